@@ -1,0 +1,3 @@
+from calibrate.cli.app import main
+
+main()

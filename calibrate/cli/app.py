@@ -1,0 +1,73 @@
+"""The ``calibrate`` command."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from calibrate import __version__
+from calibrate.cli.console import StderrHandler, note
+from calibrate.errors import CalibrateError
+
+# Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
+COMMANDS = {
+    "Build a golden set": ["import_", "add", "collect", "label", "sheet", "status"],
+    "Calibrate": ["fit", "score", "metrics"],
+    "Use the tolerances": ["check", "export"],
+    "Models": ["prefetch", "cache"],
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for panel, modules in COMMANDS.items():
+    for module in modules:
+        if not find_spec(f"calibrate.cli.{module}"):
+            continue
+        app.command(module.rstrip("_"), rich_help_panel=panel)(
+            import_module(f"calibrate.cli.{module}").command
+        )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"calibrate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Set test thresholds on LLM output from a few labelled examples.
+
+    Label 20 to 30 outputs pass or fail, run `calibrate fit`, then `calibrate export`.
+    """
+
+
+def main() -> None:
+    """Run a command, and turn its errors into a message and an exit status."""
+    logger = logging.getLogger("calibrate")
+    logger.addHandler(StderrHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="calibrate")
+    except CalibrateError as error:
+        note(f"Error: {error}", style="red")
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        # Python would complain again as it flushes stdout at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except OSError as error:
+        note(f"Error: {error}. Check the path, its permissions and the free space.", style="red")
+        sys.exit(2)

@@ -1,0 +1,36 @@
+"""Users' text and numbers, made safe and short enough to show."""
+
+import re
+from collections.abc import Sequence
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey. Newlines and tabs stay."""
+    return _CONTROLS.sub(lambda match: ascii(match.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def excerpt(text: str, limit: int = 80) -> str:
+    """One printable line of about ``limit`` characters."""
+    line = " ".join(text[: limit * 8].split())
+    cut = len(line) > limit or len(text) > limit * 8
+    return printable(line[: limit - 1] + "…" if cut else line)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A score to about ``digits`` significant digits, with whole numbers left whole."""
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:.1f}".removesuffix(".0")
+    return f"{value:.{digits}g}"
+
+
+def count(amount: int, noun: str) -> str:
+    """``1 row``, ``2 rows``."""
+    return f"{amount:,} {noun}" + ("" if amount == 1 else "s")
+
+
+def some(items: Sequence[str], limit: int = 5) -> str:
+    """The first few items, and how many were left out."""
+    shown = ", ".join(excerpt(item, 40) for item in items[:limit])
+    return shown + (f" and {len(items) - limit:,} more" if len(items) > limit else "")

@@ -1,0 +1,31 @@
+"""The errors that users see. Each message names the place, the cause and the way out."""
+
+from collections.abc import Iterable
+
+
+class CalibrateError(Exception):
+    """Base of every error raised on purpose. It is never an ``AssertionError``."""
+
+    exit_code = 2
+
+
+class InputError(CalibrateError, ValueError):
+    """A file, row, flag or setting is wrong, or the labels cannot support what was asked."""
+
+
+class ScorerError(CalibrateError):
+    """An output could not be scored, so nothing is known about it."""
+
+    exit_code = 3
+
+
+class StaleError(ScorerError):
+    """A scorer is no longer the one that its threshold was fitted on."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest known name, with a leading space, or nothing."""
+    from difflib import get_close_matches
+
+    matches = get_close_matches(word.lower(), list(known), n=1)
+    return f' Did you mean "{matches[0]}"?' if matches else ""

@@ -1,0 +1,133 @@
+"""The protocol that every scorer follows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from calibrate.display import excerpt
+from calibrate.errors import InputError
+from calibrate.goldens.row import Row
+from calibrate.stats.bounds import Bounds
+
+Against = Literal["reference", "context", "input"]
+
+# higher, lower: that end is good. band: both ends may be bad. either: the labels decide which end.
+Direction = Literal["higher", "lower", "band", "either"]
+
+
+class Score(NamedTuple):
+    """A value and its explanation. ``None`` means not scored, and the reason then says why."""
+
+    value: float | None
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer:
+    """A frozen dataclass whose fields are its settings. Its docstring's first line describes it."""
+
+    #: Raise it whenever some row would get another value: stored thresholds then ask for a new fit.
+    version: ClassVar[int] = 1
+    direction: ClassVar[Direction] = "higher"
+    #: Scorers of one family measure much the same thing, and share one vote in a blend.
+    family: ClassVar[str] = ""
+    #: Values closer than this are ties.
+    noise: ClassVar[float] = 1e-9
+    #: What a fixed check asks for when it gives no bound; ``None`` if it must give one.
+    default_bounds: ClassVar[Bounds | None] = None
+    english_only: ClassVar[bool] = False
+    #: Whether a blend reads the value as log-odds.
+    probability: ClassVar[bool] = False
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        """One score for each row, in order. Raise ``ScorerError`` when no row can be scored."""
+        raise NotImplementedError
+
+    def needs(self) -> str:
+        """The row fields that it reads besides ``output``, in words."""
+        return ""
+
+    def bound_to(self, rows: Sequence[Row]) -> Self:
+        """A copy with the choices that depend on the golden set made; raise ``InputError`` if unsuited."""
+        return self
+
+    def pinned(self) -> Self:
+        """A copy whose settings identify the model or code as it is now.
+
+        A fit stores these settings. If pinning them again changes any, the threshold is stale.
+        """
+        return self
+
+    def prefetch(self) -> None:
+        """Download whatever scoring will need."""
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that rebuild this scorer, as plain values."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items() if v is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowScorer(Scorer):
+    """A scorer that gains nothing from batches."""
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        return [self.score_row(row) for row in rows]
+
+    def score_row(self, row: Row) -> Score:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairScorer(RowScorer):
+    """A scorer that compares the output with another field. Of several references, the best counts."""
+
+    against: Against | None = None
+
+    def compare(self, output: str, target: str) -> Score:
+        raise NotImplementedError
+
+    def needs(self) -> str:
+        return self.against or "reference or context"
+
+    def bound_to(self, rows: Sequence[Row]) -> Self:
+        for name in self._candidates():
+            if any(row.texts(name) for row in rows):
+                return replace(self, against=name)
+        raise InputError(
+            f"it compares the output with the {self.needs()}, and no row has one.\n"
+            "Add that field, name its column with --map, or choose a metric that reads the output alone."
+        )
+
+    def field_of(self, row: Row) -> Against:
+        """The field that this row is compared with."""
+        names = self._candidates()
+        return next((name for name in names if row.texts(name)), names[0])
+
+    def targets(self, row: Row) -> tuple[str, ...]:
+        """The alternatives to compare with. The passages of a context form one text."""
+        name = self.field_of(row)
+        texts = row.texts(name)
+        return ("\n\n".join(texts),) if name == "context" and texts else texts
+
+    def score_row(self, row: Row) -> Score:
+        targets = self.targets(row)
+        return self.best([self.compare(row.output, target) for target in targets], targets)
+
+    def best(self, scores: Sequence[Score], targets: Sequence[str]) -> Score:
+        """The best of one row's scores, with a reason that names the reference that gave it."""
+        if len(scores) == 1:
+            return scores[0]
+        if not scores:
+            return Score(None, f"the row has no {self.needs()}")
+        sign = -1 if self.direction == "lower" else 1
+        scored = [(sign * s.value, -index) for index, s in enumerate(scores) if s.value is not None]
+        if not scored:
+            return scores[0]
+        index = -max(scored)[1]
+        value, reason = scores[index]
+        closest = f'closest is reference {index + 1}, "{excerpt(targets[index], 50)}"'
+        return Score(value, f"{reason}; {closest}" if reason else closest)
+
+    def _candidates(self) -> tuple[Against, ...]:
+        return (self.against,) if self.against else ("reference", "context")

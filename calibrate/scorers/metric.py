@@ -1,0 +1,92 @@
+"""A metric: a scorer with its settings, under the name that the user knows it by."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from calibrate.display import excerpt
+from calibrate.errors import CalibrateError, InputError
+from calibrate.goldens.row import Row
+from calibrate.scorers import table
+from calibrate.scorers.base import Score, Scorer
+from calibrate.scorers.settings import build, checked
+
+LOGIT_LIMIT = 1e-4
+
+
+@dataclass(frozen=True)
+class Metric:
+    """``scale`` and ``around`` reshape the scorer's value, so that a blend stays a plain weighted sum."""
+
+    name: str
+    scorer_name: str
+    scorer: Scorer
+    #: Report the probability as log-odds.
+    scale: Literal["logit"] | None = None
+    #: Report the distance from this value.
+    around: float | None = None
+
+    @classmethod
+    def build(cls, name: str, settings: Mapping[str, Any] | None = None) -> "Metric":
+        """A metric from a name and a table of settings, in which ``scorer`` defaults to the name."""
+        rest = dict(settings or {})
+        scorer_name = checked("scorer", rest.pop("scorer", name), str)
+        scorer_class, implied = table.resolve(scorer_name)
+        with _about(name):
+            scale = checked("scale", rest.pop("scale", None), Literal["logit"] | None)
+            around = checked("around", rest.pop("around", None), float | None)
+            return cls(name, scorer_name, build(scorer_class, implied | rest), scale, around)
+
+    def fixed_for(self, rows: Sequence[Row]) -> "Metric":
+        """The metric as a fit stores it: its compared field chosen and its model pinned."""
+        with _about(self.name):
+            return replace(self, scorer=self.scorer.bound_to(rows).pinned())
+
+    def signature(self) -> dict[str, Any]:
+        """Every field that decides the values. ``build`` takes it back, less ``version``."""
+        shape = {key: value for key in ("scale", "around") if (value := getattr(self, key)) is not None}
+        return {"scorer": self.scorer_name, "version": self.scorer.version, **self.scorer.settings(), **shape}
+
+    def reshaped(self, value: float) -> float:
+        """The metric's value for one of its scorer's."""
+        if self.scale == "logit":
+            held = min(max(value, LOGIT_LIMIT), 1 - LOGIT_LIMIT)
+            value = math.log(held / (1 - held))
+        return value if self.around is None else abs(value - self.around)
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        """One score for each row. A crash or a NaN leaves that row unscored."""
+        return [self._finished(score) for score in _guarded(self.scorer, rows)]
+
+    def _finished(self, score: Score) -> Score:
+        if score.value is None:
+            return score
+        if not math.isfinite(score.value):
+            return Score(None, f"the scorer returned {score.value}")
+        return Score(self.reshaped(float(score.value)), score.reason)
+
+
+def score_metrics(metrics: Sequence[Metric], rows: Sequence[Row]) -> dict[str, list[Score]]:
+    """Each metric's scores, by name."""
+    return {metric.name: metric.score(rows) for metric in metrics}
+
+
+def _guarded(scorer: Scorer, rows: Sequence[Row]) -> list[Score]:
+    try:
+        return scorer.score(rows)
+    except CalibrateError:
+        raise
+    except Exception as error:
+        if len(rows) == 1:
+            return [Score(None, f"the scorer raised {type(error).__name__}: {excerpt(str(error), 200)}")]
+        return [_guarded(scorer, [row])[0] for row in rows]
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f'metric "{name}": {error}') from None

@@ -1,0 +1,67 @@
+"""Checking users' settings against the type annotations of a dataclass."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from calibrate.errors import InputError, nearest
+
+T = TypeVar("T")
+
+_WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
+
+
+def build(cls: type[T], settings: Mapping[str, Any]) -> T:
+    """An instance of a dataclass, or an error that names the wrong setting."""
+    known = {field.name: field for field in fields(cls)}  # type: ignore[arg-type]
+    for key in settings:
+        if key not in known:
+            listed = f"Its settings are {', '.join(known)}." if known else "It takes no settings."
+            raise InputError(f'there is no setting "{key}".{nearest(key, known)} {listed}')
+    for name, field in known.items():
+        if name not in settings and field.default is MISSING and field.default_factory is MISSING:
+            raise InputError(f'the setting "{name}" is missing. Give it {_describe(field.type)}.')
+    return cls(**{key: checked(key, value, known[key].type) for key, value in settings.items()})
+
+
+def checked(key: str, value: Any, annotation: Any) -> Any:
+    """``value`` as the annotation wants it: lists become tuples, and a lone item a tuple of one."""
+    try:
+        return _convert(value, annotation)
+    except TypeError:
+        raise InputError(f'"{key}" must be {_describe(annotation)}, not {value!r:.60}.') from None
+
+
+def _convert(value: Any, annotation: Any) -> Any:
+    origin, options = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        for option in options:
+            try:
+                return _convert(value, option)
+            except TypeError:
+                continue
+    elif origin is tuple:
+        items = value if isinstance(value, list | tuple | set | frozenset) else [value]
+        return tuple(_convert(item, options[0]) for item in items)
+    elif origin is Literal:
+        if value in options:
+            return value
+    elif annotation in (int, float):
+        if isinstance(value, int | annotation) and not isinstance(value, bool) and math.isfinite(value):
+            return value if type(value) is int else annotation(value)
+    elif annotation is Any or isinstance(value, origin or annotation):
+        return value
+    raise TypeError
+
+
+def _describe(annotation: Any) -> str:
+    origin, options = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return " or ".join(_describe(option) for option in options if option is not NoneType)
+    if origin is Literal:
+        return "one of " + ", ".join(f'"{option}"' for option in options)
+    if origin is tuple:
+        return f"a list, each item {_describe(options[0])}"
+    return _WORDS.get(origin or annotation, "a value of the right kind")

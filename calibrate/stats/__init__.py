@@ -1,0 +1,1 @@
+"""Arrays in and numbers out, with no I/O."""

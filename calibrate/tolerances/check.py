@@ -1,0 +1,85 @@
+"""Fixed checks: bounds that the user sets, and no fit moves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from calibrate.errors import InputError
+from calibrate.goldens.row import Row
+from calibrate.scorers import Metric, Score
+from calibrate.scorers.settings import checked
+from calibrate.stats.bounds import Bounds
+from calibrate.tolerances.verdict import Finding
+
+
+def parse_bounds(low: Any, high: Any) -> Bounds:
+    """Bounds from a user's ``min`` and ``max``."""
+    bounds = Bounds(checked("min", low, float | None), checked("max", high, float | None))
+    if bounds.min is not None and bounds.max is not None and bounds.min > bounds.max:
+        raise InputError(f"min ({low}) is above max ({high}), so nothing could pass. Swap them.")
+    return bounds
+
+
+class Check:
+    """A scorer with fixed bounds, such as ``Check("words", max=300)``. Other keywords are its settings.
+
+    An advisory check (``required=False``) is reported and never fails an output. With ``tags``, the
+    check applies only to rows that have one of them.
+    """
+
+    def __init__(
+        self,
+        scorer: str,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+        required: bool = True,
+        tags: Sequence[str] = (),
+        name: str | None = None,
+        **settings: Any,
+    ) -> None:
+        name = checked("name", name, str | None)
+        self.metric = Metric.build(name or scorer, {"scorer": scorer, **settings})
+        self.required: bool = checked("required", required, bool)
+        self.tags: tuple[str, ...] = checked("tags", tags, tuple[str, ...])
+        given = parse_bounds(min, max)
+        bounds = given if given.to_table() else self.metric.scorer.default_bounds
+        if bounds is None:
+            raise InputError(f'the check "{self.name}" needs a bound. Give it min, max or both.')
+        self.bounds: Bounds = bounds
+        self._table = {"scorer": scorer, **({"name": name} if name else {}), **settings, **given.to_table()}
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Check":
+        """A check from one ``[[checks]]`` table."""
+        if not isinstance(table.get("scorer"), str):
+            raise InputError('a check needs a scorer, such as scorer = "words".')
+        return cls(**table)
+
+    @property
+    def name(self) -> str:
+        return self.metric.name
+
+    def to_table(self) -> dict[str, Any]:
+        """The check as its author wrote it."""
+        scope = {"tags": list(self.tags)} if self.tags else {}
+        return self._table | ({} if self.required else {"required": False}) | scope
+
+    def applies_to(self, row: Row) -> bool:
+        return not self.tags or any(tag in self.tags for tag in row.tags)
+
+    def findings(self, rows: Sequence[Row]) -> list[Finding | None]:
+        """One finding for each row, or ``None`` where the check does not apply."""
+        scores = iter(self.metric.score([row for row in rows if self.applies_to(row)]))
+        return [self._finding(next(scores)) if self.applies_to(row) else None for row in rows]
+
+    def renamed(self, name: str) -> "Check":
+        twin = object.__new__(Check)
+        vars(twin).update(vars(self), metric=replace(self.metric, name=name))
+        return twin
+
+    def _finding(self, score: Score) -> Finding:
+        return Finding(self.name, score.value, self.bounds, score.reason, self.required, fixed=True)
+
+    def __repr__(self) -> str:
+        return f"Check({', '.join(f'{key}={value!r}' for key, value in self.to_table().items())})"

@@ -1,0 +1,106 @@
+"""What a check found about one output."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from calibrate.display import number, printable
+from calibrate.goldens.row import Row
+from calibrate.stats.bounds import Bounds
+
+_SHOWN_CHARACTERS = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One score held against its bounds: the blend, a tuned metric or a fixed check."""
+
+    name: str
+    value: float | None
+    bounds: Bounds
+    #: The scorer's explanation. It may quote the row's text.
+    detail: str = ""
+    required: bool = True
+    fixed: bool = False
+
+    @property
+    def passed(self) -> bool | None:
+        return None if self.value is None else bool(self.bounds.contains(self.value))
+
+    def comparison(self) -> str:
+        """The score and its bound, with none of the row's text."""
+        if self.value is None:
+            return f"{self.name} could not be scored"
+        shown = number(self.value)
+        if self.bounds.contains(float(shown)) != self.passed:
+            shown = repr(self.value)
+        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {self.bounds})"
+
+    def __str__(self) -> str:
+        return self.comparison() + (f": {printable(self.detail)}" if self.detail else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The result for one row. It is true only when the output passed."""
+
+    row: Row
+    scores: Mapping[str, float | None]
+    findings: tuple[Finding, ...]
+
+    @property
+    def id(self) -> str:
+        return self.row.id
+
+    @property
+    def passed(self) -> bool | None:
+        """``None`` when nothing failed but something required could not be scored."""
+        outcomes = [finding.passed for finding in self.findings if finding.required]
+        if False in outcomes:
+            return False
+        return None if None in outcomes else True
+
+    @property
+    def reason(self) -> str:
+        """What went wrong, in words that a person or a model can act on; for a pass, the scores."""
+        notes = [
+            str(finding) if finding.required else f"(advisory) {finding}"
+            for finding in self.findings
+            if not finding.passed
+        ]
+        if self.passed:
+            notes = [finding.comparison() for finding in self.findings if finding.passed] + notes
+        return "; ".join(notes) or "no check applies to this row's tags"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The line that ``check --json`` prints."""
+        return {"id": self.id, "passed": self.passed, "scores": dict(self.scores), "reason": self.reason}
+
+    def explain(self, *, text: bool = True) -> str:
+        """Every score beside its bound, then the row's texts unless ``text`` is false."""
+        marks = {True: "pass", False: "FAIL", None: "????"}
+        lines = [
+            f"  {marks[finding.passed]}  {finding if text else finding.comparison()}"
+            + ("" if finding.required else " (advisory)")
+            for finding in self.findings
+        ]
+        listed = {finding.name for finding in self.findings}
+        parts = [f"{k} {number(v)}" for k, v in self.scores.items() if k not in listed and v is not None]
+        if parts:
+            lines.append(f"  scores:    {', '.join(parts)}")
+        if text:
+            texts = [(name, t) for name in ("input", "reference", "context") for t in self.row.texts(name)]
+            lines += [_labelled(name, value) for name, value in [*texts, ("output", self.row.output)]]
+        return "\n".join(lines)
+
+    def __bool__(self) -> bool:
+        return self.passed is True
+
+    def __repr__(self) -> str:
+        return f"Verdict(passed={self.passed}, reason={self.reason!r})"
+
+
+def _labelled(name: str, text: str) -> str:
+    left_out = len(text) - _SHOWN_CHARACTERS
+    shown = text if left_out <= 0 else f"{text[:_SHOWN_CHARACTERS]}… ({left_out:,} more characters)"
+    return f"  {name + ':':<11}" + (printable(shown).replace("\n", "\n" + " " * 13) or "(empty)")
