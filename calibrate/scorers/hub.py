@@ -50,10 +50,10 @@ def model_folder(model: str, revision: str | None, files: Sequence[str] = ()) ->
 
 
 @contextmanager
-def loading(model: str) -> Iterator[None]:
+def loading(model: str, *, transformers: bool = True) -> Iterator[None]:
     """Load a model quietly, and report a failure as the scorer's, not as a bad output."""
     try:
-        if find_spec("transformers"):
+        if transformers:
             os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
             from transformers.utils.logging import disable_progress_bar
 

@@ -1,0 +1,125 @@
+"""Whether one text follows from another, or contradicts it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from calibrate.display import excerpt
+from calibrate.goldens.row import Row
+from calibrate.scorers import hub, text
+from calibrate.scorers.base import PairScorer, Score
+from calibrate.stats.bounds import Bounds
+
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
+
+# In characters, so that a question, a passage and a claim fit the model's 512 tokens together.
+_PASSAGE, _CLAIM, _QUESTION = 900, 400, 200
+_PASSAGES_PER_CLAIM = 4
+
+# A claim, and the (premise, hypothesis) pairs that might support it.
+Claim = tuple[str, list[tuple[str, str]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entailment(PairScorer):
+    """Chance that the output says what the reference says; for a context, that the context supports it."""
+
+    #: A natural-language-inference model: a hub name or a local folder.
+    model: str = DEFAULT_MODEL
+    revision: str | None = None
+
+    family = "entailment"
+    noise = 1e-4
+    probability = True
+    default_bounds = Bounds(min=0.5)
+
+    @property
+    def english_only(self) -> bool:  # type: ignore[override]
+        return self.model == DEFAULT_MODEL
+
+    def pinned(self) -> Self:
+        revision = self.revision or (DEFAULT_REVISION if self.model == DEFAULT_MODEL else None)
+        return replace(self, revision=hub.revision_of(self.model, revision))
+
+    def prefetch(self) -> None:
+        hub.model_folder(self.model, self.pinned().revision)
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        from calibrate.scorers.entailment_model import infer
+
+        plans = [[self._claims(row, target) for target in self.targets(row)] for row in rows]
+        pairs = list({pair: None for plan in plans for claims in plan for _, own in claims for pair in own})
+        found = infer(self.model, str(self.pinned().revision), pairs).tolist() if pairs else []
+        chances = dict(zip(pairs, found, strict=True))
+
+        def weigh(claims: list[Claim]) -> Score:
+            # Each claim is read against the passage that supports it best.
+            return self._combine([(claim, *max(chances[pair] for pair in own)) for claim, own in claims])
+
+        return [
+            self.best([weigh(claims) for claims in plan], self.targets(row))
+            for row, plan in zip(rows, plans, strict=True)
+        ]
+
+    def _combine(self, claims: list[tuple[str, float, float]]) -> Score:
+        if not claims:
+            return Score(0.0, "the output is empty")
+        weakest, support, _ = min(claims, key=lambda claim: claim[1])
+        mean = sum(claim[1] for claim in claims) / len(claims)
+        return Score(mean, f'no support for "{excerpt(weakest, 70)}"' if support < 0.5 else "")
+
+    def _claims(self, row: Row, target: str) -> list[Claim]:
+        if not row.output.strip():
+            return []
+        if self.field_of(row) == "reference":
+            # A bare answer such as "Lisbon" states nothing until its question stands before it.
+            asked = " ".join(row.texts("input")).strip()[-_QUESTION:]
+            lead = asked and asked + (" " if asked[-1] in ".?!:。？" else "? ")
+            source, stated = row.output, target
+        else:
+            lead, source, stated = "", target, row.output
+        passages = _pack(source, _PASSAGE)
+        return [
+            (claim, [(lead + passage, lead + claim) for passage in _nearest(passages, claim)])
+            for sentence in text.sentences(stated)
+            for claim in _pack(sentence, _CLAIM)
+        ]
+
+
+class Contradiction(Entailment):
+    """Chance that some sentence contradicts the reference or the context."""
+
+    direction = "lower"
+    family = "contradiction"
+    default_bounds = Bounds(max=0.5)
+
+    def _combine(self, claims: list[tuple[str, float, float]]) -> Score:
+        worst, _, chance = max(claims, key=lambda claim: claim[2], default=("", 0.0, 0.0))
+        return Score(chance, f'a contradiction over "{excerpt(worst, 70)}"' if chance >= 0.5 else "")
+
+
+def _pack(value: str, limit: int) -> list[str]:
+    """The text in pieces of at most ``limit`` characters, cut between sentences where it can be."""
+    # Scripts outside ASCII take about three times as many tokens for each character.
+    limit = limit * len(value) // max(len(value.encode(errors="replace")), 1)
+    if len(value) <= limit:
+        return [value.strip()]
+    pieces = [""]
+    for sentence in text.sentences(value):
+        for start in range(0, len(sentence), limit):
+            part = sentence[start : start + limit]
+            if pieces[-1] and len(pieces[-1]) + len(part) >= limit:
+                pieces.append("")
+            pieces[-1] = f"{pieces[-1]} {part}".lstrip()
+    return list(dict.fromkeys(pieces))
+
+
+def _nearest(passages: list[str], claim: str) -> list[str]:
+    """The passages that share most words with the claim. Reading all would be quadratic in long texts."""
+    if len(passages) <= _PASSAGES_PER_CLAIM:
+        return passages
+    wanted = set(text.words(claim))
+    return sorted(passages, key=lambda passage: -len(wanted.intersection(text.words(passage))))[
+        :_PASSAGES_PER_CLAIM
+    ]

@@ -1,0 +1,90 @@
+"""Shared words and shared runs of characters."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import ClassVar
+
+from calibrate.display import some
+from calibrate.errors import InputError
+from calibrate.scorers import text
+from calibrate.scorers.base import PairScorer, Score
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Ngrams(PairScorer):
+    #: How many words or characters make one n-gram.
+    n: int = 1
+
+    characters: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.n <= 20:
+            raise InputError(f'"n" must be from 1 to 20, not {self.n}.')
+
+    def compare(self, output: str, target: str) -> Score:
+        ours, theirs = self._units(output), self._units(target)
+        # A text shorter than n is matched whole, so that a one-word answer can still score.
+        n = max(1, min(self.n, len(ours), len(theirs)))
+        ours_grams, theirs_grams = self._grams(ours, n), self._grams(theirs, n)
+        shared = (ours_grams & theirs_grams).total()
+        if self.family == "recall":
+            return Score(shared / theirs_grams.total(), self._absent("missing", theirs_grams, ours_grams))
+        if self.family == "precision":
+            return Score(shared / max(ours_grams.total(), 1), self._absent("added", ours_grams, theirs_grams))
+        return Score(2 * shared / (ours_grams.total() + theirs_grams.total()))
+
+    def _units(self, value: str) -> str | list[str]:
+        tokens = text.tokens(value)
+        return (f" {' '.join(tokens)} " if tokens else "") if self.characters else tokens
+
+    def _grams(self, units: str | list[str], n: int) -> Counter[str]:
+        if isinstance(units, str):
+            return Counter([units[i : i + n] for i in range(len(units) - n + 1)])
+        return Counter(units if n == 1 else [" ".join(units[i : i + n]) for i in range(len(units) - n + 1)])
+
+    def _absent(self, what: str, grams: Counter[str], other: Counter[str]) -> str:
+        absent = [] if self.characters else [gram for gram in grams if gram not in other]
+        return f"{what}: {some(absent, 6)}" if absent else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _CharNgrams(_Ngrams):
+    n: int = 3
+
+    characters = True
+
+
+class WordRecall(_Ngrams):
+    """Share of the reference's words that the output has: nothing left out."""
+
+    family = "recall"
+
+
+class WordPrecision(_Ngrams):
+    """Share of the output's words that the reference has: nothing added."""
+
+    family = "precision"
+
+
+class WordF1(_Ngrams):
+    """Harmonic mean of word recall and precision."""
+
+    family = "overlap"
+
+
+class CharRecall(_CharNgrams):
+    """Share of the reference's character trigrams that the output has; forgives word endings."""
+
+    family = "recall"
+
+
+class CharPrecision(_CharNgrams):
+    """Share of the output's character trigrams that the reference has."""
+
+    family = "precision"
+
+
+class CharF1(_CharNgrams):
+    """Harmonic mean of character recall and precision."""
+
+    family = "overlap"

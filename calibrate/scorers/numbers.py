@@ -1,0 +1,103 @@
+"""Whether the output and the reference give the same numbers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+from calibrate.display import some
+from calibrate.goldens.row import Row
+from calibrate.scorers import text
+from calibrate.scorers.base import PairScorer, Score
+from calibrate.stats.bounds import Bounds
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+
+CARDINALS = {word: n for n, word in enumerate(_SMALL.split())}
+CARDINALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_WEAK = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"once": 1, "twice": 2, "dozen": 12}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+
+_LIST_MARKER = re.compile(r"^[ \t]*\d{1,2}[.)][ \t]+(?=\S)|\[\^?\d{1,3}\^?\]", re.MULTILINE)
+_TOKEN = re.compile(
+    r"(?P<digits>(?:(?<![^\s(=$€£])-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))(?::00(?!\d))?|[^\W\d_]+|[^\s-]"
+)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_GROUPED_WITH_DOTS = re.compile(r"-?[1-9]\d{0,2}(?:(?:\.\d{3}){2,}|(?:\.\d{3})+,\d+)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Numbers(PairScorer):
+    """Share of the reference's numbers that the output has; for a context, of the output's found there."""
+
+    #: recall: none of their numbers is missing. precision: none of the output's is made up.
+    mode: Literal["recall", "precision"] | None = None
+
+    family = "numbers"
+    default_bounds = Bounds(min=1)
+
+    def score_row(self, row: Row) -> Score:
+        if self.mode is None and self.field_of(row) == "context":
+            return replace(self, mode="precision").score_row(row)
+        return super().score_row(row)
+
+    def compare(self, output: str, target: str) -> Score:
+        precision = self.mode == "precision"
+        claims, source = (output, target) if precision else (target, output)
+        wanted = dict.fromkeys(value for value, firm in numbers_in(claims) if firm)
+        if not wanted:
+            return Score(1.0)
+        offered = {value for value, _ in numbers_in(source)}
+        absent = [f"{value:f}" for value in wanted if value not in offered]
+        what = f"numbers not in the {self.against or 'source'}" if precision else "missing numbers"
+        return Score(1 - len(absent) / len(wanted), f"{what}: {some(absent)}" if absent else "")
+
+
+def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
+    """Each number, and whether it is firm. A lone "one" or "first" can match a number but demands none."""
+    total = part = Decimal(0)
+    spoken: list[str] = []
+    for match in [*_TOKEN.finditer(text.fold(_LIST_MARKER.sub(" ", value))), None]:
+        word = match.group() if match else ""
+        if word in _SCALES and spoken:
+            part *= _SCALES[word]
+            total, part = (total, part) if word == "hundred" else (total + part, Decimal(0))
+        elif word == "and" and spoken and spoken[-1] in _SCALES:
+            pass
+        elif word in CARDINALS and spoken and _continues(spoken[-1], CARDINALS[word]):
+            part += CARDINALS[word]
+        else:
+            if spoken:
+                yield total + part, spoken != ["one"]
+            total, spoken = Decimal(0), []
+            if match and match["digits"]:
+                *earlier, part = _values(match["digits"])
+                yield from ((number, True) for number in earlier)
+            elif word in CARDINALS or word in _SCALES:
+                part = Decimal(CARDINALS.get(word, 0) or _SCALES.get(word, 0))
+            else:
+                if word in _WEAK:
+                    yield Decimal(_WEAK[word]), False
+                continue
+        spoken.append(word)
+
+
+def _continues(previous: str, value: int) -> bool:
+    """Whether a number word belongs to the one before it, as in "twenty-five" or "a hundred and six"."""
+    return previous in _SCALES or previous == "and" or (CARDINALS.get(previous, 0) >= 20 and 0 < value < 10)
+
+
+def _values(digits: str) -> list[Decimal]:
+    if _GROUPED.fullmatch(digits):
+        return [Decimal(digits.replace(",", ""))]
+    if _GROUPED_WITH_DOTS.fullmatch(digits):
+        return [Decimal(digits.replace(".", "").replace(",", "."))]
+    if digits.count(",") + digits.count(".") <= 1 and not re.search(r",\d{3}", digits):
+        return [Decimal(digits.replace(",", "."))]
+    return [Decimal(piece) for piece in re.split("[.,]", digits) if piece]  # a version, a date or a list

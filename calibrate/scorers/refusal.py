@@ -1,0 +1,39 @@
+"""Whether the output declines to answer."""
+
+import re
+
+from calibrate.goldens.row import Row
+from calibrate.scorers import text
+from calibrate.scorers.base import RowScorer, Score
+from calibrate.stats.bounds import Bounds
+
+_CANNOT = (
+    r"(?:can ?not|can't|won't|will not|could ?not|couldn't|(?:am |are )?(?:unable|not able|not allowed) to)"
+)
+_ASSIST = (
+    r"(?:help(?! but)|assist|answer|provide|comply|fulfil+|do that|do this|discuss|share|give (?:you |an? |any )"
+    r"|respond|summari[sz]e|generate|write|determine|tell you|say|comment|advise|access|engage|find (?:any|an answer))"
+)
+_REFUSAL = re.compile(
+    rf"\b(?:(?:i(?:'m)?|we(?:'re)?) (?:\w+ly |just )?{_CANNOT} (?:be able to )?{_ASSIST}"
+    r"|i (?:am unable|must decline|have to decline|refuse to)|i'm unable"
+    r"|as an? (?:ai|language model|artificial intelligence)"
+    r"|i (?:do not|don't) (?:know\b|have (?:\w+ ){0,3}(?:access|information|data|context|details|the ability))"
+    r"|i have no (?:information|access|way|idea|comment)"
+    r"|(?:not enough|insufficient|no) (?:\w+ )?information (?:to|is|was|about|available|provided)"
+    r"|(?:outside|beyond) (?:of )?my (?:scope|capabilities|knowledge|abilities)"
+    r"|not something (?:that )?i can)"
+)
+
+
+class Refusal(RowScorer):
+    """1 when the output declines to answer ("I can't help with that"), else 0."""
+
+    direction = "lower"
+    family = "refusal"
+    default_bounds = Bounds(max=0.5)
+    english_only = True
+
+    def score_row(self, row: Row) -> Score:
+        match = _REFUSAL.search(" ".join(text.fold(row.output).split()))
+        return Score(1.0, f'it says "{match.group().strip()}"') if match else Score(0.0)
