@@ -1,0 +1,188 @@
+"""``calibrate check``"""
+
+import os
+import sys
+from contextlib import ExitStack
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from calibrate.cli.console import note, say
+from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
+from calibrate.cli.streaming import Dask, Jobs, run_batches, stream_rows
+from calibrate.errors import InputError
+
+if TYPE_CHECKING:
+    from calibrate.report.gate import Gate
+    from calibrate.tolerances import Tolerances, Verdict
+
+_ONE = "One output, in place of ROWS"
+_CI = "For CI"
+_STYLES = {True: "green", False: "red", None: "yellow"}
+
+
+def _option(name: str, metavar: str, panel: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+def command(
+    path: Annotated[
+        Path, typer.Argument(metavar="TOLERANCES", help="A tolerances.toml, or a file of fixed checks.")
+    ],
+    rows: Annotated[
+        Path | None, typer.Argument(metavar="[ROWS]", help="A file of outputs, such as JSON Lines or CSV.")
+    ] = None,
+    output: Annotated[
+        list[str] | None, _option("--output", "TEXT", _ONE, "The text to check. Repeatable.")
+    ] = None,
+    reference: Annotated[
+        list[str] | None, _option("--reference", "TEXT", _ONE, "An acceptable answer. Repeatable.")
+    ] = None,
+    context: Annotated[
+        list[str] | None, _option("--context", "TEXT", _ONE, "A passage of source text. Repeatable.")
+    ] = None,
+    input: Annotated[str | None, _option("--input", "TEXT", _ONE, "The prompt or question.")] = None,
+    tag: Annotated[
+        list[str] | None, _option("--tag", "TAG", _ONE, "A tag of the output. Repeatable.")
+    ] = None,
+    min_pass_rate: Annotated[
+        float | None,
+        _option("--min-pass-rate", "R", _CI, "The share of rows that must pass, 0 to 1. By default, all."),
+    ] = None,
+    junit: Annotated[Path | None, _option("--junit", "FILE", _CI, "Write JUnit XML.")] = None,
+    markdown: Annotated[
+        Path | None, _option("--markdown", "FILE", _CI, "Write a summary for a pull request.")
+    ] = None,
+    no_text: Annotated[
+        bool, _option("--no-text", "", _CI, "Keep the rows' text out of everything printed and written.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line for each row, and the summary on stderr.")
+    ] = False,
+    jobs: Jobs = 1,
+    dask: Dask = None,
+    map: Map = None,
+    pass_label: PassLabel = None,
+    fail_label: FailLabel = None,
+) -> None:
+    """Check outputs against tolerances.
+
+    Exit status: 0 passed, 1 outputs failed, 2 bad input, 3 a row has no score or a scorer has changed.
+    """
+    from tempfile import TemporaryFile
+
+    from calibrate.files import write_atomic
+    from calibrate.goldens import Row
+    from calibrate.report import gate_text
+    from calibrate.report.gate import Gate, Outcome, judge_batch
+    from calibrate.report.junit import JUnit
+    from calibrate.tolerances import load_tolerances
+
+    fields = {"reference": reference, "context": context, "input": input, "tags": tag}
+    _require_one_source(rows, output, fields)
+    if min_pass_rate is not None and not 0 <= min_pass_rate <= 1:
+        raise InputError(f"--min-pass-rate is {min_pass_rate:g}. Give a share from 0 to 1: 0.9 means 90%.")
+    tolerances = load_tolerances(path)
+    _prepare({"--junit": junit, "--markdown": markdown}, inputs=[rows, tolerances.path, tolerances.goldens])
+    # Workers get a copy that has not been found fresh yet, so that each looks at its own scorers.
+    work = partial(judge_batch, copy(tolerances), not no_text)
+    tolerances.require_fresh()
+    gate = Gate(tolerances, min_pass_rate)
+
+    with ExitStack() as stack:
+        cases = (
+            JUnit(rows.stem if rows else "output", stack.enter_context(TemporaryFile())) if junit else None
+        )
+
+        def take(outcomes: list[Outcome]) -> list[str]:
+            gate.add(outcomes)
+            if cases:
+                cases.add(outcomes)
+            return [outcome.to_json() for outcome in outcomes] if as_json else []
+
+        if rows:
+            reading = _reading(tolerances, rows, reading_options(map, pass_label, fail_label))
+            run_batches(work, stream_rows(rows, reading), take, jobs=jobs, dask=dask)
+            _summarise(gate, as_json)
+        else:
+            verdicts = tolerances.check_batch([Row.from_dict({**fields, "output": o}) for o in output or ()])
+            for line in take([Outcome.of(verdict, text=not no_text) for verdict in verdicts]):
+                print(line)
+            if not as_json:
+                _show_grids(gate, verdicts, text=not no_text)
+        if cases and junit:
+            cases.write(junit, gate)
+    if markdown:
+        write_atomic(markdown, gate_text.markdown(gate))
+    raise typer.Exit(gate.status)
+
+
+def _require_one_source(rows: Path | None, output: list[str] | None, fields: dict[str, Any]) -> None:
+    if rows is None and not output:
+        raise InputError('there is nothing to check. Give a file of rows, or one text with --output "…".')
+    if rows is not None and output:
+        raise InputError(f"both a file ({rows}) and --output were given. Give one, and quote the text.")
+    given = [name.removesuffix("s") for name, value in fields.items() if value is not None]
+    if rows is not None and given:
+        raise InputError(
+            f"--{given[0]} goes with --output. The rows of {rows} bring their own; --map names the column."
+        )
+
+
+def _prepare(reports: dict[str, Path | None], inputs: list[Path | None]) -> None:
+    """Refuse a report's path before a long run, not after it."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for flag, path in reports.items():
+        if path is None:
+            continue
+        if os.path.realpath(path) in taken:
+            raise InputError(f"{flag} would overwrite {path}, which this run uses. Give another path.")
+        if path.is_dir():
+            raise InputError(f"{flag} is the folder {path}. Give the path of a file to write.")
+        taken.add(os.path.realpath(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"{path} cannot be written. Check its permissions, or give {flag} another path.")
+
+
+def _reading(tolerances: "Tolerances", rows: Path, given: dict[str, Any]) -> dict[str, Any]:
+    """The golden set is read as the fit read it, unless flags say otherwise."""
+    stored = tolerances.evidence.get("reading")
+    if any(given.values()) or not isinstance(stored, dict) or rows.resolve() != tolerances.goldens:
+        return given
+    return {key: stored.get(key, value) for key, value in given.items()}
+
+
+def _summarise(gate: "Gate", as_json: bool) -> None:
+    from calibrate.report.gate_text import terminal
+
+    (note if as_json else say)("\n".join(terminal(gate, rows=not as_json)) + "\n")
+    _show_headline(gate, as_json)
+
+
+def _show_headline(gate: "Gate", as_json: bool = False) -> None:
+    from calibrate.report.gate_text import headline
+
+    colour = {0: "green", 1: "red", 3: "yellow"}[gate.status]
+    (note if as_json else say)(headline(gate), f"bold {colour}")
+
+
+def _show_grids(gate: "Gate", verdicts: list["Verdict"], *, text: bool) -> None:
+    from calibrate.report.gate_text import grid
+
+    marks = "✓✗?" if (sys.stdout.encoding or "").lower().startswith("utf") else "+x?"
+    for index, verdict in enumerate(verdicts, 1):
+        if len(verdicts) > 1:
+            say(f"Output {index}", "bold")
+        for passed, line in grid(verdict, text=text, marks=marks) or [(None, verdict.reason)]:
+            say(line, _STYLES[passed])
+        say()
+    if len(verdicts) > 1:
+        _show_headline(gate)
+    else:
+        passed = verdicts[0].passed
+        words = {True: "PASSED", False: "FAILED", None: "UNDECIDED: the output could not be scored."}
+        say(words[passed], f"bold {_STYLES[passed]}")

@@ -1,0 +1,54 @@
+"""``calibrate score``"""
+
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import note
+from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
+from calibrate.cli.streaming import Dask, Jobs, run_batches, stream_rows
+
+# The metrics and the fields that they compare are chosen from this many batches at the file's start.
+_SAMPLED_BATCHES = 20
+
+
+def command(
+    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="A file of outputs. Labels are optional.")],
+    metric: Annotated[
+        list[str] | None,
+        typer.Option("--metric", metavar="NAME", help="Repeatable. By default, the panel that fit tries."),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option("--config", metavar="FILE", help="Take the metrics' settings from here.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each row.")] = False,
+    jobs: Jobs = 1,
+    dask: Dask = None,
+    map: Map = None,
+    pass_label: PassLabel = None,
+    fail_label: FailLabel = None,
+) -> None:
+    """Print each row's scores, with no threshold applied."""
+    from calibrate.optimizer.config import load_config
+    from calibrate.optimizer.panel import choose_metrics
+    from calibrate.report.score_table import Scored, ScoreTable, Unscored, score_batch
+    from calibrate.scorers.parallel import batched
+
+    settings = load_config(config).metrics if config else {}
+    batches = batched(stream_rows(rows, reading_options(map, pass_label, fail_label)))
+    first = list(chain.from_iterable(islice(batches, _SAMPLED_BATCHES)))
+    metrics = choose_metrics(first, metric or [], settings)
+    table, unscored = ScoreTable([m.name for m in metrics], first), Unscored()
+
+    def take(batch: list[Scored]) -> list[str]:
+        unscored.add(batch)
+        return [row.to_json() for row in batch] if as_json else table.lines(batch)
+
+    every = chain(first, chain.from_iterable(batches))
+    run_batches(partial(score_batch, metrics), every, take, jobs=jobs, dask=dask)
+    if warnings := unscored.warnings():
+        note("\n".join(f"Warning: {warning}" for warning in warnings), style="yellow")
+        raise typer.Exit(3)

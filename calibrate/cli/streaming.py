@@ -1,0 +1,103 @@
+"""What ``check`` and ``score`` share: rows in as a stream, and whole lines out."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from calibrate.cli.console import note
+from calibrate.display import count
+from calibrate.errors import InputError
+
+if TYPE_CHECKING:
+    from calibrate.goldens import Row
+
+T = TypeVar("T")
+
+Jobs = Annotated[
+    int, typer.Option("--jobs", metavar="N", help="Score in N processes; -1 for one on each core.")
+]
+Dask = Annotated[
+    str | None, typer.Option("--dask", metavar="ADDRESS", help="Score on the Dask cluster at this address.")
+]
+
+
+def stream_rows(path: Path, reading: dict[str, Any]) -> Iterator["Row"]:
+    """The rows of a file, which must have at least one."""
+    from calibrate.goldens import iter_rows
+
+    rows = iter(iter_rows(path, **reading))
+    first = next(rows, None)
+    if first is None:
+        raise InputError(f"{path} has no rows. Check the path, and the step that should have written it.")
+    return chain([first], rows)
+
+
+def run_batches(
+    work: Callable[[list["Row"]], list[T]],
+    rows: Iterable["Row"],
+    take: Callable[[list[T]], Iterable[str]],
+    *,
+    jobs: int,
+    dask: str | None,
+) -> None:
+    """Hand each batch's results to ``take``, and print the lines that it returns."""
+    from calibrate.scorers.parallel import map_batches
+    from calibrate.scorers.progress import Progress
+
+    progress, done = Progress("Rows scored"), 0
+    batches = map_batches(work, rows, jobs=jobs, dask=dask)
+    try:
+        for results in batches:
+            with _interrupt_deferred():
+                _write("".join(f"{line}\n" for line in take(results)))
+                done += len(results)
+            progress.advance(len(results))
+    except KeyboardInterrupt:
+        note(f"Interrupted after {count(done, 'row')}.")
+        raise typer.Exit(130) from None
+    finally:
+        if close := getattr(batches, "close", None):
+            close()
+
+
+def _write(text: str) -> None:
+    data = memoryview(text.encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
+    try:
+        sys.stdout.flush()
+        while data:  # with PYTHONUNBUFFERED, a signal can cut a write short
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # Left to Typer this would be status 1, which says that outputs failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(141) from None
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Let the block finish before a first Ctrl-C takes effect. A second one stops it."""
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = []
+
+    def remember(*_: object) -> None:
+        pressed.append(True)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, remember)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt

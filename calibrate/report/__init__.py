@@ -1,0 +1,1 @@
+"""What people read: the terminal output, figures, the HTML report and CI summaries."""

@@ -1,0 +1,159 @@
+"""Batches of rows sent through one function: here, on several cores, or on a Dask cluster.
+
+Results come back in order, and only a few batches are in memory at once.
+"""
+
+import logging
+import signal
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from calibrate.display import excerpt
+from calibrate.errors import CalibrateError, InputError, ScorerError
+from calibrate.goldens.row import Row
+
+T = TypeVar("T")
+Batch = list[Row]
+
+BATCH_ROWS = 256
+_BATCH_CHARACTERS = 2_000_000
+_BATCHES_PER_WORKER = 8
+_CONNECT_SECONDS = 10
+
+
+def map_batches(
+    work: Callable[[Batch], T], rows: Iterable[Row], *, jobs: int = 1, dask: str | None = None
+) -> Iterator[T]:
+    """``work`` of each batch of ``rows``. ``jobs`` counts processes, and -1 means one for each core."""
+    if jobs == 0 or jobs < -1:
+        raise InputError(f"--jobs is {jobs}. Give a number of processes, or -1 for one on each core.")
+    if dask is not None and jobs != 1:
+        raise InputError("--jobs and --dask are two ways to share the work. Give one of them.")
+    if dask is not None:
+        return _on_cluster(work, batched(rows), dask)
+    return map(work, batched(rows)) if jobs == 1 else _on_cores(work, batched(rows), jobs)
+
+
+def batched(rows: Iterable[Row]) -> Iterator[Batch]:
+    """Consecutive rows, fewer at a time when their texts are long."""
+    batch: Batch = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += _characters(row)
+        if len(batch) == BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _characters(row: Row) -> int:
+    total = len(row.output)
+    for value in (row.input, row.reference, row.context):
+        if value:
+            total += len(value) if isinstance(value, str) else sum(map(len, value))
+    return total
+
+
+def _on_cores(work: Callable[[Batch], T], batches: Iterator[Batch], jobs: int) -> Iterator[T]:
+    from concurrent.futures import BrokenExecutor
+
+    from joblib import Parallel, cpu_count, delayed
+
+    first = list(islice(batches, cpu_count() if jobs == -1 else jobs))
+    if len(first) < 2:
+        yield from map(work, chain(first, batches))
+        return
+    size = len(first) * _BATCHES_PER_WORKER
+    window = [*first, *islice(batches, size - len(first))]
+    try:
+        with Parallel(len(first), return_as="generator", batch_size=1, pre_dispatch="all") as parallel:
+            with _interrupts_ignored():
+                started = parallel([delayed(int)()])
+            list(started)
+            # joblib reads ahead however slowly its results are taken, so it gets one window at a time.
+            while window:
+                results = parallel([delayed(work)(batch) for batch in window])
+                try:
+                    window = list(islice(batches, size))
+                    for result in results:  # noqa: UP028 - `yield from` would close it outside the filter
+                        yield result
+                finally:
+                    with warnings.catch_warnings(action="ignore"):  # about the batches that were cancelled
+                        results.close()
+    except BrokenExecutor as error:
+        raise ScorerError(
+            "A worker process died, most likely for lack of memory. Run again with fewer --jobs."
+        ) from error
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Processes started inside ignore Ctrl-C for good, and leave it to this one to stop them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _on_cluster(work: Callable[[Batch], T], batches: Iterator[Batch], address: str) -> Iterator[T]:
+    with _connect(address) as client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            logging.getLogger("calibrate").info("The cluster has no worker yet. Waiting for one.")
+        pending: deque[Any] = deque()
+        for batch in batches:
+            pending.append(client.submit(_Task(work, batch).run, pure=False))
+            if len(pending) >= max(threads, 2) * _BATCHES_PER_WORKER:
+                yield _result(pending.popleft(), address)
+        while pending:
+            yield _result(pending.popleft(), address)
+
+
+class _Task:
+    """Hides a batch from Dask, which would search its rows for tasks and keys."""
+
+    def __init__(self, work: Callable[[Batch], Any], batch: Batch) -> None:
+        self._work, self._batch = work, batch
+
+    def run(self) -> Any:
+        return self._work(self._batch)
+
+
+def _connect(address: str) -> Any:
+    if find_spec("distributed") is None:
+        raise InputError(
+            "--dask needs the dask extra. Install it from calibrate's folder with: pip install '.[dask]'"
+        )
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f'No Dask scheduler answered at "{address}" ({excerpt(str(error), 160)}).\n'
+            "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        ) from error
+
+
+def _result(future: Any, address: str) -> Any:
+    try:
+        return future.result()
+    except CalibrateError:
+        raise
+    except Exception as error:
+        raise ScorerError(
+            f"The cluster at {address} could not score a batch ({type(error).__name__}).\n"
+            "Check that it is running, and that its workers have this version of calibrate."
+        ) from error
