@@ -25,4 +25,5 @@ class Fuzzy(PairScorer):
             piece = needle[start : start + _PIECE]
             near = haystack[max(start - 8 * _PIECE, 0) : start + _PIECE + slack]
             total += len(piece) * (100 if piece in near else fuzz.partial_ratio(piece, near))
-        return Score(total / len(needle) / 100)
+        # The two spaces make whole words match best, and earn no credit themselves.
+        return Score(max(total / 100 - 2, 0) / (len(needle) - 2))

@@ -25,6 +25,11 @@ _WEAK = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"once": 1, "
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 _LIST_MARKER = re.compile(r"^[ \t]*\d{1,2}[.)][ \t]+(?=\S)|\[\^?\d{1,3}\^?\]", re.MULTILINE)
+# "One" as a pronoun counts nothing. It becomes "once", which can match a 1 and demands none.
+_PRONOUN_ONE = re.compile(
+    r"\b(?:(?:the|no|any|this|that|which|each|every|an? \w+|the \w+) one\b(?! hundred| thousand| million)"
+    r"|one(?= (?:of|another|that|who|which|is|was|can|could|may|might|must|should|would|thing|way)\b|'s))"
+)
 _TOKEN = re.compile(
     r"(?P<digits>(?:(?<![^\s(=$€£])-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))(?::00(?!\d))?|[^\W\d_]+|[^\s-]"
 )
@@ -60,10 +65,11 @@ class Numbers(PairScorer):
 
 
 def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
-    """Each number, and whether it is firm. A lone "one" or "first" can match a number but demands none."""
+    """Each number, and whether it is firm. "First" or "once" can match a number but demands none."""
     total = part = Decimal(0)
     spoken: list[str] = []
-    for match in [*_TOKEN.finditer(text.fold(_LIST_MARKER.sub(" ", value))), None]:
+    prose = _PRONOUN_ONE.sub("once", text.fold(_LIST_MARKER.sub(" ", value)))
+    for match in [*_TOKEN.finditer(prose), None]:
         word = match.group() if match else ""
         if word in _SCALES and spoken:
             part *= _SCALES[word]
@@ -74,7 +80,7 @@ def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
             part += CARDINALS[word]
         else:
             if spoken:
-                yield total + part, spoken != ["one"]
+                yield total + part, True
             total, spoken = Decimal(0), []
             if match and match["digits"]:
                 *earlier, part = _values(match["digits"])
