@@ -4,13 +4,14 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from calibrate.errors import InputError, nearest
-from calibrate.files import stamped
 from calibrate.scorers.settings import checked
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances.check import Check, parse_bounds
+from calibrate.tolerances.evidence import parse_evidence, rule_seal, unmeasured
+from calibrate.tolerances.pins import Pin
 from calibrate.tolerances.rule import BLEND, Kind, Rule
 from calibrate.tolerances.threshold import Threshold
 
@@ -18,6 +19,19 @@ FORMAT = 1
 MAX_BYTES = 5_000_000
 
 Table = dict[str, Any]
+
+_PIN = "fitted_with"
+
+
+class Parsed(NamedTuple):
+    rule: Rule
+    thresholds: dict[str, Threshold]
+    checks: list[Check]
+    #: One for each check; empty for a check that no fit has seen.
+    pins: list[Pin]
+    evidence: Table
+    #: Whether the rule or a required check is no longer what the fit measured.
+    edited: bool
 
 
 @contextmanager
@@ -27,6 +41,8 @@ def place(where: str | Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+    except OverflowError:
+        raise InputError(f"{where}: a number is too large. Mend it.") from None
 
 
 def read_toml(path: Path) -> Table:
@@ -44,8 +60,11 @@ def read_toml(path: Path) -> Table:
         text = data.decode("cp1252", errors="replace")
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.\nMend that line, or check the path.") from None
+    except (ValueError, RecursionError) as error:
+        advice = "Mend that line, or check the path."
+        if "\n<<<<<<< " in f"\n{text}":
+            advice = "It holds a merge conflict. Keep one side whole, or fit again."
+        raise InputError(f"{path} is not valid TOML: {error}.\n{advice}") from None
 
 
 def reject_unknown(table: Mapping[str, Any], known: Sequence[str]) -> None:
@@ -60,18 +79,20 @@ def parse_checks(document: Mapping[str, Any]) -> list[Check]:
     checks = []
     for index, table in enumerate(checked("checks", document.get("checks", []), tuple[dict, ...]), 1):
         with place(f"check {index}"):
-            checks.append(Check.from_table(table))
+            checks.append(Check.from_table({key: value for key, value in table.items() if key != _PIN}))
     return checks
 
 
-def parse(document: Table) -> tuple[Rule, dict[str, Threshold], list[Check], Table]:
-    """The rule, thresholds, checks and evidence of a parsed file."""
+def parse(document: Table) -> Parsed:
+    """The objects that a file's tables describe."""
     version = checked("format", document.get("format", FORMAT), int)
     if version > FORMAT:
         raise InputError(
             f"the file has format {version}, from a newer calibrate; this one reads up to format {FORMAT}.\n"
             "Upgrade calibrate, or fit again with this version."
         )
+    if version < 1:
+        raise InputError(f"there is no format {version}. Write format = {FORMAT}.")
     if not isinstance(document.get("rule"), dict) and document.keys() & {"rule", "metrics", "max_false_pass"}:
         raise InputError(
             "this is a config with metrics still to tune, not a fitted file.\n"
@@ -82,15 +103,22 @@ def parse(document: Table) -> tuple[Rule, dict[str, Threshold], list[Check], Tab
     thresholds = {name: _parse_threshold(name, table) for name, table in tables.items()}
     with place("[rule]"):
         rule = _parse_rule(document["rule"], thresholds) if "rule" in document else Rule()
-    return rule, thresholds, parse_checks(document), checked("evidence", document.get("evidence", {}), dict)
+    checks = parse_checks(document)
+    tables = checked("checks", document.get("checks", []), tuple[dict, ...])
+    pins = [checked(_PIN, table.get(_PIN, {}), dict) for table in tables]
+    with place("[evidence]"):
+        evidence = parse_evidence(checked("evidence", document.get("evidence", {}), dict))
+    edited = evidence.pop("seal", None) not in (None, rule_seal(document | {"checks": tables}))
+    return Parsed(rule, thresholds, checks, pins, unmeasured(evidence) if edited else evidence, edited)
 
 
 def _parse_threshold(name: str, table: Any) -> Threshold:
     with place(f"[metrics.{name}]"):
         signature = dict(checked(name, table, dict))
         checked("scorer", signature.get("scorer", name), str)
+        checked("version", signature.get("version"), int | None)
         bounds = parse_bounds(signature.pop("min", None), signature.pop("max", None))
-        seal = signature.pop("seal", None)
+        seal = checked("seal", signature.pop("seal", None), str | None)
     return Threshold(name, signature, bounds if bounds.to_table() else None, seal)
 
 
@@ -99,14 +127,16 @@ def _parse_rule(table: Table, thresholds: Mapping[str, Threshold]) -> Rule:
     if kind == "blend":
         reject_unknown(table, ["kind", "min", "weights", "typical"])
         weights, typical = (_numbers(key, table.get(key, {})) for key in ("weights", "typical"))
+        if weights and not any(weights.values()):
+            raise InputError("every weight is 0, so every output would get the same verdict. Fit again.")
         bounds = {BLEND: Bounds(checked("min", table.get("min"), float))}
         rule = Rule(kind, bounds, weights, {name: typical[name] for name in weights if name in typical})
     elif kind == "all":
         reject_unknown(table, ["kind", "bounds"])
         sides = checked("bounds", table.get("bounds"), dict)
-        rule = Rule(kind, {name: _parse_threshold(name, sides[name]).bounds or Bounds() for name in sides})
+        rule = Rule(kind, {name: _parse_sides(name, sides[name]) for name in sides})
     else:
-        reject_unknown(table, ["kind", "metric"])
+        reject_unknown(table, ["kind"] if kind == "checks" else ["kind", "metric"])
         names = [] if kind == "checks" else [checked("metric", table.get("metric"), str)]
         own = {name: threshold.bounds for name, threshold in thresholds.items()}
         rule = Rule(kind, {name: own.get(name) or Bounds() for name in names})
@@ -120,12 +150,22 @@ def _parse_rule(table: Table, thresholds: Mapping[str, Threshold]) -> Rule:
     return rule
 
 
+def _parse_sides(name: str, table: Any) -> Bounds:
+    with place(name):
+        reject_unknown(checked(name, table, dict), ["min", "max"])
+        return parse_bounds(table.get("min"), table.get("max"))
+
+
 def _numbers(key: str, table: Any) -> dict[str, float]:
     return {name: checked(name, value, float) for name, value in checked(key, table, dict).items()}
 
 
 def to_document(
-    rule: Rule, thresholds: Mapping[str, Threshold], checks: Sequence[Check], evidence: Mapping[str, Any]
+    rule: Rule,
+    thresholds: Mapping[str, Threshold],
+    checks: Sequence[Check],
+    evidence: Mapping[str, Any],
+    pins: Sequence[Pin],
 ) -> Table:
     """Plain values that ``parse`` takes back."""
     head: Table = {"kind": rule.kind}
@@ -139,12 +179,20 @@ def to_document(
         name: {**t.signature, **({"seal": t.seal} if t.seal else {}), **(t.bounds or Bounds()).to_table()}
         for name, t in thresholds.items()
     }
-    rest = {"metrics": metrics, "evidence": dict(evidence), "checks": [check.to_table() for check in checks]}
-    return {"format": FORMAT, "rule": head} | {key: value for key, value in rest.items() if value}
+    tables = [c.to_table() | ({_PIN: pin} if pin else {}) for c, pin in zip(checks, pins, strict=True)]
+    rest = {"metrics": metrics, "evidence": evidence, "checks": tables}
+    document = plain({"format": FORMAT, "rule": head} | {key: value for key, value in rest.items() if value})
+    if unmeasured(evidence) != evidence:
+        document["evidence"]["seal"] = rule_seal(document)
+    return document
 
 
-def to_toml(document: Table) -> str:
-    import tomlkit
-
-    head = "# Written by calibrate. An output passes when it meets [rule] and every required check.\n"
-    return stamped(f"{head}{tomlkit.dumps(document)}\n")
+def plain(value: Any) -> Any:
+    """``value`` in the types that TOML, JSON and YAML share."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -1,14 +1,13 @@
 """A metric's own tuned bounds, with the signature of the scorer that they were tuned on."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from calibrate.files import checksum
 from calibrate.scorers import Metric, table
 from calibrate.stats.bounds import Bounds
+from calibrate.tolerances.evidence import seal
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Threshold:
     @classmethod
     def of(cls, metric: Metric, bounds: Bounds | None) -> "Threshold":
         signature = metric.signature()
-        return cls(metric.name, signature, bounds, _seal(signature))
+        return cls(metric.name, signature, bounds, seal(signature))
 
     @cached_property
     def metric(self) -> Metric:
@@ -35,18 +34,24 @@ class Threshold:
         current = table.resolve(self.signature.get("scorer", self.name))[0].version
         fitted = self.signature.get("version", current)
         if fitted != current:
-            return [
-                f"{self.name} was fitted with version {fitted} of its scorer, and this is version {current}"
-            ]
-        if self.seal not in (None, _seal(self.signature)):
+            return [version_changed(self.name, fitted, current)]
+        if self.seal not in (None, seal(self.signature)):
             return [f"the settings of {self.name} were edited after the fit"]
         now = self.metric.scorer.pinned().settings()
         return [
-            f"the {key} of {self.name} was {self.signature[key]} at the fit, and is now {value}"
+            setting_changed(self.name, key, self.signature[key], value)
             for key, value in now.items()
             if self.seal and self.signature.get(key, value) != value
         ]
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Another process builds its own scorer, and so notices if that one differs.
+        return {key: value for key, value in vars(self).items() if key != "metric"}
 
-def _seal(signature: Mapping[str, Any]) -> str:
-    return checksum(json.dumps(signature, sort_keys=True, default=str))[:8]
+
+def version_changed(name: str, fitted: Any, current: int) -> str:
+    return f"{name} was fitted with version {fitted} of its scorer, and this is version {current}"
+
+
+def setting_changed(name: str, key: str, fitted: Any, current: Any) -> str:
+    return f"the {key} of {name} was {fitted} at the fit, and is now {current}"

@@ -6,15 +6,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from calibrate.errors import InputError, ScorerError, StaleError, nearest
+from calibrate.errors import InputError, StaleError, nearest
 from calibrate.files import write_atomic
 from calibrate.goldens import Row, as_rows
+from calibrate.goldens.row import FIELDS
+from calibrate.observers import OBSERVERS
 from calibrate.scorers import Score, score_metrics
-from calibrate.tolerances import document
+from calibrate.tolerances import assertions, document
 from calibrate.tolerances.check import Check
+from calibrate.tolerances.evidence import unmeasured
+from calibrate.tolerances.pins import Pin, pin_changes, pin_of
 from calibrate.tolerances.rule import Rule
 from calibrate.tolerances.threshold import Threshold
+from calibrate.tolerances.toml_text import to_toml
 from calibrate.tolerances.verdict import Verdict
+
+# pytest and unittest leave these frames out of a failure's traceback.
+__tracebackhide__ = __unittest = True
 
 BATCH_ROWS = 512
 
@@ -39,12 +47,17 @@ class Tolerances:
         self.evidence = dict(evidence or {})
         #: The golden set that it was fitted on, and the file that it was loaded from.
         self.goldens, self.path = goldens, path
+        #: Whether the file's rule was edited after the fit. The fit's figures are then not in ``evidence``.
+        self.edited = False
+        self._pins: Sequence[Pin] | None = None
         self._fresh = False
         if not self.rule.metrics and not self.checks:
             raise InputError("there is no rule and no check, so everything would pass. Add a check or fit.")
 
     def check(self, output: str, **fields: Any) -> Verdict:
         """Judge one output. Any row field is a keyword: ``reference``, ``context``, ``input``, ``tags``…"""
+        if fields.keys() - FIELDS:
+            assertions.reject_misspelt(fields, self._columns())
         return self.check_batch([Row.from_dict({**fields, "output": output})])[0]
 
     def check_many(self, rows: Iterable[Row | Mapping[str, Any]]) -> Iterator[Verdict]:
@@ -55,16 +68,31 @@ class Tolerances:
 
     def assert_passes(self, output: str, **fields: Any) -> Verdict:
         """Raise ``AssertionError`` for a bad output, and ``ScorerError`` for one that has no score."""
-        __tracebackhide__ = True
         verdict = self.check(output, **fields)
-        if verdict.passed is None:
-            raise ScorerError(f"The output could not be scored, so it was not judged.\n{verdict.explain()}")
-        if not verdict.passed:
-            raise AssertionError(f"The output is outside its tolerances.\n{verdict.explain()}")
+        assertions.require_pass(verdict)
         return verdict
+
+    def assert_pass_rate(
+        self, rows: Iterable[Row | Mapping[str, Any]], min_pass_rate: float, *, strict_checks: bool = False
+    ) -> list[Verdict]:
+        """Raise ``AssertionError`` unless that share of the rows passes, and ``ScorerError`` for no score.
+
+        With ``strict_checks``, every row must also pass the required fixed checks.
+        """
+        rate = assertions.checked_rate(min_pass_rate)
+        verdicts = list(self.check_many(rows))
+        assertions.require_rate(verdicts, rate, strict_checks)
+        return verdicts
 
     def check_batch(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows together."""
+        verdicts = self.replay(rows)
+        for observer in OBSERVERS:
+            observer(self, verdicts)
+        return verdicts
+
+    def replay(self, rows: Sequence[Row]) -> list[Verdict]:
+        """Judge rows that are not new outputs: a test run neither counts nor records them."""
         self.require_fresh()
         return self.judge(rows, score_metrics([self.thresholds[n].metric for n in self.rule.metrics], rows))
 
@@ -80,13 +108,19 @@ class Tolerances:
             verdicts.append(Verdict(row, values, (*self.rule.findings(own), *checked)))
         return verdicts
 
+    def changes(self, *, unused: bool = False) -> list[str]:
+        """How the scorers behind the verdicts differ from the fit's; with ``unused``, the other scorers."""
+        names = [name for name in self.thresholds if (name in self.rule.metrics) != unused]
+        pinned = [(c, pin) for c, pin in zip(self.checks, self._pins or (), strict=False) if pin]
+        with document.place(self.path or "tolerances"):
+            tuned = [change for name in names for change in self.thresholds[name].changes()]
+            return tuned + [text for c, pin in pinned if c.required != unused for text in pin_changes(c, pin)]
+
     def require_fresh(self) -> None:
         """Raise ``StaleError`` if a scorer that the rule uses has changed since the fit."""
         if self._fresh:
             return
-        with document.place(self.path or "tolerances"):
-            changes = [change for name in self.rule.metrics for change in self.thresholds[name].changes()]
-        if changes:
+        if changes := self.changes():
             raise StaleError(
                 f"{self.path or 'The tolerances'}: {'; '.join(changes)}.\n"
                 "No output was judged. Run `calibrate fit` on the golden set again to recalibrate."
@@ -105,32 +139,51 @@ class Tolerances:
             if (own := self.thresholds[name].bounds) is None:
                 raise InputError(f'"{name}" has no threshold: it did not separate the labels. Pick another.')
             bounds[name] = own
-        if bounds == self.rule.bounds:
+        if not bounds or bounds == self.rule.bounds:
             return self
-        # The held-out figures were measured for the fitted rule, and say nothing about this one.
-        kept = {
-            k: v for k, v in self.evidence.items() if k not in ("status", "held_out", "guarantee", "rule")
-        }
-        rule = Rule("single" if len(bounds) == 1 else "all", bounds)
-        return Tolerances(
+        return self._with_rule(Rule("single" if len(bounds) == 1 else "all", bounds))
+
+    def without(self, *metrics: str) -> "Tolerances":
+        """The rule less these metrics' bounds, for when another tool applies those itself."""
+        if self.rule.kind == "blend":
+            raise InputError("a blend has one bound on all its metrics, so none can be left out. Use only().")
+        bounds = {name: own for name, own in self.rule.bounds.items() if name not in metrics}
+        return self._with_rule(Rule("all", bounds) if bounds else Rule())
+
+    def _with_rule(self, rule: Rule) -> "Tolerances":
+        twin = Tolerances(
             self.checks,
             rule=rule,
             thresholds=self.thresholds,
-            evidence=kept,
+            evidence=unmeasured(self.evidence),
             goldens=self.goldens,
             path=self.path,
         )
+        twin.edited, twin._pins = self.edited, self._pins
+        return twin
+
+    def _columns(self) -> set[str]:
+        settings = [t.signature for t in self.thresholds.values()] + [c.to_table() for c in self.checks]
+        names = [str(s.get("column") or s.get("scorer", "")) for s in settings] + list(self.thresholds)
+        return {name.removeprefix("column:").casefold() for name in names}
 
     def to_document(self, folder: Path) -> dict[str, Any]:
         """The file's content as plain values, with the golden set's path relative to ``folder``."""
         evidence = self.evidence
         if self.goldens:
             evidence = {"goldens": relative_path(self.goldens, folder), **evidence}
-        return document.to_document(self.rule, self.thresholds, self.checks, evidence)
+        pins = self._pins
+        if pins is None:
+            pins = [pin_of(check) if self.thresholds else {} for check in self.checks]
+        return document.to_document(self.rule, self.thresholds, self.checks, evidence, pins)
 
     def save(self, path: str | Path) -> None:
         """Write a ``tolerances.toml``."""
-        write_atomic(Path(path), document.to_toml(self.to_document(Path(path).parent)))
+        write_atomic(Path(path), to_toml(self.to_document(Path(path).parent)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A worker may have other scorers installed, so it looks at its own.
+        return vars(self) | {"_fresh": False}
 
     def __repr__(self) -> str:
         return f"Tolerances(rule={str(self.rule)!r}, checks={list(self.checks)})"
@@ -143,12 +196,14 @@ def load_tolerances(path: str | Path) -> Tolerances:
         path = path / "tolerances.toml"
     content = document.read_toml(path)
     with document.place(path):
-        rule, thresholds, checks, evidence = document.parse(content)
+        rule, thresholds, checks, pins, evidence, edited = document.parse(content)
         stored = evidence.pop("goldens", None)
-        goldens = (path.parent / str(stored)).resolve() if stored else None
-        return Tolerances(
+        goldens = Path(os.path.realpath(path.resolve().parent / stored)) if stored else None
+        tolerances = Tolerances(
             checks, rule=rule, thresholds=thresholds, evidence=evidence, goldens=goldens, path=path
         )
+    tolerances.edited, tolerances._pins = edited, pins
+    return tolerances
 
 
 def relative_path(target: Path, folder: Path) -> str:

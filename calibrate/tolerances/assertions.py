@@ -1,0 +1,89 @@
+"""Verdicts as test results, for any test runner."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from calibrate.display import count, excerpt
+from calibrate.errors import InputError, ScorerError
+from calibrate.goldens.row import FIELDS
+from calibrate.tolerances.verdict import Verdict
+
+# pytest and unittest leave these frames out of a failure's traceback.
+__tracebackhide__ = __unittest = True
+
+_SHOWN_ROWS = 10
+
+
+def reject_misspelt(fields: Mapping[str, Any], columns: Collection[str]) -> None:
+    """Other keywords are the user's own fields, but ``tag=`` must not silently switch a check off."""
+    for key, value in fields.items():
+        if key in FIELDS or key.casefold() in columns:
+            continue
+        wanted = ["input", "reference", "context", "tags", *["scores"] * isinstance(value, Mapping)]
+        missing = [name for name in wanted if name not in fields and abs(len(name) - len(key)) <= 1]
+        if close := get_close_matches(key.lower(), missing, n=1, cutoff=0.75):
+            raise InputError(
+                f'a row has no field "{key}". Did you mean "{close[0]}"? '
+                "If it is a field of your own, pass the row to check_many."
+            )
+
+
+def require_pass(verdict: Verdict) -> None:
+    if verdict.passed is None:
+        raise ScorerError(f"The output could not be scored, so it was not judged.\n{verdict.explain()}")
+    if not verdict.passed:
+        raise AssertionError(f"The output is outside its tolerances.\n{verdict.explain()}")
+
+
+def checked_rate(rate: Any) -> float:
+    if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 <= rate <= 1:
+        raise InputError(f"min_pass_rate is {rate!r}. Give a share from 0 to 1: 0.9 means 90%.")
+    return rate
+
+
+def passes_needed(total: int, rate: float) -> int:
+    """The fewest passes that reach ``rate``. 7 of 100 reach 0.07, though 0.07 × 100 is a hair over 7."""
+    return math.ceil(total * rate - 1e-9)
+
+
+def rate_line(passed: int, total: int, rate: float) -> str:
+    return (
+        f"{passed:,} of {total:,} passed ({passed / total:.0%}); "
+        f"a pass rate of {rate * 100:.4g}% needs {passes_needed(total, rate):,}"
+    )
+
+
+def broke_a_check(verdict: Verdict) -> bool:
+    return any(f.fixed and f.required and f.passed is False for f in verdict.findings)
+
+
+def require_rate(verdicts: Sequence[Verdict], rate: float, strict_checks: bool) -> None:
+    total = len(verdicts)
+    if not total:
+        raise InputError("there are no rows, so there is no pass rate. Give at least one.")
+    if unscored := [verdict for verdict in verdicts if verdict.passed is None]:
+        raise ScorerError(
+            f"{len(unscored):,} of {count(total, 'output')} could not be scored, so no rate was judged."
+            + _listed(unscored)
+        )
+    if strict_checks and (broken := [verdict for verdict in verdicts if broke_a_check(verdict)]):
+        raise AssertionError(
+            f"{len(broken):,} of {count(total, 'output')} failed a fixed check, which every one must pass."
+            + _listed(broken)
+        )
+    failed = [verdict for verdict in verdicts if not verdict.passed]
+    if total - len(failed) < passes_needed(total, rate):
+        raise AssertionError(
+            f"Too few outputs passed: {rate_line(total - len(failed), total, rate)}.{_listed(failed)}"
+        )
+
+
+def explain_each(verdicts: Iterable[Verdict]) -> str:
+    return "\n".join(f"row {excerpt(verdict.id)}\n{verdict.explain()}" for verdict in verdicts)
+
+
+def _listed(verdicts: Sequence[Verdict]) -> str:
+    rest = len(verdicts) - _SHOWN_ROWS
+    return f"\n{explain_each(verdicts[:_SHOWN_ROWS])}" + (f"\nand {rest:,} more" if rest > 0 else "")
