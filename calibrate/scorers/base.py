@@ -14,12 +14,20 @@ Against = Literal["reference", "context", "input"]
 # higher, lower: that end is good. band: both ends may be bad. either: the labels decide which end.
 Direction = Literal["higher", "lower", "band", "either"]
 
+#: The default bounds of a yes-or-no check, and of a count of faults.
+YES = Bounds(min=1)
+NONE_FOUND = Bounds(max=0)
+
 
 class Score(NamedTuple):
     """A value and its explanation. ``None`` means not scored, and the reason then says why."""
 
     value: float | None
     reason: str = ""
+
+
+class Absent(Score):
+    """No value, because the output lacks what is to be measured. A fixed check counts that as a failure."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +46,8 @@ class Scorer:
     english_only: ClassVar[bool] = False
     #: Whether a blend reads the value as log-odds.
     probability: ClassVar[bool] = False
+    #: Whether scoring a row may cost money or have effects, so that only real rows should be scored.
+    costly: ClassVar[bool] = False
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         """One score for each row, in order. Raise ``ScorerError`` when no row can be scored."""
@@ -79,16 +89,33 @@ class RowScorer(Scorer):
 
 
 @dataclass(frozen=True, kw_only=True)
+class YesNo(RowScorer):
+    """A scorer that gives 1 for a sound output, and otherwise 0 with the fault as its reason."""
+
+    default_bounds = YES
+
+    def score_row(self, row: Row) -> Score:
+        fault = self.fault(row)
+        return Score(0, fault) if fault else Score(1)
+
+    def fault(self, row: Row) -> str | None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
 class PairScorer(RowScorer):
     """A scorer that compares the output with another field. Of several references, the best counts."""
 
     against: Against | None = None
 
+    #: The fields to compare with when ``against`` is not set; the first that is present counts.
+    usual_fields: ClassVar[tuple[Against, ...]] = ("reference", "context")
+
     def compare(self, output: str, target: str) -> Score:
         raise NotImplementedError
 
     def needs(self) -> str:
-        return self.against or "reference or context"
+        return " or ".join(self._candidates())
 
     def bound_to(self, rows: Sequence[Row]) -> Self:
         for name in self._candidates():
@@ -130,4 +157,31 @@ class PairScorer(RowScorer):
         return Score(value, f"{reason}; {closest}" if reason else closest)
 
     def _candidates(self) -> tuple[Against, ...]:
-        return (self.against,) if self.against else ("reference", "context")
+        return (self.against,) if self.against else self.usual_fields
+
+
+@dataclass(frozen=True, kw_only=True)
+class FallbackScorer(PairScorer):
+    """A scorer that compares the output with one of its own settings, and without that, with a field."""
+
+    own_setting: ClassVar[str]
+    usual_fields = ("reference",)
+
+    def score_own(self, output: str) -> Score:
+        raise NotImplementedError
+
+    def needs(self) -> str:
+        return "" if self._has_own() else super().needs()
+
+    def bound_to(self, rows: Sequence[Row]) -> Self:
+        return self if self._has_own() else super().bound_to(rows)
+
+    def score_row(self, row: Row) -> Score:
+        if self._has_own():
+            return self.score_own(row.output)
+        if not self.targets(row):
+            return Score(None, f'the row has no {self.needs()}, and "{self.own_setting}" is not set')
+        return super().score_row(row)
+
+    def _has_own(self) -> bool:
+        return getattr(self, self.own_setting) is not None

@@ -1,7 +1,7 @@
 """A metric: a scorer with its settings, under the name that the user knows it by."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -9,8 +9,8 @@ from typing import Any, Literal
 from calibrate.display import excerpt
 from calibrate.errors import CalibrateError, InputError
 from calibrate.goldens.row import Row
-from calibrate.scorers import table
-from calibrate.scorers.base import Score, Scorer
+from calibrate.scorers import json_text, table
+from calibrate.scorers.base import Absent, Score, Scorer
 from calibrate.scorers.settings import build, checked
 
 LOGIT_LIMIT = 1e-4
@@ -27,17 +27,44 @@ class Metric:
     scale: Literal["logit"] | None = None
     #: Report the distance from this value.
     around: float | None = None
+    #: Score this part of a JSON output.
+    path: str | None = None
 
     @classmethod
-    def build(cls, name: str, settings: Mapping[str, Any] | None = None) -> "Metric":
-        """A metric from a name and a table of settings, in which ``scorer`` defaults to the name."""
+    def build(
+        cls,
+        name: str | Callable[..., Any],
+        settings: Mapping[str, Any] | None = None,
+        *,
+        also: Sequence[str] = (),
+    ) -> "Metric":
+        """A metric from a name and a table of settings, in which ``scorer`` defaults to the name.
+
+        A function may stand for either. ``also`` are keys that the caller took, for a misspelling's sake.
+        """
         rest = dict(settings or {})
-        scorer_name = checked("scorer", rest.pop("scorer", name), str)
+        scorer = rest.pop("scorer", name)
+        if callable(name) or callable(scorer) or callable(rest.get("function")):
+            from calibrate.scorers.user_code import name_of, short_name
+
+            name = short_name(name) if callable(name) else name
+            scorer = name_of(scorer) if callable(scorer) else scorer
+            rest |= {"function": name_of(rest["function"])} if callable(rest.get("function")) else {}
+        scorer_name = checked("scorer", scorer, str)
         scorer_class, implied = table.resolve(scorer_name)
         with _about(name):
             scale = checked("scale", rest.pop("scale", None), Literal["logit"] | None)
             around = checked("around", rest.pop("around", None), float | None)
-            return cls(name, scorer_name, build(scorer_class, implied | rest), scale, around)
+            if (path := checked("path", rest.pop("path", None), str | None)) is not None:
+                json_text.parse_path(path)
+            return cls(
+                name,
+                scorer_name,
+                build(scorer_class, rest | implied, ("scorer", "path", *also)),
+                scale,
+                around,
+                path,
+            )
 
     def fixed_for(self, rows: Sequence[Row]) -> "Metric":
         """The metric as a fit stores it: its compared field chosen and its model pinned."""
@@ -46,7 +73,9 @@ class Metric:
 
     def signature(self) -> dict[str, Any]:
         """Every field that decides the values. ``build`` takes it back, less ``version``."""
-        shape = {key: value for key in ("scale", "around") if (value := getattr(self, key)) is not None}
+        shape = {
+            key: value for key in ("path", "scale", "around") if (value := getattr(self, key)) is not None
+        }
         return {"scorer": self.scorer_name, "version": self.scorer.version, **self.scorer.settings(), **shape}
 
     def reshaped(self, value: float) -> float:
@@ -58,7 +87,11 @@ class Metric:
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         """One score for each row. A crash or a NaN leaves that row unscored."""
-        return [self._finished(score) for score in _guarded(self.scorer, rows)]
+        if self.path is None:
+            return [self._finished(score) for score in _guarded(self.scorer, rows)]
+        parts = [_narrowed(row, self.path) for row in rows]
+        scores = iter(_guarded(self.scorer, [part for part in parts if isinstance(part, Row)]))
+        return [self._finished(next(scores)) if isinstance(part, Row) else part for part in parts]
 
     def _finished(self, score: Score) -> Score:
         if score.value is None:
@@ -73,9 +106,25 @@ def score_metrics(metrics: Sequence[Metric], rows: Sequence[Row]) -> dict[str, l
     return {metric.name: metric.score(rows) for metric in metrics}
 
 
+def _narrowed(row: Row, path: str) -> Row | Absent:
+    """The row with the part at ``path`` for its output, and for each reference that has such a part."""
+
+    def part(reference: str) -> str:
+        try:
+            return json_text.text_at(reference, path)
+        except json_text.NotJson:
+            return reference
+
+    try:
+        output = json_text.text_at(row.output, path)
+    except json_text.NotJson as error:
+        return Absent(None, str(error))
+    return replace(row, output=output, reference=tuple(map(part, row.texts("reference"))) or None)
+
+
 def _guarded(scorer: Scorer, rows: Sequence[Row]) -> list[Score]:
     try:
-        return scorer.score(rows)
+        return scorer.score(rows) if rows else []
     except CalibrateError:
         raise
     except Exception as error:

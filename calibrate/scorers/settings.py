@@ -1,7 +1,7 @@
 """Checking users' settings against the type annotations of a dataclass."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -13,16 +13,16 @@ T = TypeVar("T")
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
 
 
-def build(cls: type[T], settings: Mapping[str, Any]) -> T:
-    """An instance of a dataclass, or an error that names the wrong setting."""
+def build(cls: type[T], settings: Mapping[str, Any], also: Sequence[str] = ()) -> T:
+    """An instance of a dataclass, or an error that names the wrong setting. ``also`` may be suggested."""
     known = {field.name: field for field in fields(cls)}  # type: ignore[arg-type]
     for key in settings:
         if key not in known:
             listed = f"Its settings are {', '.join(known)}." if known else "It takes no settings."
-            raise InputError(f'there is no setting "{key}".{nearest(key, known)} {listed}')
+            raise InputError(f'there is no setting "{key}".{nearest(key, [*known, *also])} {listed}')
     for name, field in known.items():
         if name not in settings and field.default is MISSING and field.default_factory is MISSING:
-            raise InputError(f'the setting "{name}" is missing. Give it {_describe(field.type)}.')
+            raise InputError(f'the setting "{name}" is missing. Give it {describe_type(field.type)}.')
     return cls(**{key: checked(key, value, known[key].type) for key, value in settings.items()})
 
 
@@ -31,7 +31,13 @@ def checked(key: str, value: Any, annotation: Any) -> Any:
     try:
         return _convert(value, annotation)
     except TypeError:
-        raise InputError(f'"{key}" must be {_describe(annotation)}, not {value!r:.60}.') from None
+        raise InputError(f'"{key}" must be {describe_type(annotation)}, not {value!r:.60}.') from None
+
+
+def require_items(key: str, items: Sequence[str]) -> None:
+    """Refuse a list that would match nothing, or everything."""
+    if not items or not all(item.strip() for item in items):
+        raise InputError(f'"{key}" needs at least one item, and none may be blank.')
 
 
 def _convert(value: Any, annotation: Any) -> Any:
@@ -43,7 +49,9 @@ def _convert(value: Any, annotation: Any) -> Any:
             except TypeError:
                 continue
     elif origin is tuple:
-        items = value if isinstance(value, list | tuple | set | frozenset) else [value]
+        if isinstance(value, set | frozenset):
+            value = sorted(value, key=str)
+        items = value if isinstance(value, list | tuple) else [value]
         return tuple(_convert(item, options[0]) for item in items)
     elif origin is Literal:
         if value in options:
@@ -56,12 +64,12 @@ def _convert(value: Any, annotation: Any) -> Any:
     raise TypeError
 
 
-def _describe(annotation: Any) -> str:
+def describe_type(annotation: Any) -> str:
     origin, options = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
-        return " or ".join(_describe(option) for option in options if option is not NoneType)
+        return " or ".join(describe_type(option) for option in options if option is not NoneType)
     if origin is Literal:
         return "one of " + ", ".join(f'"{option}"' for option in options)
     if origin is tuple:
-        return f"a list, each item {_describe(options[0])}"
+        return "a list of texts" if options[0] is str else f"a list, each item {describe_type(options[0])}"
     return _WORDS.get(origin or annotation, "a value of the right kind")

@@ -1,12 +1,13 @@
 """Fixed checks: bounds that the user sets, and no fit moves."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.scorers import Metric, Score
+from calibrate.scorers.base import Absent
 from calibrate.scorers.settings import checked
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances.verdict import Finding
@@ -20,16 +21,30 @@ def parse_bounds(low: Any, high: Any) -> Bounds:
     return bounds
 
 
+@dataclass(frozen=True, slots=True)
+class _Unmet(Finding):
+    """A check on a part that the output lacks. That is the output's failure, not the scorer's."""
+
+    @property
+    def passed(self) -> bool:
+        return False
+
+    def comparison(self) -> str:
+        return f"{self.name} found nothing to check"
+
+
 class Check:
     """A scorer with fixed bounds, such as ``Check("words", max=300)``. Other keywords are its settings.
 
-    An advisory check (``required=False``) is reported and never fails an output. With ``tags``, the
-    check applies only to rows that have one of them.
+    The scorer is a name from ``calibrate metrics``, or a function of a row. An advisory check
+    (``required=False``) is reported and never fails an output. With ``tags``, the check applies only to
+    rows that have one of them.
     """
 
     def __init__(
         self,
-        scorer: str,
+        /,
+        scorer: str | Callable[..., Any],
         *,
         min: float | None = None,
         max: float | None = None,
@@ -39,7 +54,8 @@ class Check:
         **settings: Any,
     ) -> None:
         name = checked("name", name, str | None)
-        self.metric = Metric.build(name or scorer, {"scorer": scorer, **settings})
+        own_keys = ("min", "max", "required", "tags", "name")
+        self.metric = Metric.build(name or scorer, {"scorer": scorer, **settings}, also=own_keys)
         self.required: bool = checked("required", required, bool)
         self.tags: tuple[str, ...] = checked("tags", tags, tuple[str, ...])
         given = parse_bounds(min, max)
@@ -47,7 +63,10 @@ class Check:
         if bounds is None:
             raise InputError(f'the check "{self.name}" needs a bound. Give it min, max or both.')
         self.bounds: Bounds = bounds
-        self._table = {"scorer": scorer, **({"name": name} if name else {}), **settings, **given.to_table()}
+        signature = self.metric.signature()
+        named = {} if self.name == self.metric.scorer_name else {"name": self.name}
+        plain = {key: signature[key] for key in settings if key in signature}
+        self._table = {"scorer": self.metric.scorer_name, **named, **plain, **given.to_table()}
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Check":
@@ -79,7 +98,8 @@ class Check:
         return twin
 
     def _finding(self, score: Score) -> Finding:
-        return Finding(self.name, score.value, self.bounds, score.reason, self.required, fixed=True)
+        kind = _Unmet if isinstance(score, Absent) else Finding
+        return kind(self.name, score.value, self.bounds, score.reason, self.required, fixed=True)
 
     def __repr__(self) -> str:
         return f"Check({', '.join(f'{key}={value!r}' for key, value in self.to_table().items())})"

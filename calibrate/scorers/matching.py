@@ -1,0 +1,194 @@
+"""What the output must say, and must not."""
+
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Literal
+
+from calibrate.display import excerpt
+from calibrate.errors import InputError
+from calibrate.goldens.row import Row
+from calibrate.scorers import patterns
+from calibrate.scorers.base import YES, FallbackScorer, RowScorer, Score, YesNo
+from calibrate.scorers.phrases import is_edge, occurs, plain, quoted
+from calibrate.scorers.settings import require_items
+
+_AROUND = " .,;:!?。！？\"'`*"
+
+
+def _bare(value: str) -> str:
+    """An answer without the quotes, emphasis and full stop around it. ``.5`` keeps its point."""
+    folded = plain(value)
+    return folded.rstrip(_AROUND).lstrip(" \"'`*¿¡") or folded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Equals(FallbackScorer):
+    """The output is the reference, or the given `text`.
+
+    Case, spacing, the shape of quotes and punctuation at the ends are ignored, unless `exact` is true.
+    """
+
+    text: str | None = None
+    exact: bool = False
+
+    default_bounds = YES
+    own_setting = "text"
+
+    def score_own(self, output: str) -> Score:
+        return self.compare(output, self.text or "")
+
+    def compare(self, output: str, target: str) -> Score:
+        if (output == target) if self.exact else (_bare(output) == _bare(target)):
+            return Score(1)
+        if not self.exact:
+            return Score(0, f'expected "{excerpt(target)}", not "{excerpt(output)}"')
+        at = len(commonprefix([output, target]))  # noqa: RUF071 - characters, not paths
+        wanted, got = target[at : at + 40], output[at : at + 40]
+        return Score(0, f"from character {at + 1:,}, expected {wanted!r}, not {got!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contains(FallbackScorer):
+    """The output has all of the `phrases`, or with none given, the reference.
+
+    With `mode = "any"`, one of the phrases is enough.
+    """
+
+    phrases: tuple[str, ...] | None = None
+    mode: Literal["all", "any"] = "all"
+    whole_words: bool = True
+    case_sensitive: bool = False
+
+    default_bounds = YES
+    own_setting = "phrases"
+
+    def __post_init__(self) -> None:
+        if self.phrases is not None:
+            require_items("phrases", self.phrases)
+
+    def score_own(self, output: str) -> Score:
+        found, missing = _sorted_out(self, output, self.phrases or ())
+        if self.mode == "any":
+            return Score(1, f"found {quoted(found)}") if found else Score(0, f"has none of {quoted(missing)}")
+        return Score(0, f"missing {quoted(missing)}") if missing else Score(1)
+
+    def compare(self, output: str, target: str) -> Score:
+        found, _ = _sorted_out(self, output, (target.strip().rstrip(".。") or target,))
+        return Score(1) if found else Score(0, f"missing {quoted([target])}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Phrases(RowScorer):
+    phrases: tuple[str, ...]
+    whole_words: bool = True
+    case_sensitive: bool = False
+
+    default_bounds = YES
+
+    def __post_init__(self) -> None:
+        require_items("phrases", self.phrases)
+
+
+class Keywords(_Phrases):
+    """Share of the `phrases` that the output has."""
+
+    def score_row(self, row: Row) -> Score:
+        found, missing = _sorted_out(self, row.output, self.phrases)
+        return Score(len(found) / len(self.phrases), f"missing {quoted(missing)}" if missing else "")
+
+
+class Banned(_Phrases):
+    """The output has none of the `phrases`."""
+
+    def score_row(self, row: Row) -> Score:
+        found, _ = _sorted_out(self, row.output, self.phrases)
+        return Score(0, f"must not say {quoted(found)}") if found else Score(1)
+
+
+class StartsWith(_Phrases):
+    """The output starts with one of the `phrases`."""
+
+    def score_row(self, row: Row) -> Score:
+        output = plain(row.output, self.case_sensitive)
+        for phrase in (plain(phrase, self.case_sensitive) for phrase in self.phrases):
+            if output.startswith(phrase) and (not self.whole_words or is_edge(output, len(phrase))):
+                return Score(1)
+        return Score(0, f'must start with {_choice(self.phrases)}, not "{excerpt(row.output.strip(), 40)}"')
+
+
+class EndsWith(_Phrases):
+    """The output ends with one of the `phrases`."""
+
+    def score_row(self, row: Row) -> Score:
+        output = plain(row.output, self.case_sensitive)
+        for phrase in (plain(phrase, self.case_sensitive) for phrase in self.phrases):
+            if output.endswith(phrase) and (
+                not self.whole_words or is_edge(output, len(output) - len(phrase))
+            ):
+                return Score(1)
+        return Score(0, f'must end with {_choice(self.phrases)}, not "{excerpt(row.output.rstrip()[-40:])}"')
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneOf(YesNo):
+    """The whole output is one of the `labels`.
+
+    It is compared as by `equals`.
+    """
+
+    labels: tuple[str, ...]
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        require_items("labels", self.labels)
+
+    def fault(self, row: Row) -> str | None:
+        if row.output in self.labels or (not self.exact and _bare(row.output) in map(_bare, self.labels)):
+            return None
+        return f'must be {_choice(self.labels)} and nothing else, not "{excerpt(row.output, 40)}"'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regex(RowScorer):
+    """The regular expression `pattern` matches.
+
+    `mode` is "search" (anywhere), "full" (the whole output) or "absent" (nowhere). Flags go in the
+    pattern, as in `(?i)`. A search that takes over `timeout` seconds leaves the row unscored.
+    """
+
+    pattern: str
+    mode: Literal["search", "full", "absent"] = "search"
+    timeout: float = patterns.SECONDS
+
+    default_bounds = YES
+
+    def __post_init__(self) -> None:
+        patterns.compiled(self.pattern)
+        if not 0 < self.timeout <= 60:
+            raise InputError(f'"timeout" must be above 0 and at most 60 seconds, not {self.timeout}.')
+
+    def score_row(self, row: Row) -> Score:
+        pattern, shown = patterns.compiled(self.pattern), excerpt(self.pattern, 200)
+        find = pattern.fullmatch if self.mode == "full" else pattern.search
+        try:
+            match = find(row.output, timeout=self.timeout)
+        except TimeoutError:
+            return Score(None, f"the pattern {shown} ran for over {self.timeout:g} s; simplify it")
+        if self.mode == "absent":
+            return Score(0, f"must not have {quoted([match[0]])}") if match else Score(1)
+        if match:
+            return Score(1, f"matched {quoted([match[0]])}")
+        return Score(0, f"{'the whole output' if self.mode == 'full' else 'some part'} must match {shown}")
+
+
+def _sorted_out(
+    how: Contains | _Phrases, output: str, phrases: tuple[str, ...]
+) -> tuple[list[str], list[str]]:
+    """The phrases that the output has, and those that it lacks."""
+    haystack = plain(output, how.case_sensitive)
+    has = {phrase: occurs(haystack, plain(phrase, how.case_sensitive), how.whole_words) for phrase in phrases}
+    return [phrase for phrase in phrases if has[phrase]], [phrase for phrase in phrases if not has[phrase]]
+
+
+def _choice(phrases: tuple[str, ...]) -> str:
+    return quoted(phrases) if len(phrases) == 1 else f"one of {quoted(phrases, 30)}"
