@@ -1,17 +1,27 @@
-"""Rows from a file or from Python objects."""
+"""Rows from a file or from Python objects. The readers load on first use, so a test run never pays for them."""
 
-import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from calibrate.goldens.row import Row
+from calibrate.errors import InputError
+from calibrate.goldens.row import Row, with_unique_ids
+
+if TYPE_CHECKING:
+    from calibrate.goldens.reader import Reader
 
 
 class GoldenSet(list[Row]):
     """A list of rows that remembers its file, so that a fit can record where its labels are."""
 
-    path: Path | None = None
+    def __init__(self, rows: Iterable[Row] = ()) -> None:
+        super().__init__(rows)
+        self.path: Path | None = None
+        #: The keywords of ``read_goldens`` that were given, to read the file the same way again.
+        self.reading: dict[str, Any] = {}
+        #: How columns and labels were read, where anything was guessed.
+        self.notes: list[str] = []
 
 
 def iter_rows(
@@ -21,18 +31,84 @@ def iter_rows(
     pass_label: Sequence[str] = (),
     fail_label: Sequence[str] = (),
 ) -> Iterator[Row]:
-    """Stream the rows of a file."""
-    with Path(path).open(encoding="utf-8") as lines:
-        yield from (Row.from_dict(json.loads(line)) for line in lines if line.strip())
+    """Stream the rows of a file, with their ids as written. What was guessed is logged."""
+    import logging
+
+    reader = open_reader(path, map=map, pass_label=pass_label, fail_label=fail_label)
+    for note in reader.notes:
+        logging.getLogger("calibrate").info("%s", note)
+    yield from reader
 
 
-def read_goldens(path: str | Path, **options: Any) -> GoldenSet:
-    """Read every row of a file."""
-    rows = GoldenSet(iter_rows(path, **options))
-    rows.path = Path(path)
+def read_goldens(
+    path: str | Path | Any,
+    *,
+    map: Mapping[str, str] | None = None,
+    pass_label: Sequence[str] = (),
+    fail_label: Sequence[str] = (),
+) -> GoldenSet:
+    """Read every row of a file, in any format that ``calibrate import`` knows, or of a DataFrame.
+
+    ``map`` names the column of a field, such as ``{"output": "answer"}``; ``pass_label`` and ``fail_label``
+    say what the label column's values mean. An id that repeats gets a suffix.
+    """
+    reader = open_reader(path, map=map, pass_label=pass_label, fail_label=fail_label)
+    rows = GoldenSet(with_unique_ids(list(reader)))
+    rows.path = None if _is_frame(path) else Path(path)
+    given = {"map": dict(map or {}), "pass_label": _listed(pass_label), "fail_label": _listed(fail_label)}
+    rows.reading = {key: value for key, value in given.items() if value}
+    rows.notes = list(dict.fromkeys([*reader.notes, *reader.source.notes]))
     return rows
 
 
+def open_reader(
+    origin: str | Path | Any,
+    *,
+    map: Mapping[str, str] | None = None,
+    pass_label: Sequence[str] = (),
+    fail_label: Sequence[str] = (),
+    need_output: bool = True,
+) -> "Reader":
+    from calibrate.goldens.formats import open_source
+    from calibrate.goldens.formats.document import from_frame
+    from calibrate.goldens.reader import Reader
+
+    if _is_frame(origin):
+        source = from_frame(origin)
+    elif isinstance(origin, (str, os.PathLike)):
+        source = open_source(Path(origin), list((map or {}).values()))
+    else:
+        raise InputError(f"rows are read from a path or a DataFrame, not from a {type(origin).__name__}.")
+    return Reader(source, map, _listed(pass_label), _listed(fail_label), need_output=need_output)
+
+
 def as_rows(rows: Iterable[Row | Mapping[str, Any]]) -> Iterator[Row]:
-    """Rows from rows or plain dicts, lazily."""
-    return (row if isinstance(row, Row) else Row.from_dict(row) for row in rows)
+    """Rows from rows, plain dicts or a DataFrame, lazily."""
+    if _is_frame(rows):
+        yield from open_reader(rows)
+        return
+    if isinstance(rows, (str, bytes, os.PathLike, Mapping)) or not isinstance(rows, Iterable):
+        raise InputError(
+            f"the rows are given as one {type(rows).__name__}.\n"
+            "Give a list of rows or dicts, or a DataFrame. For a file, call read_goldens(path) first."
+        )
+    for number, row in enumerate(rows, 1):
+        try:
+            if not isinstance(row, Row):
+                if not isinstance(row, Mapping):
+                    raise InputError(
+                        f'a {type(row).__name__} is no row.\nGive a dict, such as {{"output": "…"}}.'
+                    )
+                row = Row.from_dict(row)
+        except InputError as error:
+            raise InputError(f"row {number}: {error}") from None
+        yield row
+
+
+def _is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and (hasattr(value, "itertuples") or hasattr(value, "iter_rows"))
+
+
+def _listed(values: Any) -> list[str]:
+    """One value may stand for a list of it."""
+    return [str(value) for value in ([values] if isinstance(values, (str, int, float)) else values or ())]

@@ -2,18 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from calibrate.errors import InputError
-
-Label = Literal["pass", "fail"]
+from calibrate.goldens import fields
+from calibrate.goldens.labels import MODEL, USUAL_WORDS, Label, LabelWords, majority
+from calibrate.goldens.limits import check_value
 
 FIELDS = (
     "id", "input", "output", "reference", "context", "label",
     "labelled_by", "note", "votes", "tags", "scores",
 )  # fmt: skip
+_KNOWN = frozenset(FIELDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +41,39 @@ class Row:
             object.__setattr__(self, "id", self.content_key()[:12])
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Row":
+    def from_dict(cls, data: Mapping[str, Any], words: LabelWords = USUAL_WORDS) -> "Row":
         """Validate a dict with the golden set's field names."""
-        if not isinstance(data.get("output"), str):
-            raise InputError('the row has no "output" text.')
-        known = {key: data[key] for key in FIELDS if data.get(key) is not None}
-        known = {key: tuple(value) if isinstance(value, list) else value for key, value in known.items()}
-        return cls(**known, extra={key: value for key, value in data.items() if key not in FIELDS})
+        get = data.get
+        if fields.is_missing(get("output")):
+            raise InputError(
+                'the row has no "output".\nGive it the text under test; an empty text ("") is allowed.'
+            )
+        extra = {key: value for key, value in data.items() if key not in _KNOWN}
+        for key, value in extra.items():
+            check_value(key, value)
+        check_value("label", get("label"))
+        label = words.read(data["label"]) if "label" in data else None
+        labelled_by = fields.optional_text("labelled_by", get("labelled_by"))
+        if labelled_by and labelled_by.strip().casefold() == MODEL:
+            labelled_by = MODEL
+        votes = fields.votes(get("votes"), words)
+        if votes and not label:
+            label = majority(votes)
+            labelled_by = MODEL if set(votes) == {MODEL} else labelled_by
+        return cls(
+            fields.text("output", data["output"]),
+            fields.optional_text("id", get("id")) or "",
+            fields.optional_text("input", get("input")),
+            fields.texts("reference", get("reference")),
+            fields.texts("context", get("context")),
+            label,
+            labelled_by,
+            fields.optional_text("note", get("note")),
+            votes,
+            fields.tags(get("tags")),
+            fields.scores(get("scores")),
+            extra,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The row as one JSON Lines record, without its empty fields."""
@@ -67,11 +96,52 @@ class Row:
         """Whether the row was picked for labelling by its scores, and so is no random sample."""
         return bool(self.extra.get("prioritised"))
 
+    @property
+    def undecided(self) -> bool:
+        """Whether labellers disagree on the row, and nobody has settled it."""
+        return bool(self.votes and not self.label) or bool(self.extra.get("disputed"))
+
+
+def with_unique_ids(rows: Sequence[Row]) -> list[Row]:
+    """The rows, with a suffix on each id that repeats: from the content, so that order does not matter."""
+    uses = Counter(row.id for row in rows)
+    if len(uses) == len(rows):
+        return list(rows)
+    ids = Ids(name for name, times in uses.items() if times == 1)
+    return [row if uses[row.id] == 1 else ids.claim(row, shared=True) for row in rows]
+
+
+class Ids:
+    """The ids in use in one set."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._copies: Counter[str] = Counter()
+
+    def claim(self, row: Row, *, shared: bool = False) -> Row:
+        """``row``, under another id if its own is taken or ``shared`` with rows to come."""
+        name = row.id
+        if shared or name in self._taken:
+            key = row.content_key()
+            name = stem = row.id if key.startswith(row.id) and len(row.id) > 6 else f"{row.id}-{key[:6]}"
+            while name in self._taken:
+                self._copies[stem] += 1
+                name = f"{stem}-{self._copies[stem] + 1}"
+        self._taken.add(name)
+        return row if name == row.id else replace(row, id=name)
+
 
 def labels_digest(rows: Iterable[Row]) -> str:
     """A hash of what a fit sees: the labelled rows, in any order."""
     keys = sorted(
-        json.dumps([row.content_key(), row.label, sorted(row.tags), sorted(row.scores.items())])
+        json.dumps(
+            [
+                row.content_key(),
+                row.label,
+                sorted(row.tags),
+                sorted((k, float(v)) for k, v in row.scores.items()),
+            ]
+        )
         for row in rows
         if row.label
     )

@@ -1,0 +1,33 @@
+"""What every format gives: records with their places, before any column has a meaning."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from calibrate.errors import InputError
+
+Record = dict[str, Any]
+#: Each record with its place: a number, counted in the source's unit, or words.
+Records = Iterator[tuple[int | str, Record]]
+
+
+@dataclass
+class Source:
+    """A file or table. Each call of ``records`` starts from the top."""
+
+    name: str
+    records: Callable[[], Records]
+    unit: str = "row"
+    notes: list[str] = field(default_factory=list)
+    #: Every value is the text of a cell.
+    cells: bool = False
+    #: Cells are split by semicolons, as they are where the comma marks decimals.
+    semicolons: bool = False
+    #: The format is one that a golden set could be in, so its own field names are taken at their word.
+    may_be_golden: bool = False
+    #: Fields whose column is settled by the format.
+    fixed: dict[str, str] = field(default_factory=dict)
+
+    def error(self, place: int | str, cause: object) -> InputError:
+        where = f"{self.unit} {place}" if isinstance(place, int) else place
+        return InputError(f"{self.name}, {where}: {cause}")

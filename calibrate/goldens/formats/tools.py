@@ -1,0 +1,6 @@
+def adapt(source):
+    return source
+
+
+def adapt_document(name, document):
+    return None

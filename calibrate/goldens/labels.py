@@ -1,0 +1,89 @@
+"""The words that people use for pass and fail, and how votes become a label."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from calibrate.display import excerpt
+from calibrate.errors import InputError
+
+Label = Literal["pass", "fail"]
+
+#: The name under which a model labels or votes.
+MODEL = "model"
+
+# The last line of each is how spreadsheets in other languages spell their booleans, and yes and no.
+_PASS = """pass passed passes p yes y good correct right true t 1 ok okay accept accepted acceptable approve
+approved valid thumbs-up +1 ✓ ✔ ☑ ✅ 👍
+wahr vrai verdadero vero verdadeiro waar ja oui sí si sim"""
+_FAIL = """fail failed fails f no n bad poor wrong incorrect false 0 not-ok reject rejected unacceptable
+not-acceptable invalid thumbs-down -1 ✗ ✘ ✕ ✖ ❌ 👎
+falsch faux falso onwaar nein non não nee"""
+_BLANK = frozenset(
+    ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null", "skip", "skipped", "todo", "tbd",
+     "unlabelled", "unlabeled")
+)  # fmt: skip
+_USUAL: dict[str, Label] = {
+    **dict.fromkeys(_PASS.split(), "pass"),
+    **dict.fromkeys(_FAIL.split(), "fail"),
+}
+_INVISIBLE = dict.fromkeys([0xFE0E, 0xFE0F, 0x200B, 0xFEFF, *range(0x1F3FB, 0x1F400)])
+
+
+def word(value: Any) -> str:
+    """A label as it is compared: no case, spacing, skin tone or trailing ``.0``."""
+    text = "" if value is None else str(value)
+    text = "-".join(text.translate(_INVISIBLE).casefold().replace("_", " ").split())
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    return whole if whole.lstrip("+-").isdigit() and not fraction.strip("0") else text
+
+
+class LabelWords:
+    """What each value of a label column means: the usual words, overridden by those that the user names."""
+
+    def __init__(self, pass_label: Sequence[str] = (), fail_label: Sequence[str] = ()) -> None:
+        self.named: dict[str, Label] = {word(value): "pass" for value in pass_label}
+        for value in fail_label:
+            if self.named.setdefault(word(value), "fail") != "fail":
+                raise InputError(f'"{value}" is given as both --pass-label and --fail-label. Keep one.')
+        self.one_sided = len(set(self.named.values())) == 1
+        self._meanings = _USUAL | self.named
+
+    def infer_other(self, values: Iterable[Any]) -> None:
+        """With one side named and a single other value among ``values``, that value is the other side."""
+        words = {word(value) for value in values}
+        others = words - self.named.keys() - _BLANK
+        if not self.one_sided or len(others) != 1:
+            return
+        (other,) = others
+        side = next(iter(self.named.values()))
+        is_reversed = any(_USUAL.get(name, side) != side for name in self.named)
+        if is_reversed or (other != side and words & self.named.keys()):
+            self._meanings[other] = "fail" if side == "pass" else "pass"
+
+    def knows(self, value: Any) -> bool:
+        return word(value) in self._meanings or word(value) in _BLANK
+
+    def read(self, value: Any) -> Label | None:
+        """The label that ``value`` stands for, or ``None`` for an empty cell."""
+        if type(value) is str and value in self._meanings:
+            return self._meanings[value]
+        if not self.knows(value):
+            raise InputError(
+                f'the label "{excerpt(str(value), 40)}" is neither pass nor fail.\n'
+                "Say what it means with --pass-label or --fail-label, or empty the cell."
+            )
+        return self._meanings.get(word(value))
+
+
+USUAL_WORDS = LabelWords()
+
+
+def counted_votes(votes: Mapping[str, Label]) -> Mapping[str, Label]:
+    """The votes that decide a row. A model's counts only while no person has voted."""
+    return {name: vote for name, vote in votes.items() if name != MODEL} or votes
+
+
+def majority(votes: Mapping[str, Label]) -> Label | None:
+    """The label with the most votes, or ``None`` for a tie."""
+    lead = sum(1 if vote == "pass" else -1 for vote in counted_votes(votes).values())
+    return None if lead == 0 else "pass" if lead > 0 else "fail"

@@ -1,0 +1,160 @@
+"""How one source's records become rows, worked out from the first of them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from calibrate.display import excerpt, some
+from calibrate.errors import InputError
+from calibrate.goldens import names, numbers
+from calibrate.goldens.columns import Column, guess, listing, map_flag, mapped, sample_columns, title
+from calibrate.goldens.formats.source import Record, Source
+from calibrate.goldens.labels import LabelWords
+from calibrate.goldens.row import FIELDS, Row
+
+_LONGEST_CATEGORY = 30
+
+
+class Layout:
+    """The column of each field, and the decimal mark of each numeric column."""
+
+    def __init__(
+        self,
+        source: Source,
+        sample: Sequence[Record],
+        mapping: Mapping[str, str],
+        words: LabelWords,
+        *,
+        need_output: bool = True,
+    ) -> None:
+        self._words = words
+        self._cells = source.cells
+        self._need_output = need_output
+        columns = sample_columns(sample)
+        given = {f: (c,) for f, c in source.fixed.items()} | mapped(mapping, columns)
+        native = source.may_be_golden and ("output",) in columns
+        self.fields = guess(columns, given, words, native=native, need_output=need_output)
+        self._unmapped = {field for field, column in given.items() if column is None}
+        used = set(self.fields.values())
+        self._rest = {c[0]: values for c, values in columns.items() if len(c) == 1 and c not in used}
+        scored = {c[0]: columns[c] for f, c in self.fields.items() if f.startswith("scores.") and len(c) == 1}
+        self._marks, unclear = numbers.decimal_marks(self._rest | scored, semicolons=source.semicolons)
+        self._check_output(columns)
+        self._taken = {column[0] for column in used if len(column) == 1}
+        #: Whether the records already are rows of a golden set.
+        self.is_golden = native and not self._unmapped and all(c == (f,) for f, c in self.fields.items())
+        self.notes = [] if self.is_golden else self._describe(columns, unclear)
+
+    def value(self, record: Record, field: str) -> Any:
+        value: Any = None if field in self._unmapped else record
+        for key in self.fields.get(field, (field,)):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def row(self, record: Record) -> Row:
+        if self.is_golden:
+            return Row.from_dict(record, self._words)
+        data: dict[str, Any] = {}
+        for key, value in record.items():
+            if key in self._taken or value is None or (value == "" and self._cells):
+                continue
+            if key in self._marks:
+                if not numbers.is_empty(value):
+                    data[key] = numbers.parse(value, self._marks[key])
+            elif key in self.fields or key in self._unmapped:
+                data[f"original_{key}"] = value
+            else:
+                data[key] = value
+        for field, column in self.fields.items():
+            value = record.get(column[0]) if len(column) == 1 else self.value(record, field)
+            if "." in field:
+                group, _, name = field.partition(".")
+                if group == "scores":
+                    mark = self._marks.get(column[0], ".")
+                    value = None if numbers.is_empty(value) else numbers.parse(value, mark)
+                data[group] = {**(data.get(group) or {}), name: value}
+            elif self._cells and isinstance(value, str) and field not in ("output", "input"):
+                data[field] = _from_cell(field, value)
+            else:
+                data[field] = value
+        if data.get("output") is None:
+            column = self.fields.get("output", ())
+            if self._need_output and column and column[0] not in record:
+                raise InputError(
+                    f'the row has no "{title(column)}", which the other rows have as their output.\n'
+                    "Complete the row, or remove it."
+                )
+            data["output"] = ""
+        return Row.from_dict(data, self._words)
+
+    def _check_output(self, columns: Mapping[Column, list[Any]]) -> None:
+        if not self._need_output or "output" in self.fields:
+            return
+        is_table_of_numbers = (
+            (self._marks or "scores" in self.fields)
+            and not self.fields.keys() & {"input", "reference", "context"}
+            and not any(len(str(v)) > _LONGEST_CATEGORY for values in self._rest.values() for v in values)
+        )
+        if not is_table_of_numbers and "output" not in self._unmapped:
+            raise InputError(
+                f'no column looks like the "output", the text under test. The columns are: {listing(columns)}.\n'
+                "Name it with --map output=COLUMN. If there are only inputs so far, `calibrate collect` "
+                "runs your model on them."
+            )
+
+    def _describe(self, columns: Mapping[Column, list[Any]], unclear: Mapping[str, str]) -> list[str]:
+        filled = {field: column for field, column in self.fields.items() if columns.get(column)}
+        order = sorted(filled, key=lambda field: FIELDS.index(field.partition(".")[0]))
+        renamed = [
+            f'{field} from "{excerpt(title(filled[field]), 40)}"'
+            for field in order
+            if title(filled[field]) != field
+        ]
+        notes = [f"Columns: {', '.join(renamed)}."] if renamed else []
+        if "output" not in self.fields and self._need_output:
+            notes.append(
+                "No column holds an output, so the outputs are empty. Numeric columns, for column:NAME, are: "
+                f"{some(list(self._marks), 12) or 'those under scores'}."
+            )
+        if commas := [name for name, mark in self._marks.items() if mark == ","]:
+            notes.append(f"Read with decimal commas: {some(commas)}.")
+        notes += [
+            f'"{excerpt(name)}" stays text, since the comma in "{cell}" could mark decimals or thousands. '
+            "To score it, write its numbers without commas."
+            for name, cell in unclear.items()
+        ]
+        if "label" not in filled and "label" not in self._unmapped:
+            for name, values in self._rest.items():
+                if values and all(map(self._words.knows, values)) and any(map(self._words.read, values)):
+                    why = (
+                        "may be a machine's verdict"
+                        if names.is_machine_verdict(name)
+                        else "looks like labels"
+                    )
+                    notes.append(
+                        f'"{excerpt(name)}" {why}, and was not read as the label. If a person gave it, '
+                        f"add {map_flag('label', (name,))}"
+                    )
+        return notes
+
+
+def _from_cell(field: str, cell: str) -> Any:
+    """A cell's value. Lists and tables are written into cells as JSON, or as pandas prints them."""
+    if field in ("id", "labelled_by"):
+        return cell.strip()
+    if field in ("votes", "scores") and not cell.strip():
+        return None
+    is_table = field in ("votes", "scores") and cell.startswith("{")
+    is_list = field in ("reference", "context", "tags") and cell.startswith(('["', "['", "[]"))
+    if is_table or is_list:
+        from ast import literal_eval
+
+        for parser in (json.loads, literal_eval):
+            try:
+                value = parser(cell)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            # NumPy prints ['a' 'b'], which Python would join into one text.
+            if is_table or (isinstance(value, list) and all(isinstance(v, str) for v in value)):
+                return cell if parser is literal_eval and ("' '" in cell or "'\n '" in cell) else value
+    return cell

@@ -1,0 +1,95 @@
+"""The names that people give to columns, and the field that each one suggests."""
+
+import re
+from functools import lru_cache
+
+from calibrate.goldens.row import FIELDS
+
+#: How sure a name is, surest first. Of two columns for one field the surer wins, and equals are ambiguous.
+EXACT, USUAL, COMPOUND, WEAK = range(4)
+
+_USUAL = {
+    "id": "row_id test_id case_id sample_id example_id uid",
+    "input": "inputs question prompt query user_input user_query user_message user_prompt instruction "
+    "frage pregunta",
+    "output": "outputs actual actual_output model_output llm_output response answer completion prediction "
+    "generated generation reply model_answer model_response llm_answer llm_response actual_answer "
+    "actual_response candidate hypothesis antwort respuesta réponse",
+    "reference": "references expected expected_output expected_answer expected_response ground_truth "
+    "ground_truths groundtruth gold golden gold_answer golden_answer reference_answer correct_answer ideal "
+    "ideal_answer target",
+    "context": "contexts retrieved_contexts retrieval_context retrieved_context knowledge source_text passage "
+    "passages",
+    "label": "labels verdict human_label human_verdict pass_fail pass_or_fail acceptable is_correct",
+    "labelled_by": "labeled_by labeller labeler annotator reviewer rater",
+    "note": "notes comment comments remark remarks",
+    "tags": "tag",
+}
+_WEAK = {
+    "input": "message request rendered_prompt",
+    "output": "text summary translation",
+    "context": "document documents article evidence",
+    "label": "correct pass passed result outcome rating grade judgement judgment good ok approved accepted "
+    "thumbs feedback human",
+}
+# A name with one of these words in it, tried in this order: "expected answer" is no output.
+_WORDS = {
+    "note": "comment comments note notes",
+    "label": "label verdict acceptable",
+    "reference": "expected reference gold golden ideal truth",
+    "context": "context contexts",
+    "output": "output response answer completion generated generation prediction reply",
+    "input": "question prompt query input",
+}
+_ABOUT_A_FIELD = frozenset(
+    "id ids idx index time ms seconds token tokens count length len words score scores cost latency type date "
+    "url format file version system template reason lang language original".split()
+)  # fmt: skip
+_MACHINE = re.compile(
+    r"(^|_)(judge|judged|llm|gpt\w*|claude|gemini|llama|ai|model|auto\w*|machine|pred|predicted|grader|"
+    r"evaluator|metric|success)(_|$)"
+)
+_VOTER = re.compile(r"(annotator|rater|labell?er|reviewer|vote)_?(\d+|[a-z])|(vote|votes)_.+")
+
+_NAMES = {
+    **{name: (field, WEAK) for field, names in _WEAK.items() for name in names.split()},
+    **{name: (field, USUAL) for field, names in _USUAL.items() for name in names.split()},
+    **{field: (field, EXACT) for field in FIELDS},
+}
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """``Ground Truth``, ``groundTruth`` and ``ground-truth (optional)`` are all ``ground_truth``."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", name[:200]))
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def is_machine_verdict(name: str) -> bool:
+    return bool(_MACHINE.search(plain(name)))
+
+
+def is_voter(name: str) -> bool:
+    return plain(name) not in _NAMES and bool(_VOTER.fullmatch(plain(name))) and not is_machine_verdict(name)
+
+
+def suggests(name: str) -> tuple[str, int] | None:
+    """The field that a column's name suggests, and how surely."""
+    key = plain(name)
+    if key in _NAMES:
+        return _NAMES[key]
+    words = set(key.split("_"))
+    if len(words) > 4 or words & _ABOUT_A_FIELD:
+        return None
+    for field, marks in _WORDS.items():
+        if words.intersection(marks.split()):
+            return None if field == "label" and is_machine_verdict(name) else (field, COMPOUND)
+    return None
+
+
+def stands_in_for(name: str) -> str | None:
+    """The field that this key of a golden set is read as, when no row has the field under its own name."""
+    field, sureness = ("reference", USUAL) if plain(name) == "answer" else suggests(name) or ("", WEAK)
+    if sureness == EXACT or (sureness == USUAL and field in ("input", "reference", "context", "label")):
+        return field
+    return None
