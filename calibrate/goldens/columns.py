@@ -84,7 +84,7 @@ def guess(
         if suggestion := _suggestion(column, columns, words, native=native):
             field, sureness = suggestion
             # An empty column gives way to a filled one, but an empty "label" is waiting for its labels.
-            is_idle = not columns[column] and (field, sureness) not in (("label", names.EXACT), ("output", 0))
+            is_idle = not columns[column] and not (field in ("label", "output") and sureness == names.EXACT)
             rank = (is_idle, sureness == names.WEAK, len(column), sureness, column[-1] != field)
             ranked.setdefault(field, []).append((rank, column))
     for field in ("output", *FIELDS):
@@ -97,7 +97,7 @@ def guess(
         if len(tied) == 1:
             chosen[field] = tied[0]
         elif field in (*_TEXTS, "label") and not best[0] and (need_output or field != "output"):
-            raise _ambiguous(field, tied)
+            raise ambiguous(field, tied)
     if "reference" not in chosen and "reference" not in given:
         answers = [c for c in free if names.plain(title(c)) == "answer" and columns[c]]
         if answers and (answers[0] != chosen.get("output") or not need_output):
@@ -174,6 +174,6 @@ def _votes_and_scores(
     return found
 
 
-def _ambiguous(field: str, tied: Sequence[Column]) -> InputError:
+def ambiguous(field: str, tied: Sequence[Column]) -> InputError:
     flags = "\n".join(f"  {map_flag(field, column)}" for column in tied[:12])
     return InputError(f"{len(tied)} columns could be the {field}. Say which one with --map:\n{flags}")

@@ -7,7 +7,16 @@ from typing import Any
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError
 from calibrate.goldens import names, numbers
-from calibrate.goldens.columns import Column, guess, listing, map_flag, mapped, sample_columns, title
+from calibrate.goldens.columns import (
+    Column,
+    ambiguous,
+    guess,
+    listing,
+    map_flag,
+    mapped,
+    sample_columns,
+    title,
+)
 from calibrate.goldens.formats.source import Record, Source
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.row import FIELDS, Row
@@ -31,7 +40,12 @@ class Layout:
         self._cells = source.cells
         self._need_output = need_output
         columns = sample_columns(sample)
-        given = {f: (c,) for f, c in source.fixed.items()} | mapped(mapping, columns)
+        given = mapped(mapping, columns)
+        for field, choices in source.fixed.items():
+            if field not in given:
+                if len(choices) > 1:
+                    raise ambiguous(field, choices)
+                given[field] = choices[0] if choices else None
         native = source.may_be_golden and ("output",) in columns
         self.fields = guess(columns, given, words, native=native, need_output=need_output)
         self._unmapped = {field for field, column in given.items() if column is None}
@@ -41,6 +55,7 @@ class Layout:
         self._marks, unclear = numbers.decimal_marks(self._rest | scored, semicolons=source.semicolons)
         self._check_output(columns)
         self._taken = {column[0] for column in used if len(column) == 1}
+        self._nested = [column for column in used if len(column) > 1 and column[0] not in FIELDS]
         #: Whether the records already are rows of a golden set.
         self.is_golden = native and not self._unmapped and all(c == (f,) for f, c in self.fields.items())
         self.notes = [] if self.is_golden else self._describe(columns, unclear)
@@ -77,6 +92,8 @@ class Layout:
                 data[field] = _from_cell(field, value)
             else:
                 data[field] = value
+        for column in self._nested:
+            _remove(data, column)
         if data.get("output") is None:
             column = self.fields.get("output", ())
             if self._need_output and column and column[0] not in record:
@@ -108,8 +125,10 @@ class Layout:
         renamed = [
             f'{field} from "{excerpt(title(filled[field]), 40)}"'
             for field in order
-            if title(filled[field]) != field
+            if title(filled[field]) != field and not field.startswith("votes.")
         ]
+        voters = [title(c) for field, c in filled.items() if field.startswith("votes.")]
+        renamed += [f"votes from {some(voters)}"] if voters else []
         notes = [f"Columns: {', '.join(renamed)}."] if renamed else []
         if "output" not in self.fields and self._need_output:
             notes.append(
@@ -136,6 +155,16 @@ class Layout:
                         f"add {map_flag('label', (name,))}"
                     )
         return notes
+
+
+def _remove(data: dict[str, Any], column: Column) -> None:
+    """Take a nested value, which has become a field, out of a copy of its object."""
+    key, rest = column[0], column[1:]
+    if rest and isinstance(data.get(key), dict):
+        data[key] = dict(data[key])
+        _remove(data[key], rest)
+    if not rest or data.get(key) == {}:
+        data.pop(key, None)
 
 
 def _from_cell(field: str, cell: str) -> Any:

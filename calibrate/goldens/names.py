@@ -1,6 +1,7 @@
 """The names that people give to columns, and the field that each one suggests."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from calibrate.goldens.row import FIELDS
@@ -93,3 +94,9 @@ def stands_in_for(name: str) -> str | None:
     if sureness == EXACT or (sureness == USUAL and field in ("input", "reference", "context", "label")):
         return field
     return None
+
+
+def stand_ins(keys: Collection[str]) -> list[tuple[str, str]]:
+    """Those of a golden set's keys that would be read as a field which it lacks, each with that field."""
+    pairs = ((key, stands_in_for(key)) for key in sorted(keys))
+    return [(key, field) for key, field in pairs if field and field not in keys]

@@ -11,6 +11,7 @@ from calibrate.goldens.formats import json_
 from calibrate.goldens.formats.document import from_document
 from calibrate.goldens.formats.source import Source
 from calibrate.goldens.formats.text import TextFile
+from calibrate.goldens.formats.tools import adapt, adapt_document
 
 _YAML_START = re.compile(r"(?:\s*#.*\n)*\s*(?:---\s|%YAML|- +[\w\"' ]+:\s|\w+: *\n\s*- )")
 
@@ -27,13 +28,17 @@ def open_source(path: Path, wanted: Collection[str] = ()) -> Source:
         source = _recognise(copy, name, wanted)
         weakref.finalize(source.records, copy.unlink)
     except FileNotFoundError:
-        beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise InputError(f"{name} does not exist.{nearest(path.name, beside)}\nCheck the path.") from None
+        raise missing(path) from None
     except OSError as error:
         raise InputError(
             f"{name} could not be read: {error.strerror or error}.\nCheck the path and its permissions."
         ) from None
     return source
+
+
+def missing(path: Path) -> InputError:
+    beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    return InputError(f"{path} does not exist.{nearest(path.name, beside)}\nCheck the path.")
 
 
 def _spool(path: Path) -> Path:
@@ -51,8 +56,6 @@ def _spool(path: Path) -> Path:
 
 
 def _recognise(path: Path, name: str, wanted: Collection[str]) -> Source:
-    from calibrate.goldens.formats.tools import adapt, adapt_document
-
     with path.open("rb") as binary:
         magic = binary.read(4)
     if magic == b"\xd0\xcf\x11\xe0":

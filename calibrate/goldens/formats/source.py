@@ -25,8 +25,8 @@ class Source:
     semicolons: bool = False
     #: The format is one that a golden set could be in, so its own field names are taken at their word.
     may_be_golden: bool = False
-    #: Fields whose column is settled by the format.
-    fixed: dict[str, str] = field(default_factory=dict)
+    #: For the fields that the format settles, the only columns that can hold them: none, one or a choice.
+    fixed: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
 
     def error(self, place: int | str, cause: object) -> InputError:
         where = f"{self.unit} {place}" if isinstance(place, int) else place

@@ -1,0 +1,209 @@
+"""Changing a golden set's file: under a lock, whole or not at all, and only on the lines that change."""
+
+import codecs
+import glob
+import json
+import os
+import re
+import shlex
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from calibrate.errors import InputError
+from calibrate.files import write_atomic
+from calibrate.goldens.formats import missing
+from calibrate.goldens.formats.json_ import parse_line
+from calibrate.goldens.formats.source import Record
+from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG
+from calibrate.goldens.merge import Merged, merge
+from calibrate.goldens.names import stand_ins
+from calibrate.goldens.read import as_rows
+from calibrate.goldens.row import Row, with_unique_ids
+
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".yaml", ".yml", ".eval", ".toml")
+_LOCK_SECONDS = 60
+# Line breaks to some tools, and halves of a character, which UTF-8 cannot hold.
+_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+
+
+class GoldenFile:
+    """A golden set on disk. Other processes may write to it at any time, and every call sees what they did."""
+
+    def __init__(self, path: str | Path, *, create: bool = False) -> None:
+        self.path = Path(path)
+        self._create = create
+        self._parsed: dict[bytes, Row | None] = {}
+        self._keys: set[str] = set()
+        self._threads = threading.RLock()
+        if self.path.suffix.lower() in _OTHER_FORMATS:
+            if self.path.exists() and not create:
+                raise self._needs_import("is not JSON Lines")
+            name = self.path.with_suffix(".jsonl")
+            raise InputError(f"{self.path} cannot hold a golden set, which is JSON Lines.\nName it {name}.")
+        if self.path.exists() and not self.path.is_file():
+            raise InputError(f"{self.path} is not a regular file.\nGive the path of a .jsonl file.")
+        if not create and not self.path.exists():
+            raise missing(self.path)
+
+    def rows(self) -> list[Row]:
+        """The rows as they are now, each with an id of its own."""
+        with self._threads:
+            return self._load().rows
+
+    @contextmanager
+    def edit(self) -> Iterator["Draft"]:
+        """The file's present content, to change. It is safely on disk when the block ends without an error."""
+        with self._threads, _locked(self.path):
+            draft = self._load()
+            yield draft
+            if draft.changed:
+                write_atomic(self.path, draft.content())
+
+    def _load(self) -> "Draft":
+        try:
+            data = self.path.read_bytes()
+        except FileNotFoundError:
+            if not self._create:
+                raise missing(self.path) from None
+            data = b""
+        except OSError as error:
+            raise InputError(
+                f"{self.path} could not be read: {error.strerror}.\nCheck its permissions."
+            ) from None
+        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        lines = data[len(mark) :].split(b"\n")
+        known = self._parsed
+        parsed = [known[line] if line in known else self._parse(line, at) for at, line in enumerate(lines)]
+        self._parsed = dict(zip(lines, parsed, strict=True))
+        if guessed := stand_ins(self._keys):
+            raise self._needs_import(f'has "{guessed[0][0]}" where a golden set has "{guessed[0][1]}"')
+        return Draft(mark, lines, parsed)
+
+    def _parse(self, line: bytes, at: int) -> Row | None:
+        try:
+            text = line.decode()
+        except UnicodeDecodeError:
+            raise self._needs_import("is not UTF-8") from None
+        try:
+            if len(text) > MAX_LINE_CHARACTERS:
+                raise InputError(TOO_LONG)
+            record = parse_line(text)
+            if record is None:
+                return None
+            self._keys.update(record)
+            return Row.from_dict(record)
+        except InputError as error:
+            is_foreign = "output" not in self._keys or "--pass-label" in str(error)
+            way_out = f"\nOr make a golden set from the file:\n  {self._import_line()}" if is_foreign else ""
+            raise InputError(f"{self.path}, line {at + 1}: {error}{way_out}") from None
+
+    def _import_line(self) -> str:
+        target = self.path.with_suffix(".jsonl")
+        if target == self.path:
+            target = target.with_stem(f"{target.stem}-goldens")
+        return shlex.join(["calibrate", "import", str(self.path), "--out", str(target)])
+
+    def _needs_import(self, cause: str) -> InputError:
+        return InputError(
+            f"{self.path} {cause}, so it cannot be written to. Make a golden set from it first:\n"
+            f"  {self._import_line()}"
+        )
+
+
+class Draft:
+    """A file's lines while they are being changed. Rows are addressed by their position in ``rows``."""
+
+    def __init__(self, mark: bytes, lines: list[bytes], parsed: list[Row | None]) -> None:
+        self._mark = mark
+        self._lines = lines
+        self._return = b"\r" if lines[0].endswith(b"\r") else b""
+        self._line_of = [at for at, row in enumerate(parsed) if row is not None]
+        self.rows = with_unique_ids([row for row in parsed if row is not None])
+        self.changed = False
+
+    def record(self, index: int) -> Record:
+        """The row as it is written, unknown fields and all."""
+        return parse_line(self._lines[self._line_of[index]].decode()) or {}
+
+    def update(self, index: int, changes: Mapping[str, Any]) -> Row:
+        """Set fields of a row; ``None`` removes one."""
+        before = self.record(index)
+        record = {k: v for k, v in (before | dict(changes)).items() if v is not None or k not in changes}
+        # An id that came from the content, or that repeats, goes on being read as it was.
+        row = Row.from_dict(record | {"id": self.rows[index].id})
+        if record != before:
+            at = self._line_of[index]
+            self._lines[at] = _encode(record) + (b"\r" if self._lines[at].endswith(b"\r") else b"")
+            self.rows[index] = row
+            self.changed = True
+        return row
+
+    def append(self, row: Row) -> None:
+        line = _encode(row.to_dict())
+        # What cannot be read back must never be written.
+        Row.from_dict(parse_line(line.decode()) or {})
+        if self._lines[-1]:
+            self._lines[-1] += self._return
+            self._lines.append(b"")
+        self._line_of.append(len(self._lines) - 1)
+        self._lines.insert(-1, line + self._return)
+        self.rows.append(row)
+        self.changed = True
+
+    def content(self) -> bytes:
+        return self._mark + b"\n".join(self._lines)
+
+
+def _encode(record: Record) -> bytes:
+    text = json.dumps(record, ensure_ascii=False, default=str)
+    text = _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    if len(text) >= MAX_LINE_CHARACTERS - 1:
+        raise InputError(f"a row is longer than {MAX_LINE_CHARACTERS:,} characters, the limit.\nShorten it.")
+    return text.encode()
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The system frees this lock when its holder dies, so a killed labeller never blocks the next."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(poll_interval=0.01)
+    except Timeout:
+        raise InputError(
+            f"another program has been writing {path} for {_LOCK_SECONDS} seconds. Nothing was changed.\n"
+            "Let it finish, or stop it, and try again."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
+            "Check the path, its permissions and the free space."
+        ) from None
+    try:
+        # Left by a writer that was killed. No living one has a draft, since we hold the lock.
+        for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+            with suppress(OSError):
+                draft.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def append_rows(path: str | Path, rows: Iterable[Row | Mapping[str, Any]]) -> int:
+    """Add the rows that the golden set does not have yet, creating it if need be, and return how many.
+
+    Any number of processes may call this at once.
+    """
+    return merge_into(GoldenFile(path, create=True), rows).added
+
+
+def merge_into(file: GoldenFile, rows: Iterable[Row | Mapping[str, Any]]) -> Merged:
+    incoming = list(as_rows(rows))
+    with file.edit() as draft:
+        return merge(draft, incoming)

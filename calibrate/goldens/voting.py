@@ -1,0 +1,51 @@
+"""What one more opinion does to a row. Each function gives the fields to set; ``None`` removes one."""
+
+from typing import Any
+
+from calibrate.goldens.labels import MODEL, Label, counted_votes, majority
+from calibrate.goldens.row import Row
+
+#: The voter's name for a label that was given without one.
+UNNAMED = "unnamed"
+#: Every field that labelling may change.
+LABEL_FIELDS = ("label", "labelled_by", "votes", "disputed", "prioritised")
+
+
+def decision(label: Label | None, by: str | None = None) -> dict[str, Any]:
+    """The label, whatever the votes say. They stay, as a record of who thought what."""
+    return {"label": label, "labelled_by": by, "disputed": None}
+
+
+def vote(row: Row, name: str, label: Label) -> dict[str, Any]:
+    """``name`` votes, and the majority becomes the label. A tie leaves none until someone decides."""
+    if row.votes.get(name) == label:
+        return {}
+    votes = _votes_so_far(row) | {name: label}
+    winner = majority(votes)
+    agreed = [voter for voter, given in counted_votes(votes).items() if given == winner and voter != UNNAMED]
+    return decision(winner, ", ".join(agreed) or None) | {"votes": votes}
+
+
+def dispute(row: Row, name: str, label: Label) -> dict[str, Any]:
+    """A label from ``name`` that contradicts the row's. The row keeps its own, and asks for a decision."""
+    votes = _votes_so_far(row)
+    voter, times = name, 1
+    while votes.get(voter, label) != label:
+        times += 1
+        voter = f"{name} {times}"
+    if voter in row.votes:
+        return {}
+    return {"votes": votes | {voter: label}, "disputed": True}
+
+
+def _votes_so_far(row: Row) -> dict[str, Label]:
+    """The votes, counting as one a label that was given outright."""
+    votes = dict(row.votes)
+    if row.label and (not votes or majority(votes) != row.label):
+        votes.setdefault(row.labelled_by or UNNAMED, row.label)
+    return votes
+
+
+def is_persons(row: Row) -> bool:
+    """Whether the row has a label that did not come from a model."""
+    return row.label is not None and row.labelled_by != MODEL
