@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from calibrate.errors import CalibrateError, InputError, ScorerError, StaleError
     from calibrate.goldens import Row, read_goldens
     from calibrate.tolerances import Check, Tolerances, Verdict, load_tolerances
+    from calibrate.tolerances.similar import assert_similar
 
 __version__ = "0.1.0"
 
@@ -21,6 +22,7 @@ __all__ = [
     "StaleError",
     "Tolerances",
     "Verdict",
+    "assert_similar",
     "fit",
     "load_tolerances",
     "read_goldens",
@@ -32,6 +34,7 @@ _HOMES = {
     "errors": ("CalibrateError", "InputError", "ScorerError", "StaleError"),
     "goldens": ("Row", "read_goldens"),
     "tolerances": ("Check", "Tolerances", "Verdict", "load_tolerances"),
+    "tolerances.similar": ("assert_similar",),
 }
 
 

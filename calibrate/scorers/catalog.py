@@ -26,7 +26,7 @@ def describe(name: str) -> dict[str, Any]:
         "needs": _blank(scorer).needs(),
         "direction": scorer.direction,
         "default_bounds": scorer.default_bounds.to_table() if scorer.default_bounds else None,
-        "english_only": scorer.english_only,
+        "english_only": _blank(scorer).english_only,
         "settings": {f.name: _setting(f) for f in fields(scorer) if f.name not in implied},
     }
 

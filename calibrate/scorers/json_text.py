@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from operator import getitem
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
@@ -43,6 +42,11 @@ def parse(text: str, extract: bool = False) -> Any:
     return _loads(max(candidates, key=len))
 
 
+def is_attempted(text: str) -> bool:
+    """Whether the text holds something that sets out to be a JSON object or array."""
+    return any(_spans(text))
+
+
 def parse_path(path: str) -> Steps:
     """The steps of a path such as ``$.items[0].name``, ``items[*].name`` or ``["a.b"]``."""
     rest = path[1:] if path == "$" or path.startswith(("$.", "$[")) else path
@@ -73,7 +77,7 @@ def select(value: Any, steps: Steps) -> Any:
             step = int(step)
         if type(value) is not (list if isinstance(step, int) else dict):
             raise LookupError(step)
-        value = getitem(value, step)
+        value = cast(Any, value)[step]
     return value
 
 

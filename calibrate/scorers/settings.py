@@ -1,5 +1,6 @@
 """Checking users' settings against the type annotations of a dataclass."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields
@@ -15,6 +16,11 @@ _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or 
 
 def build(cls: type[T], settings: Mapping[str, Any], also: Sequence[str] = ()) -> T:
     """An instance of a dataclass, or an error that names the wrong setting. ``also`` may be suggested."""
+    for key in {"api_key", "base_url"} & settings.keys():
+        raise InputError(
+            f'"{key}" cannot be a setting. Keys and addresses come from the environment alone: '
+            f"set OPENAI_{key.upper()} or ANTHROPIC_{key.upper()}."
+        )
     known = {field.name: field for field in fields(cls)}  # type: ignore[arg-type]
     for key in settings:
         if key not in known:
@@ -69,7 +75,7 @@ def describe_type(annotation: Any) -> str:
     if origin in (Union, UnionType):
         return " or ".join(describe_type(option) for option in options if option is not NoneType)
     if origin is Literal:
-        return "one of " + ", ".join(f'"{option}"' for option in options)
+        return "one of " + ", ".join(json.dumps(option) for option in options)
     if origin is tuple:
         return "a list of texts" if options[0] is str else f"a list, each item {describe_type(options[0])}"
     return _WORDS.get(origin or annotation, "a value of the right kind")

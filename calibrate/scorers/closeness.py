@@ -1,0 +1,48 @@
+"""How far a numeric answer is from the right one."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from calibrate.display import excerpt
+from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score
+from calibrate.scorers.numbers import numbers_in
+
+_SCIENTIFIC = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE][-+]?\d{1,2}\b")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberError(PairScorer):
+    """Distance of the output's number from the reference's; `max` is the tolerance.
+
+    With `relative = true` it is a share of the reference's, unless that is 0. Of several numbers in a text,
+    `pick` takes the "last" or the "first". An output with no number fails a check, and has no score in a fit.
+    """
+
+    relative: bool = False
+    pick: Literal["last", "first"] = "last"
+
+    direction = "lower"
+    family = "numbers"
+    default_bounds = NONE_FOUND
+    usual_fields = ("reference",)
+
+    def compare(self, output: str, target: str) -> Score:
+        got, wanted = self._number(output), self._number(target)
+        if wanted is None:
+            return Score(None, f"the {self.needs()} has no number")
+        if got is None:
+            return Absent(None, "the output has no number")
+        error = abs(got - wanted) / (abs(wanted) if self.relative and wanted else 1)
+        return Score(
+            float(error), f"{excerpt(f'{got:f}')} instead of {excerpt(f'{wanted:f}')}" if error else ""
+        )
+
+    def _number(self, text: str) -> Decimal | None:
+        found = [value for value, firm in numbers_in(_SCIENTIFIC.sub(_written_out, text)) if firm]
+        return found[-1 if self.pick == "last" else 0] if found else None
+
+
+def _written_out(match: re.Match[str]) -> str:
+    return f"{Decimal(match[0]):f}"

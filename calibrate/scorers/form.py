@@ -1,0 +1,90 @@
+"""The size and layout of the output."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from calibrate.errors import ScorerError
+from calibrate.goldens.row import Row
+from calibrate.scorers import fences, hub
+from calibrate.scorers.base import RowScorer, Score
+
+_ITEM = re.compile(r"([ \t]*+)(?:(?P<bulleted>[-*+•‣◦–])[ \t]|(?P<numbered>\d{1,4}(?:[.)][ \t]|、)))\s*\S")
+_RULE = re.compile(r"[-*\s]+")
+_TOKENIZER_FILE = "tokenizer.json"
+
+
+class Lines(RowScorer):
+    """Number of lines that are not blank."""
+
+    direction = "band"
+    family = "length"
+
+    def score_row(self, row: Row) -> Score:
+        return Score(sum(bool(line.strip()) for line in row.output.splitlines()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListItems(RowScorer):
+    """Number of items in bulleted or numbered lists.
+
+    Nested items, and lines in code fences, are not counted.
+    """
+
+    style: Literal["bulleted", "numbered"] | None = None
+
+    direction = "band"
+    family = "length"
+
+    def score_row(self, row: Row) -> Score:
+        lines = fences.prose(row.output).expandtabs(4).splitlines()
+        items = [item for line in lines if (item := _ITEM.match(line)) and not _RULE.fullmatch(line)]
+        margin = min((len(item[1]) for item in items), default=0)
+        outer = [item for item in items if len(item[1]) < margin + 2]
+        return Score(sum(bool(self.style is None or item[self.style]) for item in outer))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tokens(RowScorer):
+    """Number of tokens, by the named `tokenizer`.
+
+    Name a Hugging Face model, such as `openai-community/gpt2`, or a folder with a `tokenizer.json`.
+    Only that file is downloaded. Special tokens are not added.
+    """
+
+    tokenizer: str
+    revision: str | None = None
+
+    direction = "band"
+    family = "length"
+
+    def pinned(self) -> Self:
+        local = Path(self.tokenizer).is_dir()
+        return replace(self, revision=hub.revision_of(self.tokenizer, None) if local else self._folder().name)
+
+    def prefetch(self) -> None:
+        self._folder()
+
+    def score_row(self, row: Row) -> Score:
+        text = row.output.encode(errors="replace").decode()
+        tokenizer = _tokenizer(self.tokenizer, self.revision)
+        return Score(len(tokenizer.encode(text, add_special_tokens=False)))
+
+    def _folder(self) -> Path:
+        return hub.model_folder(self.tokenizer, self.revision, [_TOKENIZER_FILE])
+
+
+@cache
+def _tokenizer(name: str, revision: str | None) -> Any:
+    from tokenizers import Tokenizer
+
+    file = hub.model_folder(name, revision, [_TOKENIZER_FILE]) / _TOKENIZER_FILE
+    try:
+        tokenizer = Tokenizer.from_file(str(file))
+    except Exception as error:
+        raise ScorerError(f"{file} could not be loaded: {error}.\nName another tokenizer.") from error
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
