@@ -37,10 +37,10 @@ def command(
     from calibrate.report.score_table import Scored, ScoreTable, Unscored, score_batch
     from calibrate.scorers.parallel import batched
 
-    settings = load_config(config).metrics if config else {}
+    settings = load_config(config)
     batches = batched(stream_rows(rows, reading_options(map, pass_label, fail_label)))
     first = list(chain.from_iterable(islice(batches, _SAMPLED_BATCHES)))
-    metrics = choose_metrics(first, metric or [], settings)
+    metrics = choose_metrics(first, metric, settings.metrics, settings.options.thorough)
     table, unscored = ScoreTable([m.name for m in metrics], first), Unscored()
 
     def take(batch: list[Scored]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
+from calibrate.stats.intervals import clopper_pearson
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances import Tolerances, Verdict
 
@@ -79,12 +80,6 @@ class Tally:
         return self.passed / self.rows
 
     def rate(self) -> Rate:
-        try:  # TEMP
-            from calibrate.stats.intervals import clopper_pearson
-        except ImportError:
-            from scipy.stats import binomtest
-
-            return Rate(self.share, *binomtest(self.passed, self.rows).proportion_ci())
         return Rate(self.share, *clopper_pearson(self.passed, self.rows))
 
 

@@ -50,13 +50,17 @@ class ScoreTable:
         self._widths = [max(_NUMBER_WIDTH, *map(cell_len, head)) for head in self._heads]
         self._id_width = min(_ID_WIDTH, max(2, *(cell_len(row.id) for row in first)))
         self._labelled = any(row.label for row in first)
-        self._started = False
+        self._decimals: list[int] = []
 
     def lines(self, rows: Sequence[Scored]) -> list[str]:
-        lines = [self._line(r.id, r.label or "", [_cell(v) for v in r.scores.values()]) for r in rows]
-        if self._started:
+        started = bool(self._decimals)
+        if not started:
+            self._decimals = [_decimals(c) for c in zip(*(r.scores.values() for r in rows), strict=True)]
+        lines = [
+            self._line(r.id, r.label or "", [*map(_cell, r.scores.values(), self._decimals)]) for r in rows
+        ]
+        if started:
             return lines
-        self._started = True
         *above, last = reversed(list(zip_longest(*map(reversed, self._heads), fillvalue="")))
         return [*(self._line("", "", parts) for parts in above), self._line("id", "label", last), *lines]
 
@@ -67,12 +71,18 @@ class ScoreTable:
         return "  ".join(left + right).rstrip()
 
 
-def _cell(value: float | None) -> str:
+def _decimals(column: Sequence[float | None]) -> int:
+    """None for a column of counts."""
+    values = [value for value in column if value is not None]
+    return 0 if all(value.is_integer() for value in values) and max(values, default=0) > 1 else 3
+
+
+def _cell(value: float | None, decimals: int) -> str:
     if value is None:
         return "-"
     if abs(value) >= 1e9 or 0 < abs(value) < 5e-4:
         return f"{value:.2g}"
-    return f"{value:.0f}" if value.is_integer() and abs(value) > 1 else f"{value:.3f}"
+    return f"{value:.{decimals if value.is_integer() else 3}f}"
 
 
 class Unscored:

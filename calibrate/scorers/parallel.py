@@ -74,7 +74,7 @@ def _on_cores(work: Callable[[Batch], T], batches: Iterator[Batch], jobs: int) -
     size = len(first) * _BATCHES_PER_WORKER
     window = [*first, *islice(batches, size - len(first))]
     try:
-        with Parallel(len(first), return_as="generator", batch_size=1, pre_dispatch="all") as parallel:
+        with Parallel(len(first), return_as="generator", batch_size=1) as parallel:
             with _interrupts_ignored():
                 started = parallel([delayed(int)()])
             list(started)
@@ -82,16 +82,26 @@ def _on_cores(work: Callable[[Batch], T], batches: Iterator[Batch], jobs: int) -
             while window:
                 results = parallel([delayed(work)(batch) for batch in window])
                 try:
-                    window = list(islice(batches, size))
+                    window, unreadable = _read_ahead(batches, size)
                     for result in results:  # noqa: UP028 - `yield from` would close it outside the filter
                         yield result
                 finally:
                     with warnings.catch_warnings(action="ignore"):  # about the batches that were cancelled
                         results.close()
+                if unreadable:
+                    raise unreadable
     except BrokenExecutor as error:
         raise ScorerError(
             "A worker process died, most likely for lack of memory. Run again with fewer --jobs."
         ) from error
+
+
+def _read_ahead(batches: Iterator[Batch], size: int) -> tuple[list[Batch], InputError | None]:
+    """A bad line's error waits until the work under way is done."""
+    try:
+        return list(islice(batches, size)), None
+    except InputError as error:
+        return [], error
 
 
 @contextmanager
@@ -137,8 +147,10 @@ def _connect(address: str) -> Any:
             "--dask needs the dask extra. Install it from calibrate's folder with: pip install '.[dask]'"
         )
     from distributed import Client
+    from distributed.comm import resolve_address
 
     try:
+        resolve_address(address)  # a client with a malformed address hangs as it closes
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(

@@ -1,0 +1,162 @@
+"""``report.html``, one file that needs no network, and the short form that a notebook shows."""
+
+import base64
+import math
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from calibrate import __version__
+from calibrate.display import count, number, printable
+from calibrate.goldens import Row
+from calibrate.optimizer.result import Calibration, MetricResult
+from calibrate.report import advice, plots
+from calibrate.report.chart import Chart
+from calibrate.report.svg import to_svg
+
+#: Misjudged rows past this many are counted and not listed.
+MAX_MISSES = 300
+_MAX_CHARACTERS = 2000
+# The slider needs every row's text, so a large set gets less of each.
+_SLIDER_CHARACTERS = 1_500_000
+
+
+def render_html(calibration: Calibration) -> str:
+    results = plots.with_blend(calibration)
+    return _render(
+        "report.html",
+        calibration,
+        results=results,
+        tunable=[result for result in results if result.bounds],
+        misses=calibration.misses[:MAX_MISSES],
+        shares=_blend_shares(calibration),
+        data=_slider_data(calibration),
+    )
+
+
+def render_notebook(calibration: Calibration) -> str:
+    """A fragment with no script and no style sheet, since a notebook may strip the one and share the other."""
+    results = plots.with_blend(calibration)
+    main = next((result for result in results if result.name in calibration.tolerances.rule.bounds), None)
+    charts = [plots.roc_chart(main), plots.scores_chart(main)] if main else []
+    return _render("notebook.html", calibration, results=results, charts=charts)
+
+
+def _render(template: str, calibration: Calibration, **values: Any) -> str:
+    rule = calibration.tolerances.rule
+    return _environment().get_template(template).render(fit=calibration, rule=rule, **values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("calibrate.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals.update(
+        advice=advice, plots=plots, count=count, texts=_texts, altered=_altered, version=__version__
+    )
+    environment.filters.update(
+        number=number,
+        percent=lambda share: f"{share:.0%}",
+        span=lambda interval: f"{interval[0]:.0%} to {interval[1]:.0%}",
+        thousands=lambda amount: f"{amount:,}",
+        bounds=plots.bounds_text,
+        clip=_clip,
+        prose=_prose,
+        svg=lambda chart: Markup(to_svg(chart)),
+        data_url=_data_url,
+    )
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """A sentence of ours, with its `commands` set as code."""
+    parts = printable(text).split("`")
+    if len(parts) % 2 == 0:
+        return Markup.escape(printable(text))
+    return Markup().join(Markup("<code>{}</code>").format(p) if i % 2 else p for i, p in enumerate(parts))
+
+
+def _data_url(chart: Chart) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(to_svg(chart).encode()).decode()
+
+
+def _clip(text: str, limit: int = _MAX_CHARACTERS) -> str:
+    left_out = len(text) - limit
+    return printable(text if left_out <= 0 else f"{text[:limit]}… ({count(left_out, 'more character')})")
+
+
+def _texts(row: Row, limit: int = _MAX_CHARACTERS) -> list[tuple[str, str]]:
+    """The row's fields as a reader meets them, each with its heading."""
+    fields = {
+        "Input": row.input,
+        "Context": "\n\n".join(row.texts("context")),
+        "Reference": "\nor: ".join(row.texts("reference")),
+        "Output": row.output or "(empty)",
+        "Note": row.note,
+    }
+    return [(name, _clip(text, limit)) for name, text in fields.items() if text]
+
+
+def _altered(before: str, after: str) -> tuple[Markup, Markup]:
+    """Two texts with the stretch where they differ marked, and little of what they share."""
+    old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    head, tail = "".join(old[:start]), "".join(old[len(old) - end :])
+    head = head if len(head) <= 200 else f"…{head[-200:]}"
+
+    def marked(words: list[str]) -> Markup:
+        middle = _clip("".join(words[start : len(words) - end]), 500)
+        inner = Markup("<mark>{}</mark>").format(middle) if middle else ""
+        return Markup().join([printable(head), inner, _clip(tail, 200)]) or Markup("(empty)")
+
+    return marked(old), marked(new)
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    """How many items two lists start with in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def _blend_shares(calibration: Calibration) -> dict[str, float]:
+    """How much each metric moves the blend. Raw weights cannot be compared, since the scales differ."""
+    weights = calibration.tolerances.rule.weights
+    pulls = dict.fromkeys(weights, 0.0)
+    for name, weight in weights.items():
+        values = [value for verdict in calibration.verdicts if (value := verdict.scores[name]) is not None]
+        mean = sum(values) / max(len(values), 1)
+        pulls[name] = abs(weight) * math.hypot(*(value - mean for value in values))
+    total = sum(pulls.values()) or 1
+    return {name: pulls[name] / total for name in sorted(pulls, key=lambda name: -pulls[name])}
+
+
+def _slider_data(calibration: Calibration) -> dict[str, Any]:
+    limit = min(_MAX_CHARACTERS, max(80, _SLIDER_CHARACTERS // (3 * len(calibration.rows))))
+    return {
+        "rows": [[_clip(row.id, 80), row.label == "pass", _texts(row, limit)] for row in calibration.rows],
+        "metrics": [_slider_metric(result) for result in plots.with_blend(calibration)],
+    }
+
+
+def _slider_metric(result: MetricResult) -> dict[str, Any] | None:
+    if not result.bounds:
+        return None
+    chart = plots.scores_chart(result)
+    frame = chart.frame
+    return {
+        "bounds": result.bounds.to_table(),
+        "scores": [None if math.isnan(score) else score for score in result.scores.tolist()],
+        "axis": [chart.x.low, chart.x.high],
+        "plot": [frame.left, frame.top, frame.plot_width, frame.plot_height],
+    }
