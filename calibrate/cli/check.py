@@ -105,7 +105,7 @@ def command(
 
         if rows:
             reading = _reading(tolerances, rows, reading_options(map, pass_label, fail_label))
-            run_batches(work, stream_rows(rows, reading), take, jobs=jobs, dask=dask)
+            run_batches(work, stream_rows(rows, reading, text=not no_text), take, jobs=jobs, dask=dask)
             _summarise(gate, as_json)
         else:
             verdicts = tolerances.check_batch([Row.from_dict({**fields, "output": o}) for o in output or ()])

@@ -1,6 +1,7 @@
 """What ``check`` and ``score`` share: rows in as a stream, and whole lines out."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -29,15 +30,30 @@ Dask = Annotated[
 ]
 
 
-def stream_rows(path: Path, reading: dict[str, Any]) -> Iterator["Row"]:
-    """The rows of a file, which must have at least one."""
+def stream_rows(path: Path, reading: dict[str, Any], *, text: bool = True) -> Iterator["Row"]:
+    """The rows of a file, which must have at least one. Without ``text``, no message quotes the file."""
     from calibrate.goldens import iter_rows
 
-    rows = iter(iter_rows(path, **reading))
+    rows = iter_rows(path, **reading) if text else _unquoted_rows(path, reading)
     first = next(rows, None)
     if first is None:
         raise InputError(f"{path} has no rows. Check the path, and the step that should have written it.")
     return chain([first], rows)
+
+
+def _unquoted_rows(path: Path, reading: dict[str, Any]) -> Iterator["Row"]:
+    from calibrate.goldens.read import open_reader
+
+    try:
+        yield from open_reader(path, **reading)
+    except InputError as error:
+        if not path.exists():
+            raise
+        place = re.match(rf"{re.escape(str(path))}(, \w+ [\d,]+)?", str(error))
+        raise InputError(
+            f"{place.group() if place else path} could not be read.\n"
+            "The cause may quote the file, so run this without --no-text to see it."
+        ) from None
 
 
 def run_batches(

@@ -59,12 +59,14 @@ class Dots:
 
 @dataclass(frozen=True)
 class Band:
-    """A shaded range of x, the full height of the plot."""
+    """A shaded range of x. ``bottom`` and ``top`` are shares of the plot's height."""
 
     low: float
     high: float
     colour: str
     opacity: float = 0.1
+    bottom: float = 0
+    top: float = 1
 
 
 @dataclass(frozen=True)

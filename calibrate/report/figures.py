@@ -19,7 +19,7 @@ _PIXELS_PER_INCH = 96
 _POINT = 72 / _PIXELS_PER_INCH
 _PNG_SCALE = 1.75
 # DejaVu Sans runs wider than a browser's fonts.
-_FONT = {"fontsize": TEXT_SIZE * _POINT * 0.95, "parse_math": False, "usetex": False}
+_FONT: dict[str, Any] = {"fontsize": TEXT_SIZE * _POINT * 0.95, "parse_math": False, "usetex": False}
 
 
 def plot_roc(metric: MetricResult, ax: "Axes | None" = None) -> "Axes":
@@ -167,34 +167,34 @@ def _add_mark(mark: Band | Line | Dots | Note, ax: "Axes") -> "Artist":
     from matplotlib.patches import Rectangle
 
     if isinstance(mark, Band):
-        band = Rectangle((mark.low, 0), mark.high - mark.low, 1, facecolor=mark.colour, alpha=mark.opacity)
+        band = Rectangle((mark.low, mark.bottom), mark.high - mark.low, mark.top - mark.bottom, zorder=2)
+        band.set(facecolor=mark.colour, alpha=mark.opacity)
         return ax.add_artist(band)
     if isinstance(mark, Line):
-        dashes = (0, mark.dashes) if mark.dashes else "-"
-        line = Line2D(mark.x, mark.y, color=mark.colour, linewidth=mark.width * _POINT, linestyle=dashes)
-        line.set_label(mark.name)
-        return ax.add_artist(line)
+        return ax.add_artist(_line(mark))
     if isinstance(mark, Dots):
         cross, size = mark.shape == "cross", mark.size * _POINT
         dots = Line2D(mark.x, mark.y, color=mark.colour, linestyle="", alpha=mark.opacity, clip_on=False)
         dots.set(marker="x" if cross else "o", markersize=size, markeredgewidth=size / 4 if cross else 0)
         return ax.add_artist(dots)
-    paper = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1.5}
     weight = "bold" if mark.bold else "normal"
-    style = {"ha": mark.align, "color": mark.colour, "fontweight": weight, "bbox": paper, **_FONT}
+    style: dict[str, Any] = {"ha": mark.align, "color": mark.colour, "fontweight": weight, **_FONT}
     return ax.text(mark.x, mark.y, mark.text, transform=ax.transAxes, **style)
 
 
-def _add_legend(chart: Chart, ax: "Axes", **placing: Any) -> "Artist":
+def _line(mark: Line) -> "Artist":
     from matplotlib.lines import Line2D
 
-    handles = [
-        Line2D(
-            [], [], color=m.colour, linewidth=m.width * _POINT, linestyle=(0, m.dashes) if m.dashes else "-"
-        )
-        for m in chart.legend
-    ]
-    options = {"fontsize": _FONT["fontsize"], "ncols": 2, "labelspacing": 0.45} | placing
+    line = Line2D(mark.x, mark.y, color=mark.colour, linewidth=mark.width * _POINT, label=mark.name)
+    if mark.dashes:
+        line.set_dashes(mark.dashes)
+    return line
+
+
+def _add_legend(chart: Chart, ax: "Axes", **placing: Any) -> "Artist":
+    handles = [_line(mark) for mark in chart.legend]
+    options: dict[str, Any] = {"fontsize": _FONT["fontsize"], "ncols": 2, "labelspacing": 0.45} | placing
+    # The names go in afterwards, so that Matplotlib reads no `$` as maths and hides no leading `_`.
     legend = ax.legend(handles, ["-"] * len(handles), **options)
     for text, line in zip(legend.get_texts(), chart.legend, strict=True):
         text.set(text=line.name, parse_math=False, usetex=False)

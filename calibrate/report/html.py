@@ -38,7 +38,7 @@ def render_html(calibration: Calibration) -> str:
 
 
 def render_notebook(calibration: Calibration) -> str:
-    """A fragment with no script and no style sheet, since a notebook may strip the one and share the other."""
+    """A fragment with no script and no style sheet, which a notebook would strip or share."""
     results = plots.with_blend(calibration)
     main = next((result for result in results if result.name in calibration.tolerances.rule.bounds), None)
     charts = [plots.roc_chart(main), plots.scores_chart(main)] if main else []

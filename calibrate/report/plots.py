@@ -37,7 +37,12 @@ def roc_chart(metric: MetricResult) -> Chart:
     marks: list[Line | Dots | Note] = [_CHANCE]
     if metric.auc is None or metric.auc_interval is None:
         return Chart(
-            _title(metric), "No curve: one label has no scored row", _ROC_FRAME, _FPR, _TPR, (_CHANCE,)
+            _title(metric, "ROC curve"),
+            "No curve: one label has no scored row",
+            _ROC_FRAME,
+            _FPR,
+            _TPR,
+            (_CHANCE,),
         )
     low, high = metric.auc_interval
     subtitle = f"AUC {metric.auc:.2f} (95% interval {low:.2f} to {high:.2f})"
@@ -55,7 +60,7 @@ def roc_chart(metric: MetricResult) -> Chart:
         marks.append(Note(0.05, 0.91, "no threshold", "left", MUTED, bold=True))
     else:
         marks.append(Note(0.97, 0.05, "no threshold", "right", MUTED, bold=True))
-    return Chart(_title(metric), subtitle, _ROC_FRAME, _FPR, _TPR, tuple(marks))
+    return Chart(_title(metric, "ROC curve"), subtitle, _ROC_FRAME, _FPR, _TPR, tuple(marks))
 
 
 def all_roc_chart(calibration: Calibration) -> Chart:
@@ -87,29 +92,29 @@ def scores_chart(metric: MetricResult) -> Chart:
     if bounds:
         start, end = x.low if bounds.min is None else bounds.min, x.high if bounds.max is None else bounds.max
         marks.append(Band(start, end, BLUE))
-    marks.append(Line(np.array([x.low, x.high]), np.array([0.5, 0.5]), "#c5ccd5", 1))
     marks += [Line(np.array([cut, cut]), np.array([0, 1]), INK, 1.8) for cut in cuts]
     size = 9 if len(metric.scores) <= 80 else 6 if len(metric.scores) <= 300 else 3.6
     strips = (("pass", metric.passing, BLUE, 0.5), ("fail", metric.failing, VERMILION, 0.0))
     for label, scores, colour, floor in strips:
-        y = floor + 0.205 + _swarm(scores, x, size / _SCORES_FRAME.plot_height, reach=0.17)
+        y = floor + 0.2 + _swarm(scores, x, size / _SCORES_FRAME.plot_height, reach=0.17)
         wrong = bounds.contains(scores) != (label == "pass") if bounds else np.zeros(len(scores), bool)
         marks += [
+            Band(x.low, x.high, "#f1f3f6", 1, floor + 0.4, floor + 0.5),
             Dots(scores[~wrong], y[~wrong], colour, size, opacity=0.75),
             Dots(scores[wrong], y[wrong], colour, size, "cross"),
-            Note(0.015, floor + 0.425, f"{len(scores):,} labelled {label}", "left", colour, bold=True),
+            Note(0.015, floor + 0.432, f"{len(scores):,} labelled {label}", "left", colour, bold=True),
         ]
         if bounds:
             errors = int(wrong.sum())
             kind = "false fail" if label == "pass" else "false pass"
             plural = "" if errors == 1 else "s" if label == "pass" else "es"
-            marks.append(Note(0.985, floor + 0.425, f"× {errors:,} {kind}{plural}", "right", colour))
+            marks.append(Note(0.985, floor + 0.432, f"{errors:,} {kind}{plural} (×)", "right", colour))
     subtitle = (
-        f"Passes in the shaded range: {bounds_text(bounds)}"
+        f"Threshold {bounds_text(bounds)}; the blue range passes"
         if bounds
         else "No threshold separates the labels"
     )
-    return Chart(_title(metric), subtitle, _SCORES_FRAME, x, Axis("", 0, 1), tuple(marks))
+    return Chart(_title(metric, "scores"), subtitle, _SCORES_FRAME, x, Axis("", 0, 1), tuple(marks))
 
 
 def range_text(metric: MetricResult) -> str:
@@ -138,8 +143,8 @@ def _sense(metric: MetricResult) -> str:
     return "↓" if metric.bounds.min is None else "↔"
 
 
-def _title(metric: MetricResult) -> str:
-    return excerpt(metric.name, 38)
+def _title(metric: MetricResult, kind: str) -> str:
+    return f"{excerpt(metric.name, 28)}: {kind}"
 
 
 def _entry(metric: MetricResult) -> str:

@@ -23,16 +23,17 @@ def to_svg(chart: Chart) -> str:
         f'<rect width="{frame.width}" height="{frame.height}" fill="#fff"/>',
         _text(frame.left, frame.top - 31, chart.title, f'font-size="{TITLE_SIZE}" font-weight="bold"'),
         _text(frame.left, frame.top - 11, chart.subtitle, f'fill="{MUTED}"'),
-        *(_band(chart, mark) for mark in chart.marks if isinstance(mark, Band)),
         *_axes(chart),
     ]
     for mark in chart.marks:
-        if isinstance(mark, Line):
+        if isinstance(mark, Band):
+            parts.append(_band(chart, mark))
+        elif isinstance(mark, Line):
             points = "L".join(_points(chart, mark))
             parts.append(f'<path d="M{points}" {_stroke(mark)}/>')
         elif isinstance(mark, Dots):
             parts.append(_dots(chart, mark))
-        elif isinstance(mark, Note):
+        else:
             parts.append(_note(chart, mark))
     return "\n".join([*parts, *_legend(chart), "</svg>\n"])
 
@@ -78,9 +79,10 @@ def _axes(chart: Chart) -> list[str]:
 
 def _band(chart: Chart, band: Band) -> str:
     left, right = _across(chart, band.low), _across(chart, band.high)
+    top, height = chart.frame.top, chart.frame.plot_height
     return (
-        f'<rect x="{left:g}" y="{chart.frame.top}" width="{right - left:g}" '
-        f'height="{chart.frame.plot_height}" fill="{band.colour}" opacity="{band.opacity}"/>'
+        f'<rect x="{left:g}" y="{top + (1 - band.top) * height:g}" width="{right - left:g}" '
+        f'height="{(band.top - band.bottom) * height:g}" fill="{band.colour}" opacity="{band.opacity}"/>'
     )
 
 
@@ -105,9 +107,7 @@ def _dots(chart: Chart, dots: Dots) -> str:
 
 def _note(chart: Chart, note: Note) -> str:
     frame = chart.frame
-    style = (
-        f'fill="{note.colour}" stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke"'
-    )
+    style = f'fill="{note.colour}"'
     style += (' text-anchor="end"' if note.align == "right" else "") + (' font-weight="bold"' * note.bold)
     return _text(
         frame.left + note.x * frame.plot_width, frame.top + (1 - note.y) * frame.plot_height, note.text, style

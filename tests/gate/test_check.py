@@ -148,6 +148,14 @@ def test_no_text_keeps_every_field_out(cli, tuned, jsonl, tmp_path, flags):
     assert all("secret" not in text and "needs" in text for text in written("--no-text"))
 
 
+def test_no_text_keeps_a_broken_line_out_of_the_error(cli, short, tmp_path):
+    (tmp_path / "log.jsonl").write_text('{"output": "fine"}\n{"output": "secret\n{"output": "fine"}\n')
+    assert "secret" in cli("check", short, "log.jsonl", status=2).stderr
+    error = cli("check", short, "log.jsonl", "--no-text", status=2).stderr
+    assert "log.jsonl, line 2" in error
+    assert "secret" not in error
+
+
 def test_a_changed_scorer_is_not_a_failed_output(cli, tuned, rated):
     path = tuned()
     path.write_text(path.read_text().replace("version = 1", "version = 0"))
