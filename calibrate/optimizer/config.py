@@ -1,5 +1,7 @@
 """The user's ``--config`` file."""
 
+import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +9,7 @@ from typing import Any, Literal
 
 from calibrate.errors import InputError
 from calibrate.optimizer.objective import Goal
+from calibrate.optimizer.panel import PRESETS
 from calibrate.scorers import Metric
 from calibrate.scorers.settings import build, checked
 from calibrate.tolerances import Check
@@ -52,8 +55,22 @@ def load_config(source: str | Path | Mapping[str, Any] | None) -> Config:
                 raise InputError(
                     f"[metrics.{name}] has a bound, which the fit chooses. Fix one under [[checks]]."
                 )
-            Metric.build(name, settings)
+            Metric.build(name, PRESETS.get(name, {}) | settings)
         options = {
             key: value for key, value in document.items() if key not in ("metrics", "checks", "format")
         }
         return Config(build(Options, options), metrics, tuple(parse_checks(document)))
+
+
+def parse_check(spec: str) -> Check:
+    """A check from the short form of ``--add-check``: ``negation``, or ``words,min=5,max=300``."""
+    name, *settings = re.split(r",\s*(?=\w+\s*=)", spec.strip())
+    table: dict[str, Any] = {"scorer": name, **({"name": name, **PRESETS[name]} if name in PRESETS else {})}
+    for setting in settings:
+        key, _, value = (part.strip() for part in setting.partition("="))
+        try:
+            table[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            table[key] = value
+    with place(f"--add-check {spec}"):
+        return Check.from_table(table)

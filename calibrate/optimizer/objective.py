@@ -1,6 +1,6 @@
 """What a threshold is chosen for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -53,6 +53,9 @@ class Objective:
     @property
     def limit(self) -> float | None:
         return self.max_false_fail if self.max_false_pass is None else self.max_false_pass
+
+    def without_confidence(self) -> "Objective":
+        return replace(self, confidence=None)
 
     def loss(self, false_pass: np.ndarray, false_fail: np.ndarray, passing: int, failing: int) -> np.ndarray:
         """What these counts of errors cost; for least overlap, the sum of the two rates."""

@@ -1,18 +1,23 @@
 """Which metrics a fit tries."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens import Row
 from calibrate.scorers import Metric, table
+from calibrate.scorers.language import language_warning
 
 COMPARING = (
-    "embedding", "tfidf", "word_recall", "word_precision", "char_recall", "char_precision",
-    "fuzzy", "numbers", "negation", "refusal", "words",
+    "embedding", "tfidf", "key_recall", "key_precision", "char_recall", "char_precision",
+    "fuzzy", "numbers", "wrong_number", "negation", "refusal", "words",
 )  # fmt: skip
-OUTPUT_ONLY = ("words", "sentences", "sentiment", "subjectivity", "refusal")
+OUTPUT_ONLY = ("words", "sentences", "sentiment", "warmth", "subjectivity", "refusal")
 THOROUGH = ("entailment", "contradiction")
+
+# Metrics of the default panel that are a scorer with settings.
+PRESETS: dict[str, dict[str, Any]] = {"on_topic": {"scorer": "embedding", "against": "input"}}
 
 
 def choose_metrics(
@@ -20,20 +25,36 @@ def choose_metrics(
     names: Sequence[str] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     thorough: bool = False,
+    warn: Callable[[str], None] = logging.getLogger("calibrate").warning,
 ) -> list[Metric]:
     """The named metrics; else those that the config describes; else a panel that suits the rows' fields."""
-    settings = settings or {}
-    chosen = list(names or settings or default_panel(rows)) + list(THOROUGH if thorough else ())
-    chosen = [name if name in settings else _canonical(name) for name in chosen]
-    if "blend" in chosen:
-        raise InputError('"blend" is the name of a rule, not of a metric. Use --rule blend, or another name.')
-    unfixed = [Metric.build(name, settings.get(name)) for name in dict.fromkeys(chosen)]
-    return [metric.fixed_for(rows) for metric in unfixed]
+    metrics = [
+        metric.fixed_for(rows)
+        for metric in build_metrics(names or settings or default_panel(rows), settings, thorough)
+    ]
+    if warning := language_warning(metrics, rows):
+        warn(warning)
+    return metrics
+
+
+def build_metrics(
+    names: Any, settings: Mapping[str, Mapping[str, Any]] | None, thorough: bool
+) -> list[Metric]:
+    """Metrics for names, or for functions, each once."""
+    tables = PRESETS | {name: {**PRESETS.get(name, {}), **own} for name, own in (settings or {}).items()}
+    metrics = {}
+    for name in [*names, *(THOROUGH if thorough else ())]:
+        spelled = name if name in tables or callable(name) else table.spelled(str(name))
+        if spelled == "blend":
+            raise InputError(
+                '"blend" is the name of a rule, not of a metric. Use --rule blend, or another name.'
+            )
+        metric = Metric.build(spelled, tables.get(spelled))
+        metrics[metric.name] = metric
+    return list(metrics.values())
 
 
 def default_panel(rows: Sequence[Row]) -> tuple[str, ...]:
-    return COMPARING if any(row.texts("reference") or row.texts("context") for row in rows) else OUTPUT_ONLY
-
-
-def _canonical(name: str) -> str:
-    return name.lower() if name.lower() in table.BUILT_IN else name
+    if any(row.texts("reference") or row.texts("context") for row in rows):
+        return COMPARING
+    return (*OUTPUT_ONLY, "on_topic") if all(row.texts("input") for row in rows) else OUTPUT_ONLY

@@ -64,6 +64,31 @@ class Numbers(PairScorer):
         return Score(1 - len(absent) / len(wanted), f"{what}: {some(absent)}" if absent else "")
 
 
+class WrongNumber(PairScorer):
+    """1 when the output lacks one of the reference's numbers and gives another; leaving one out is fine."""
+
+    direction = "lower"
+    family = "numbers"
+    default_bounds = Bounds(max=0.5)
+
+    def score_row(self, row: Row) -> Score:
+        # Repeating a number from the question is no claim.
+        asked = {value for value, _ in numbers_in(row.input or "")}
+        ours, targets = list(numbers_in(row.output)), self.targets(row)
+        return self.best([_swapped(ours, list(numbers_in(target)), asked) for target in targets], targets)
+
+
+def _swapped(
+    ours: list[tuple[Decimal, bool]], theirs: list[tuple[Decimal, bool]], asked: set[Decimal]
+) -> Score:
+    given, known = {value for value, _ in ours}, asked | {value for value, _ in theirs}
+    missing = [f"{value:f}" for value, firm in theirs if firm and value not in given]
+    added = [f"{value:f}" for value, firm in ours if firm and value not in known]
+    if missing and added:
+        return Score(1.0, f"it gives {some(added, 3)}, and not {some(missing, 3)}")
+    return Score(0.0)
+
+
 def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
     """Each number, and whether it is firm. "First" or "once" can match a number but demands none."""
     total = part = Decimal(0)

@@ -16,6 +16,8 @@ GROUPS = {
     },
     "Overlap": {
         "tfidf": "tfidf:Tfidf",
+        "key_recall": "key_terms:KeyRecall",
+        "key_precision": "key_terms:KeyPrecision",
         "word_recall": "ngrams:WordRecall",
         "word_precision": "ngrams:WordPrecision",
         "word_f1": "ngrams:WordF1",
@@ -63,6 +65,7 @@ GROUPS = {
     },
     "Grounding": {
         "numbers": "numbers:Numbers",
+        "wrong_number": "numbers:WrongNumber",
         "number_error": "closeness:NumberError",
         "names": "names:Names",
         "citations": "citations:Citations",
@@ -70,6 +73,7 @@ GROUPS = {
     },
     "Tone and leaks": {
         "sentiment": "sentiment:Sentiment",
+        "warmth": "warmth:Warmth",
         "subjectivity": "sentiment:Subjectivity",
         "refusal": "refusal:Refusal",
         "hedging": "tone:Hedging",

@@ -39,6 +39,9 @@ class Sweep:
         fails = np.concatenate(([0], self.failing_under, [self.failing]))
         return float((np.diff(passes) * (fails[:-1] + fails[1:])).sum() / (2 * self.passing * self.failing))
 
+    def nearest_gap(self, score: float) -> int:
+        return int(np.argmin(np.maximum(self.below - score, score - self.above)))
+
     def cut(self, gap: int, at: float | None = None, slack: float = 0.02) -> float:
         """A threshold in a gap: its midpoint or ``at``, moved by at most ``slack`` of the gap to shed digits."""
         low, high = float(self.below[gap]), float(self.above[gap])

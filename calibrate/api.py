@@ -1,0 +1,184 @@
+"""``fit`` and its result."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from calibrate.errors import InputError, nearest
+from calibrate.files import is_edited, write_atomic
+from calibrate.goldens import GoldenSet, Row, as_rows, read_goldens
+from calibrate.optimizer.calibration import Request, calibrate
+from calibrate.optimizer.config import Options, RuleName, load_config, parse_check
+from calibrate.optimizer.objective import Goal, Objective
+from calibrate.optimizer.result import Calibration, MetricResult
+from calibrate.report.summary import summarise
+from calibrate.scorers.settings import build
+from calibrate.tolerances import Check, Tolerances
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class FitResult:
+    """The tuned tolerances, and the evidence for them."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+
+    @property
+    def tolerances(self) -> Tolerances:
+        return self._calibration.tolerances
+
+    def summary(self) -> dict[str, Any]:
+        """What ``calibrate fit --json`` prints."""
+        return summarise(self._calibration)
+
+    def save(self, out: str | Path) -> Path:
+        """Write ``tolerances.toml``, ``report.html`` and ``figures/`` into a folder; returns the first."""
+        from calibrate.report.figures import render_figures
+        from calibrate.report.html import render_html
+
+        folder, path = Path(out), Path(out) / "tolerances.toml"
+        # Everything is drawn before anything is written, so that a failure leaves earlier results whole.
+        figures, report = render_figures(self._calibration), render_html(self._calibration)
+        _keep_if_edited(path)
+        for name, content in figures.items():
+            write_atomic(folder / "figures" / name, content)
+        write_atomic(folder / "report.html", report)
+        self.tolerances.save(path)
+        return path
+
+    def plot_roc(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """One metric's ROC curve with its threshold marked, or with no name, all the curves."""
+        from calibrate.report import figures
+
+        ax = ax or _new_axes()
+        if metric is None:
+            figures.plot_all_roc(self._calibration, ax)
+        else:
+            figures.plot_roc(self._metric(metric), ax)
+        return ax
+
+    def plot_scores(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """The two labels' scores with the threshold drawn; with no name, the rule's."""
+        from calibrate.report import figures
+
+        ax = ax or _new_axes()
+        figures.plot_scores(self._metric(metric or next(iter(self.tolerances.rule.bounds))), ax)
+        return ax
+
+    def _metric(self, name: str) -> MetricResult:
+        result = self._calibration
+        known = {metric.name: metric for metric in (*result.metrics, result.blend) if metric}
+        if name not in known:
+            raise InputError(f'"{name}" was not in the fit.{nearest(name, known)} It has {", ".join(known)}.')
+        return known[name]
+
+    def __rich_console__(self, *_: Any) -> Any:
+        from calibrate.report.terminal import render
+
+        return render(self._calibration)
+
+    def __str__(self) -> str:
+        from io import StringIO
+
+        from rich.console import Console
+
+        page = StringIO()
+        Console(file=page, width=110, color_system=None, force_jupyter=False).print(self)
+        return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+    def __repr__(self) -> str:
+        return f"FitResult(status={self._calibration.held_out.status!r}, rule={str(self.tolerances.rule)!r})"
+
+    def _repr_html_(self) -> str:
+        from calibrate.report.html import render_notebook
+
+        return render_notebook(self._calibration)
+
+
+def fit(
+    rows: Iterable[Row | Mapping[str, Any]] | str | Path,
+    *,
+    metrics: Sequence[str | Callable[..., Any]] | str | None = None,
+    thorough: bool | None = None,
+    rule: RuleName | None = None,
+    config: str | Path | Mapping[str, Any] | None = None,
+    checks: Sequence[Check | str] = (),
+    objective: Goal | None = None,
+    cost_ratio: float | None = None,
+    max_false_pass: float | None = None,
+    max_false_fail: float | None = None,
+    confidence: float | None = None,
+    tags: Sequence[str] | str = (),
+    probes: bool = True,
+    seed: int | None = None,
+    out: str | Path | None = None,
+) -> FitResult:
+    """Tune thresholds on labelled rows: a golden set or its path, plain dicts, or a DataFrame.
+
+    The keywords are the flags of ``calibrate fit``, and win over the config's. ``checks`` stands for
+    ``--add-check``. Nothing is written unless ``out`` names a folder.
+    """
+    settings = load_config(config)
+    aims = {
+        "objective": objective,
+        "cost_ratio": cost_ratio,
+        "max_false_pass": max_false_pass,
+        "max_false_fail": max_false_fail,
+    }
+    stored = asdict(settings.options)
+    if any(value is not None for value in aims.values()):
+        stored |= aims | (
+            {} if max_false_pass is not None or max_false_fail is not None else {"confidence": None}
+        )
+    given = {"rule": rule, "thorough": thorough, "confidence": confidence, "seed": seed}
+    stored |= {key: value for key, value in given.items() if value is not None}
+    aim = Objective(stored.pop("objective") or "overlap", *(stored[key] for key in _LIMITS))
+    options = build(Options, stored)
+    if options.seed < 0:
+        raise InputError(f"the seed is {options.seed}. Give a whole number from 0 up.")
+    request = Request(
+        metrics=_listed(metrics),
+        settings=settings.metrics,
+        thorough=options.thorough,
+        rule=options.rule or "blend",
+        objective=aim,
+        checks=[*settings.checks, *(parse_check(c) if isinstance(c, str) else c for c in _listed(checks))],
+        tags=_listed(tags),
+        probes=probes,
+        seed=options.seed,
+    )
+    if isinstance(rows, str | Path):
+        rows = read_goldens(rows)
+    result = FitResult(calibrate(rows if isinstance(rows, GoldenSet) else GoldenSet(as_rows(rows)), request))
+    if out is not None:
+        result.save(out)
+    return result
+
+
+_LIMITS = ("cost_ratio", "max_false_pass", "max_false_fail", "confidence")
+
+
+def _listed(items: Any) -> list[Any]:
+    """One item may stand for a list of it."""
+    return [items] if isinstance(items, str | Check) or callable(items) else list(items or ())
+
+
+def _keep_if_edited(path: Path) -> None:
+    if not path.is_file() or not is_edited((content := path.read_bytes()).decode(errors="replace")):
+        return
+    copies = (path.with_name(f"{path.name}.edited{number or ''}") for number in range(10**6))
+    copy = next(copy for copy in copies if not copy.exists())
+    write_atomic(copy, content)
+    logging.getLogger("calibrate").warning(
+        "%s had been edited, and is kept as %s. Put your own checks in a --config file.", path, copy.name
+    )
+
+
+def _new_axes() -> "Axes":
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]

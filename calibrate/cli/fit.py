@@ -1,0 +1,126 @@
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from calibrate.cli.console import console, note, say
+from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
+from calibrate.errors import CalibrateError, InputError
+
+if TYPE_CHECKING:
+    from calibrate.goldens import GoldenSet
+    from calibrate.tolerances import Tolerances
+
+
+def _aim(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Where the threshold goes")
+
+
+def command(
+    goldens: Annotated[
+        Path, typer.Argument(help="Labelled rows: JSON Lines, CSV, or anything `import` reads.")
+    ],
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A metric to tune. Repeatable. Default: a panel that suits the rows."
+        ),
+    ] = None,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Add the entailment metrics (needs the models extra).")
+    ] = False,
+    rule: Annotated[
+        str | None, typer.Option(metavar="blend|best|all", help="How metrics combine. Default: blend.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="TOML with settings, metrics and checks.")
+    ] = None,
+    add_check: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CHECK", help="Add a fixed check, such as negation or words,max=300. Repeatable."
+        ),
+    ] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Fit only the rows with this tag. Repeatable.")
+    ] = None,
+    objective: Annotated[
+        str | None, _aim("What to optimise. Default: overlap.", "overlap|accuracy|f1")
+    ] = None,
+    cost_ratio: Annotated[float | None, _aim("How many false fails one false pass is worth.", "N")] = None,
+    max_false_pass: Annotated[
+        float | None, _aim("Let through at most this share of bad outputs.", "RATE")
+    ] = None,
+    max_false_fail: Annotated[
+        float | None, _aim("Reject at most this share of good outputs.", "RATE")
+    ] = None,
+    confidence: Annotated[float | None, _aim("Make that limit a guarantee, such as at 0.95.", "C")] = None,
+    no_probes: Annotated[bool, typer.Option("--no-probes", help="Skip the search for blind spots.")] = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Seed of the folds and resampling. Default: 0.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write. Default: calibration/<set name>/.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    map: Map = None,
+    pass_label: PassLabel = None,
+    fail_label: FailLabel = None,
+) -> None:
+    """Tune thresholds on labelled rows; write tolerances.toml, plots and a report."""
+    from calibrate.api import fit
+    from calibrate.goldens import read_goldens
+
+    folder = out or Path("calibration") / "-".join([goldens.stem, *(_file_name(name) for name in tag or ())])
+    if folder.is_file():
+        raise InputError(f"--out {folder} is a file. Name a folder: tolerances.toml is written inside it.")
+    rows = read_goldens(goldens, **reading_options(map, pass_label, fail_label))
+    for line in rows.notes:
+        note(line, style="dim")
+    result = fit(
+        rows,
+        metrics=metric,
+        thorough=thorough or None,
+        rule=rule and rule.lower(),  # type: ignore[arg-type]
+        config=config,
+        checks=add_check or (),
+        objective=objective and objective.lower(),  # type: ignore[arg-type]
+        cost_ratio=cost_ratio,
+        max_false_pass=max_false_pass,
+        max_false_fail=max_false_fail,
+        confidence=confidence,
+        tags=tag or (),
+        probes=not no_probes,
+        seed=seed,
+    )
+    changes = _changes(folder / "tolerances.toml", result.tolerances, rows)
+    path = result.save(folder)
+    if as_json:
+        print(json.dumps(result.summary(), indent=2))
+        for line in changes:
+            note(line)
+        return
+    console().print(result)
+    if changes:
+        say("\nSince the last fit", style="bold")
+        say("\n".join(f"  {line}" for line in changes))
+    say(f"\nWrote {path}, {folder / 'report.html'} and {folder / 'figures'}/")
+    test = f"tests/test_{_file_name(folder.resolve().name).replace('-', '_')}.py"
+    say(f"Next: calibrate export {shlex.quote(str(path))} --to pytest --out {test}", style="bold")
+
+
+def _file_name(name: str) -> str:
+    return "".join(character if character.isalnum() else "-" for character in name)
+
+
+def _changes(path: Path, new: "Tolerances", rows: "GoldenSet") -> list[str]:
+    """What moved since the fit that is about to be replaced. A broken old file stops nothing."""
+    from calibrate.report.changes import describe_changes
+    from calibrate.tolerances import load_tolerances
+
+    try:
+        return describe_changes(load_tolerances(path), new, rows) if path.is_file() else []
+    except CalibrateError:
+        return []

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import say
+
+
+def command(
+    tolerances: Annotated[
+        Path | None,
+        typer.Argument(help="Fetch what this file's rule and checks use. Default: the embedding."),
+    ] = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Fetch what this metric uses. Repeatable.")
+    ] = None,
+    thorough: Annotated[bool, typer.Option("--thorough", help="Also fetch the entailment model.")] = False,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Fetch what this config uses.")] = None,
+) -> None:
+    """Download models now, so that later runs need no network."""
+    from calibrate.optimizer.config import load_config
+    from calibrate.optimizer.panel import build_metrics
+    from calibrate.tolerances import load_tolerances
+
+    settings = load_config(config)
+    names = metric or list(settings.metrics) or ([] if tolerances else ["embedding"])
+    metrics = build_metrics(names, settings.metrics, thorough or settings.options.thorough)
+    checks = list(settings.checks)
+    if tolerances:
+        loaded = load_tolerances(tolerances)
+        metrics += [loaded.thresholds[name].metric for name in loaded.rule.metrics]
+        checks += loaded.checks
+    metrics += [check.metric for check in checks]
+    for each in metrics:
+        each.scorer.prefetch()
+    say(f"Ready to run offline: {', '.join(dict.fromkeys(each.name for each in metrics))}")

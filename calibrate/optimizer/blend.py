@@ -1,0 +1,108 @@
+"""The blend: a few metrics, weighted by non-negative ridge regression toward prior shares."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from calibrate.optimizer.model import Gate, Model, Term
+from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.priors import prior_shares
+from calibrate.optimizer.sample import Sample
+from calibrate.stats.bounds import Bounds
+from calibrate.stats.sweep import Sweep
+from calibrate.stats.thresholds import band_or_bound, one_bound, separates, smoothed_minimum
+
+MAX_METRICS = 5
+#: The prior counts as this many rows, times the share of the labels' variance left unexplained.
+PRIOR_ROWS = 40.0
+#: The prior weights' sum, on standardised scores and labels of ±1.
+PRIOR_TOTAL = 0.75
+#: A metric with no prior share starts this far below zero, so that chance alone seldom brings it in.
+ENTRY_COST = 0.15
+#: A metric with less of the blend than this is not worth computing in every test run.
+MIN_SHARE = 0.06
+
+
+def fit_blend(sample: Sample, objective: Objective) -> Model | None:
+    rest, loss = sample.open_to(objective)
+    terms = _weigh(rest, _candidates(rest))
+    if not terms:
+        return None
+    gate = Gate(terms, Bounds())
+    scores = gate.scores(rest.values)
+    sweep = Sweep.of(scores, rest.labels, gate.noise(rest.metrics))
+    if not len(sweep.below):
+        return None
+    exact = objective.limit is not None
+    cut = one_bound(sweep, "min", loss) if exact else smoothed_minimum(scores, rest.labels, sweep, loss)
+    return (replace(gate, bounds=cut.bounds),) if cut else None
+
+
+def _candidates(sample: Sample) -> list[Term]:
+    """A term for each metric that can help, with weight 1 or -1 so that more is better."""
+    _, overlap = sample.open_to(Objective())
+    lead = sample.values[sample.labels].mean(axis=0) - sample.values[~sample.labels].mean(axis=0)
+    terms = []
+    for column, metric in enumerate(sample.metrics):
+        direction, plain = metric.scorer.direction, metric.scale is None and metric.around is None
+        if direction in ("higher", "lower"):
+            sign = 1 if direction == "higher" else -1
+            helps = sign * lead[column] > metric.scorer.noise
+            if helps or separates(sample.sweep(column), "min" if sign > 0 else "max"):
+                terms.append(Term(column, sign, logit=plain and metric.scorer.probability))
+        elif cut := band_or_bound(sample.sweep(column), overlap):
+            low, high = cut.bounds.min, cut.bounds.max
+            if direction == "band" and plain and low is not None and high is not None:
+                terms.append(Term(column, -1, around=round((low + high) / 2, 12)))
+            else:
+                terms.append(Term(column, 1 if lead[column] >= 0 else -1))
+    return terms
+
+
+def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
+    if not terms:
+        return ()
+    labels = sample.labels
+    balance = np.where(labels, 0.5 / sample.passing, 0.5 / sample.failing)
+    features = np.column_stack([term.weight * term.read(sample.values) for term in terms])
+    centred = features - balance @ features
+    spread = np.sqrt(balance @ centred**2)
+    # A similarity that barely moves in this sample must not be blown up to the size of the others.
+    bounded = np.array(
+        [sample.metrics[term.column].scorer.direction in ("higher", "lower") for term in terms]
+    )
+    spread = np.hypot(spread, np.where(bounded, 0.05, 1e-150))
+    scaled = centred / spread
+    gram, signal = (scaled.T * balance) @ scaled, (balance * np.where(labels, 1, -1)) @ scaled
+    rows = 4 / (1 / sample.passing + 1 / sample.failing)
+
+    kept = np.arange(len(terms))
+    while True:
+        shares = prior_shares([sample.metrics[terms[index].column] for index in kept])
+        prior = np.where(shares > 0, PRIOR_TOTAL * shares, -ENTRY_COST)
+        weights = _ridge(gram[np.ix_(kept, kept)], signal[kept], prior, rows)
+        if not weights.any():
+            kept, weights = kept[[np.argmax(signal[kept])]], np.ones(1)
+        if len(kept) <= MAX_METRICS and weights.min() >= MIN_SHARE * weights.sum():
+            break
+        kept = kept[weights > 0] if weights.min() == 0 else np.delete(kept, np.argmin(weights))
+
+    raw = weights / spread[kept]
+    order = np.argsort(-weights, kind="stable")
+    return tuple(
+        replace(terms[kept[i]], weight=terms[kept[i]].weight * float(f"{raw[i] / raw.sum():.2g}"))
+        for i in order
+    )
+
+
+def _ridge(gram: np.ndarray, signal: np.ndarray, prior: np.ndarray, rows: float) -> np.ndarray:
+    """Non-negative weights. The better the labels are explained, the less the prior holds them back."""
+    from scipy.optimize import nnls
+
+    unexplained, weights = 0.5, np.zeros(len(prior))
+    for _ in range(2):
+        penalty = PRIOR_ROWS * unexplained / rows
+        root = np.linalg.cholesky(gram + penalty * np.eye(len(prior)))
+        weights = nnls(root.T, np.linalg.solve(root, signal + penalty * prior))[0]
+        unexplained = max(1 - 2 * weights @ signal + weights @ gram @ weights, 0.05)
+    return weights

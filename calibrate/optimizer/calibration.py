@@ -1,0 +1,231 @@
+"""The whole fit: labelled rows in, one frozen result out."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from calibrate.display import count, some
+from calibrate.errors import InputError, ScorerError
+from calibrate.goldens import GoldenSet, Row, labels_digest
+from calibrate.optimizer import diagnosis
+from calibrate.optimizer.config import RuleName
+from calibrate.optimizer.fitting import NoRule, fit_sample
+from calibrate.optimizer.model import Model
+from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.panel import choose_metrics
+from calibrate.optimizer.probes import run_probes
+from calibrate.optimizer.result import Calibration, MetricResult
+from calibrate.optimizer.sample import MIN_INPUTS, Sample, input_groups
+from calibrate.scorers import Metric, Score, score_metrics
+from calibrate.tolerances import Check, Rule, Threshold, Tolerances
+from calibrate.tolerances.rule import BLEND, Kind, weighted_sum
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of a fit, from flags and config together."""
+
+    metrics: Sequence[Any]
+    settings: Mapping[str, Mapping[str, Any]]
+    thorough: bool
+    rule: RuleName
+    objective: Objective
+    checks: Sequence[Check]
+    tags: Sequence[str]
+    probes: bool
+    seed: int
+
+
+def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
+    warnings: list[str] = []
+
+    def warn(message: str) -> None:
+        warnings.append(message)
+        logging.getLogger("calibrate").warning("%s", message)
+
+    chosen = [row for row in goldens if not request.tags or set(row.tags) & set(request.tags)]
+    rows = _labelled(goldens, chosen, request.tags)
+    objective, seed = request.objective, request.seed
+    metrics = choose_metrics(rows, request.metrics, request.settings, request.thorough, warn)
+    scores = score_metrics(metrics, rows)
+    everything = Sample.of(rows, metrics, np.column_stack([_array(own) for own in scores.values()]))
+    labels = everything.labels
+    findings = [check.findings(rows) for check in request.checks if check.required]
+    blocked = [
+        any(own[i] is not None and own[i].passed is False for own in findings) for i in range(len(rows))
+    ]  # type: ignore[union-attr]
+    sample, used = _scored_part(replace(everything, blocked=np.array(blocked)), rows, scores, warn)
+    if (inputs := int(input_groups(rows).max()) + 1) < MIN_INPUTS and inputs < len(rows):
+        warn(
+            f"The rows have only {count(inputs, 'input')}, so folds are by row. "
+            "The held-out estimate speaks for these inputs, not for new ones."
+        )
+
+    kind: Kind = "single" if len(metrics) == 1 else request.rule
+    own = {
+        m.name: diagnosis.assess_metric(m, _array(scores[m.name]), labels, objective, seed) for m in metrics
+    }
+    try:
+        fitted = fit_sample(sample, kind, objective, seed)
+    except NoRule:
+        raise InputError(_why_no_rule(list(own.values()), objective)) from None
+
+    by_name = {metric.name: metric for metric in metrics}
+    for gate in fitted.model:
+        for term in gate.terms:
+            base, metric = sample.metrics[term.column], term.metric(sample.metrics)
+            if metric.name not in by_name:
+                by_name[metric.name] = metric
+                scores[metric.name] = [
+                    score if score.value is None else Score(metric.reshaped(score.value), score.reason)
+                    for score in scores[base.name]
+                ]
+            if metric.name not in own or kind in ("best", "single"):
+                bounds = None if kind == "blend" else gate.bounds
+                own[metric.name] = diagnosis.assess_metric(
+                    metric, _array(scores[metric.name]), labels, objective, seed, bounds
+                )
+    rule = _rule(kind, fitted.model, sample.metrics, own)
+    if kind == "all" and (idle := [name for name in own if name not in rule.bounds]):
+        warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
+    results = diagnosis.ranked(list(own.values()), objective)
+    thresholds = {result.name: Threshold.of(by_name[result.name], result.bounds) for result in results}
+    tolerances = Tolerances(request.checks, rule=rule, thresholds=thresholds, goldens=goldens.path)
+    verdicts = tolerances.judge(rows, scores)
+
+    blend = None
+    if kind == "blend":
+        total = weighted_sum(rule.weights, {name: own[name].scores for name in rule.weights})
+        blend = diagnosis.assess_blend(total, labels, rule.bounds[BLEND], objective, seed)
+    result = Calibration(
+        name=goldens.path.stem if goldens.path else "goldens",
+        rows=tuple(rows),
+        verdicts=tuple(verdicts),
+        unlabelled=len(chosen) - len(rows),
+        tolerances=tolerances,
+        objective=objective,
+        metrics=results,
+        blend=blend,
+        held_out=fitted.held_out,
+        baselines=diagnosis.baselines(sample, results),
+        misses=diagnosis.misses(verdicts, dict(zip(used.tolist(), fitted.margins.tolist(), strict=True))),
+        tags=diagnosis.tag_errors(verdicts, fitted.model[0], (blend or own[rule.metrics[0]]).scores),
+        probes=run_probes(tolerances, verdicts, results, seed) if request.probes else (),
+        warnings=tuple(warnings),
+    )
+    tolerances.evidence.update(_evidence(result, goldens, request))
+    return result
+
+
+def _labelled(goldens: GoldenSet, chosen: Sequence[Row], tags: Sequence[str]) -> list[Row]:
+    """The labelled rows, if they have both labels."""
+    where, rows = goldens.path or "The golden set", [row for row in chosen if row.label]
+    label_them = (
+        f"Run `calibrate label {goldens.path}`" if goldens.path else 'Set "label" to "pass" or "fail"'
+    )
+    if tags and not chosen:
+        known = sorted({tag for row in goldens for tag in row.tags})
+        raise InputError(
+            f"{where} has no row tagged {some(tags)}. Its tags are: {some(known, 12) or 'none'}."
+        )
+    if not rows:
+        raise InputError(
+            f"{where} has {count(len(chosen), 'row')} and no label.\n"
+            f"{label_them} on 20 to 30 rows, or name the label column with --map label=COLUMN."
+        )
+    if len({row.label for row in rows}) == 1:
+        absent = "failing" if rows[0].label == "pass" else "passing"
+        raise InputError(
+            f"{where}: all {count(len(rows), 'labelled row')} are {rows[0].label}, and a threshold lies between "
+            f"two labels.\nAdd {absent} rows, ten or so, with `calibrate add` or `calibrate label`."
+        )
+    return rows
+
+
+def _array(scores: Sequence[Score]) -> np.ndarray:
+    return np.array([np.nan if score.value is None else score.value for score in scores], dtype=float)
+
+
+def _scored_part(
+    sample: Sample, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]], warn: Any
+) -> tuple[Sample, np.ndarray]:
+    """The metrics that scored at least half of each label, and the rows that all of those scored."""
+    scored = ~np.isnan(sample.values)
+    gaps: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for name, own in scores.items():
+        if unscored := [index for index, score in enumerate(own) if score.value is None]:
+            gaps.setdefault(
+                (tuple(rows[index].id for index in unscored), own[unscored[0]].reason), []
+            ).append(name)
+    notes = [
+        f"{len(ids):,} unscored by {', '.join(names)}: {some(ids)} ({reason})."
+        for (ids, reason), names in gaps.items()
+    ]
+    coverage = np.minimum(scored[sample.labels].mean(axis=0), scored[~sample.labels].mean(axis=0))
+    columns = np.flatnonzero(coverage >= min(0.5, coverage.max()))
+    used = np.flatnonzero(scored[:, columns].all(axis=1))
+    part = sample.with_metrics(columns.tolist()).take(used)
+    if not part.passing or not part.failing:
+        raise ScorerError("\n".join(["Too few rows were scored to fit: both labels are needed.", *notes]))
+    for note in notes:
+        warn(f"{note} Those rows are left out of the fit.")
+    if sparse := [name for column, name in enumerate(scores) if column not in columns]:
+        warn(f"Left out of the rule, for scoring under half of the rows of a label: {', '.join(sparse)}.")
+    return part, used
+
+
+def _why_no_rule(results: Sequence[MetricResult], objective: Objective) -> str:
+    reasons = [f"  {result.name}: {result.note}" for result in results if result.note]
+    aim = "separates the labels" if objective.limit is None else f"gives {objective}"
+    return "\n".join(
+        [
+            f"No threshold {aim}, so no rule was written.",
+            *reasons,
+            "Check that pass and fail are the right way round, or try other metrics (`calibrate metrics`)."
+            + (" Or allow a higher rate." if objective.limit is not None else ""),
+        ]
+    )
+
+
+def _rule(kind: Kind, model: Model, metrics: Sequence[Metric], own: Mapping[str, MetricResult]) -> Rule:
+    if kind != "blend":
+        gates = sorted(model, key=lambda gate: gate.terms[0].column)
+        return Rule(kind, {gate.terms[0].metric(metrics).name: gate.bounds for gate in gates})
+    weights = {term.metric(metrics).name: term.weight for term in model[0].terms}
+    typical = {name: float(f"{np.median(own[name].passing):.3g}") for name in weights}
+    return Rule(kind, {BLEND: model[0].bounds}, weights, typical)
+
+
+def _evidence(result: Calibration, goldens: GoldenSet, request: Request) -> dict[str, Any]:
+    held_out = {
+        key: [round(end, 4) for end in value] if isinstance(value, tuple) else round(value, 4)
+        for key, value in asdict(result.held_out).items()
+        if key != "status"
+    }
+    aim = {
+        key: value for key, value in asdict(result.objective).items() if value is not None and key != "goal"
+    }
+    optional = {
+        "tags": list(request.tags),
+        "reading": goldens.reading,
+        "guarantee": aim if result.objective.confidence else None,
+    }
+    return {
+        "hash": labels_digest(goldens),
+        "rows": len(result.rows),
+        "pass": result.passing,
+        "fail": result.failing,
+        "model_labelled": result.model_labelled,
+        "objective": str(result.objective),
+        "seed": request.seed,
+        "status": result.held_out.status,
+        "rule": {
+            "false_pass": result.false_pass,
+            "false_fail": result.false_fail,
+            "unscored": result.unscored,
+        },
+        "held_out": held_out,
+    } | {key: value for key, value in optional.items() if value}

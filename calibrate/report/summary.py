@@ -1,0 +1,77 @@
+"""A fit as plain data: what ``fit --json`` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+from calibrate.optimizer.result import Calibration, Estimate, MetricResult, Probe
+from calibrate.report import advice
+from calibrate.stats.bounds import Bounds
+
+
+def summarise(result: Calibration) -> dict[str, Any]:
+    rule = result.tolerances.rule
+    shape: dict[str, Any] = {"bounds": {name: asdict(bounds) for name, bounds in rule.bounds.items()}}
+    if result.blend:
+        blend = _metric(result.blend)
+        shape = {"weights": dict(rule.weights), "min": blend["min"], "min_range": blend["min_range"]}
+    return {
+        "rows": len(result.rows),
+        "pass": result.passing,
+        "fail": result.failing,
+        "unlabelled": result.unlabelled,
+        "model_labelled": result.model_labelled,
+        "status": result.held_out.status,
+        "objective": str(result.objective),
+        "guarantee": result.tolerances.evidence.get("guarantee"),
+        "rule": {
+            "kind": rule.kind,
+            "metrics": rule.metrics,
+            "false_pass": result.false_pass,
+            "false_fail": result.false_fail,
+            "unscored": result.unscored,
+            **shape,
+            "checks": [check.name for check in result.tolerances.checks],
+        },
+        "held_out": _estimate(result.held_out),
+        "baselines": {name: _estimate(baseline) for name, baseline in result.baselines.items()},
+        "metrics": {metric.name: _metric(metric) for metric in result.metrics},
+        "misjudged": [
+            {"id": miss.verdict.id, "label": miss.verdict.row.label, "doubt": miss.doubt}
+            for miss in result.misses
+        ],
+        "tags": {
+            entry.tag: {
+                "pass": entry.passing,
+                "fail": entry.failing,
+                "false_pass": entry.false_pass,
+                "false_fail": entry.false_fail,
+            }
+            for entry in result.tags
+        },
+        "probes": {probe.name: _probe(probe) for probe in result.probes},
+        "advice": advice.next_steps(result),
+        "warnings": list(result.warnings),
+    }
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    values = {key: value for key, value in asdict(estimate).items() if key != "status"}
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
+
+
+def _metric(metric: MetricResult) -> dict[str, Any]:
+    return {
+        "auc": metric.auc,
+        "auc_interval": metric.auc_interval and list(metric.auc_interval),
+        **asdict(metric.bounds or Bounds()),
+        "min_range": metric.min_range and list(metric.min_range),
+        "max_range": metric.max_range and list(metric.max_range),
+        "false_pass": metric.false_pass,
+        "false_fail": metric.false_fail,
+        "unscored": metric.unscored,
+        "note": metric.note or None,
+    }
+
+
+def _probe(probe: Probe) -> dict[str, Any]:
+    return {"tried": probe.tried, "passed": probe.passed, "remedy": probe.remedy and asdict(probe.remedy)}

@@ -1,0 +1,156 @@
+"""A fit, as the terminal shows it."""
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from calibrate.display import count, excerpt, number, printable
+from calibrate.optimizer.result import Calibration, MetricResult
+from calibrate.report import advice
+
+_STATUS_STYLES = {"usable": "bold green", "promising": "bold yellow", "unproven": "bold red"}
+_MISSES_SHOWN, _TAGS_SHOWN = 5, 8
+
+
+def render(result: Calibration) -> Iterator[RenderableType]:
+    """The sections in reading order. The verdict comes last, where the eye lands."""
+    sections = (_labels, _metrics, _misses, _tags, _probes, _rule, _verdict)
+    for index, parts in enumerate(filter(None, (list(section(result)) for section in sections))):
+        yield from [Text(), *parts] if index else parts
+
+
+def _labels(result: Calibration) -> Iterator[RenderableType]:
+    line = f"{count(len(result.rows), 'labelled row')}: {result.passing:,} pass, {result.failing:,} fail"
+    line += f"; {result.model_labelled:,} labelled by a model"
+    if result.unlabelled:
+        line += f"; {result.unlabelled:,} unlabelled left out"
+    yield Text.assemble((printable(result.name), "bold"), f"  {line}")
+
+
+def _metrics(result: Calibration) -> Iterator[RenderableType]:
+    yield _heading(f"Each metric alone, cut for {result.objective.without_confidence()}")
+    rows = [
+        [
+            metric.name + (" *" if metric.name in result.tolerances.rule.metrics else ""),
+            str(metric.bounds or metric.note) + (f" ({metric.unscored} unscored)" if metric.unscored else ""),
+            _ranges(metric),
+            ""
+            if not metric.auc_interval
+            else "{:.2f} ({:.2f}–{:.2f})".format(metric.auc, *metric.auc_interval),
+            f"{metric.false_pass}/{len(metric.failing)}" if metric.bounds else "",
+            f"{metric.false_fail}/{len(metric.passing)}" if metric.bounds else "",
+        ]
+        for metric in result.metrics
+    ]
+    yield _table(["metric", "threshold", "could be", "AUC", "false passes", "false fails"], rows, numbers=2)
+    yield _indented(
+        "* in the rule. False pass: a bad output let through. False fail: a good one rejected. "
+        "AUC: how often a good output outscores a bad one (0.50 is chance).",
+        "dim",
+    )
+
+
+def _ranges(metric: MetricResult) -> str:
+    spans = (span for span in (metric.min_range, metric.max_range) if span)
+    return "; ".join(f"{number(low, 2)} to {number(high, 2)}" for low, high in spans)
+
+
+def _misses(result: Calibration) -> Iterator[RenderableType]:
+    if not result.misses:
+        return
+    shown = result.misses[:_MISSES_SHOWN]
+    rest = f" ({len(shown)} of {len(result.misses):,})" if len(shown) < len(result.misses) else ""
+    yield _heading(f"Misjudged rows, the most doubtful label first{rest}")
+    rows = [
+        [excerpt(m.verdict.id, 28), m.kind, excerpt(m.verdict.row.output, 64) or "(empty)"] for m in shown
+    ]
+    yield _table(["id", "error", "output"], rows)
+
+
+def _tags(result: Calibration) -> Iterator[RenderableType]:
+    if len(result.tags) < 2:
+        return
+    rest = f" (the worst {_TAGS_SHOWN} of {len(result.tags):,})" if len(result.tags) > _TAGS_SHOWN else ""
+    yield _heading(f"Errors by tag{rest}")
+    rows = [
+        [excerpt(entry.tag, 40), f"{entry.false_pass}/{entry.failing}", f"{entry.false_fail}/{entry.passing}"]
+        for entry in result.tags[:_TAGS_SHOWN]
+    ]
+    yield _table(["tag", "false passes", "false fails"], rows, numbers=2)
+
+
+def _probes(result: Calibration) -> Iterator[RenderableType]:
+    if not result.probes:
+        return
+    yield _heading("Blind spots: good outputs, spoiled on purpose")
+    rows = [
+        [probe.description, f"{probe.passed}/{probe.tried}", advice.remedy(probe)] for probe in result.probes
+    ]
+    yield _table(["change", "still pass", "what would catch it"], rows)
+
+
+def _rule(result: Calibration) -> Iterator[RenderableType]:
+    tolerances = result.tolerances
+    yield _heading(f"Rule ({tolerances.rule.kind})")
+    yield _indented(str(tolerances.rule), "cyan")
+    for check in tolerances.checks:
+        scope = f" on {', '.join(check.tags)}" if check.tags else ""
+        yield _indented(
+            f"and {check.name} {check.bounds}{scope} ({'fixed' if check.required else 'advisory'})", "cyan"
+        )
+    line = f"On the golden rows: {result.false_pass} of {result.failing} false passes"
+    line += f", {result.false_fail} of {result.passing} false fails"
+    line += f", {result.unscored} unscored." if result.unscored else "."
+    yield _indented(line + (f" The cut could be {_ranges(result.blend)}." if result.blend else ""))
+    if result.objective.confidence:
+        yield _indented(f"Guaranteed for outputs like these: {result.objective}.")
+    yield Text()
+    yield _heading("On rows that the fit had not seen (95% intervals)")
+    rows = [
+        [
+            name,
+            advice.with_interval(estimate.balanced_accuracy, estimate.interval),
+            advice.with_interval(estimate.false_pass_rate, estimate.false_pass_interval),
+            advice.with_interval(estimate.false_fail_rate, estimate.false_fail_interval),
+        ]
+        for name, estimate in {"this rule, held out": result.held_out, **result.baselines}.items()
+    ]
+    rows[-1][1:] = ["50%", "100%", "0%"]  # passing everything has these rates by definition
+    yield _table(["", "balanced accuracy", "false passes", "false fails"], rows, numbers=3)
+
+
+def _verdict(result: Calibration) -> Iterator[RenderableType]:
+    status = result.held_out.status
+    yield Text.assemble(("Status: ", "bold"), (status, _STATUS_STYLES[status]))
+    yield _indented(advice.verdict(result))
+    steps = Table.grid(padding=(0, 1))
+    for step in advice.next_steps(result):
+        steps.add_row("-", Text(printable(step)))
+    if steps.row_count:
+        yield Padding(steps, (0, 0, 0, 2), expand=False)
+
+
+def _heading(text: str) -> Text:
+    return Text(text, style="bold")
+
+
+def _indented(text: str, style: str = "") -> Padding:
+    return Padding(Text(printable(text), style=style), (0, 0, 0, 2), expand=False)
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]], numbers: int = 0) -> Padding:
+    """The last ``numbers`` columns are set to the right."""
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim"
+    )
+    for index, header in enumerate(headers):
+        table.add_column(
+            header, justify="right" if index >= len(headers) - numbers else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return Padding(table, (0, 0, 0, 2), expand=False)

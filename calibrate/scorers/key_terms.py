@@ -1,0 +1,67 @@
+"""Overlap of the words that carry the answer."""
+
+from rapidfuzz import fuzz, process
+
+from calibrate.display import some
+from calibrate.goldens.row import Row
+from calibrate.scorers import text
+from calibrate.scorers.base import PairScorer, Score
+
+# Negations are not here, nor "I" and "you": an output that brings in its own views has added something.
+_FUNCTION_WORDS = frozenset(
+    "a an the of in on at to for from by with as and or but is are was were be been being am it its it's "
+    "this that these those there he she they his her their do does did have has had will would can could "
+    "may so if then than too very also just s t".split()
+)
+_NEAR_SPELLING = 75
+_MAX_NEAR_COMPARISONS = 2_000_000
+
+
+class KeyRecall(PairScorer):
+    """Share of the reference's key terms that the output has. Repeating the question earns nothing."""
+
+    family = "recall"
+
+    def score_row(self, row: Row) -> Score:
+        # A context is not an answer to the input, so their shared words still count there.
+        asked = set(text.tokens(row.input or "")) if self.field_of(row) == "reference" else set()
+        output, targets = _terms(row.output), self.targets(row)
+        return self.best([self._cover(output, _terms(target), asked) for target in targets], targets)
+
+    def _cover(self, output: list[str], target: list[str], asked: set[str]) -> Score:
+        return _share_found(target, output, asked, "missing")
+
+
+class KeyPrecision(KeyRecall):
+    """Share of the output's key terms that the reference or the context has: nothing made up."""
+
+    family = "precision"
+
+    def _cover(self, output: list[str], target: list[str], asked: set[str]) -> Score:
+        return _share_found(output, target, asked, "added")
+
+
+def _terms(value: str) -> list[str]:
+    tokens = list(dict.fromkeys(text.tokens(value)))
+    return [token for token in tokens if token not in _FUNCTION_WORDS] or tokens
+
+
+def _share_found(terms: list[str], among: list[str], asked: set[str], absent_are: str) -> Score:
+    """Another ending or spelling of a word earns part of its credit; a number must be the same."""
+    wanted, offered = [term for term in terms if term not in asked] or terms, set(among)
+    if not wanted:
+        return Score(0.0, "the output is empty")
+    allow_near = len(wanted) * len(among) <= _MAX_NEAR_COMPARISONS
+    credit, absent = 0.0, []
+    for term in wanted:
+        if term in offered:
+            credit += 1
+        elif (
+            allow_near
+            and not term[0].isdigit()
+            and (near := process.extractOne(term, among, scorer=fuzz.ratio, score_cutoff=_NEAR_SPELLING))
+        ):
+            credit += near[1] / 100
+        else:
+            absent.append(term)
+    return Score(credit / len(wanted), f"{absent_are}: {some(absent, 6)}" if absent else "")
