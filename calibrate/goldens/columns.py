@@ -53,7 +53,7 @@ def mapped(mapping: Mapping[str, str], columns: Mapping[Column, Any]) -> dict[st
         field = given if given.startswith(("scores.", "votes.")) else given.strip().lower()
         if field.partition(".")[0] not in FIELDS:
             raise InputError(
-                f'--map names the field "{given}", which a golden set does not have.{nearest(given, FIELDS)}\n'
+                f'--map names the field "{given}", which a golden set lacks.{nearest(given, FIELDS)}\n'
                 f"Write --map FIELD=COLUMN, where FIELD is one of: {', '.join(FIELDS)}."
             )
         matches = [column for column in columns if title(column) == name] or [

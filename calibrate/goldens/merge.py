@@ -47,11 +47,11 @@ def merge(
     places: defaultdict[str, dict[int, None]] = defaultdict(dict)
     by_id = {}
     for index, row in enumerate(draft.rows):
-        places[_identity(row)][index] = None
+        places[identity(row)][index] = None
         by_id[row.id] = index
     ids = Ids(by_id)
-    rows = _without_stand_ins(rows)
-    keys = [_identity(row) for row in rows]
+    rows = without_stand_ins(rows)
+    keys = [identity(row) for row in rows]
     # Among rows with the same texts, the one with the same id has first claim.
     matches = {}
     for at, (row, key) in enumerate(zip(rows, keys, strict=True)):
@@ -82,7 +82,7 @@ def merge(
     return result
 
 
-def _identity(row: Row) -> str:
+def identity(row: Row) -> str:
     """What makes two rows the same example. Rows of numbers alone have only their numbers to go by."""
     texts = [row.texts("input"), (row.output,), row.texts("reference"), row.texts("context")]
     if texts == [(), ("",), (), ()]:
@@ -92,7 +92,7 @@ def _identity(row: Row) -> str:
     return json.dumps([[text.replace("\r\n", "\n") for text in group] for group in texts])
 
 
-def _without_stand_ins(rows: Sequence[Row]) -> Sequence[Row]:
+def without_stand_ins(rows: Sequence[Row]) -> Sequence[Row]:
     """Rename the spare columns that a later read would take for a field, such as a machine's "verdict"."""
     renamed = {key for key, _ in stand_ins({key for row in rows for key in row.to_dict()})}
     if not renamed:

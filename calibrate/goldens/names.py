@@ -19,8 +19,8 @@ _USUAL = {
     "reference": "references expected expected_output expected_answer expected_response ground_truth "
     "ground_truths groundtruth gold golden gold_answer golden_answer reference_answer correct_answer ideal "
     "ideal_answer target",
-    "context": "contexts retrieved_contexts retrieval_context retrieved_context knowledge source_text passage "
-    "passages",
+    "context": "contexts retrieved_contexts retrieval_context retrieved_context knowledge source_text "
+    "passage passages",
     "label": "labels verdict human_label human_verdict pass_fail pass_or_fail acceptable is_correct",
     "labelled_by": "labeled_by labeller labeler annotator reviewer rater",
     "note": "notes comment comments remark remarks",
@@ -42,10 +42,10 @@ _WORDS = {
     "output": "output response answer completion generated generation prediction reply",
     "input": "question prompt query input",
 }
-_ABOUT_A_FIELD = frozenset(
-    "id ids idx index time ms seconds token tokens count length len words score scores cost latency type date "
-    "url format file version system template reason lang language original".split()
-)  # fmt: skip
+_ABOUT_A_FIELD = re.compile(
+    r"(^|_)(ids?|idx|index|time|ms|seconds|tokens?|count|length|len|words|scores?|cost|latency|type|date|url|"
+    r"format|file|version|system|template|reason|lang|language|original)(_|$)"
+)
 _MACHINE = re.compile(
     r"(^|_)(judge|judged|llm|gpt\w*|claude|gemini|llama|ai|model|auto\w*|machine|pred|predicted|grader|"
     r"evaluator|metric|success)(_|$)"
@@ -80,7 +80,7 @@ def suggests(name: str) -> tuple[str, int] | None:
     if key in _NAMES:
         return _NAMES[key]
     words = set(key.split("_"))
-    if len(words) > 4 or words & _ABOUT_A_FIELD:
+    if len(words) > 4 or _ABOUT_A_FIELD.search(key):
         return None
     for field, marks in _WORDS.items():
         if words.intersection(marks.split()):

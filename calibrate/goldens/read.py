@@ -1,4 +1,4 @@
-"""Rows from a file or from Python objects. The readers load on first use, so a test run never pays for them."""
+"""Rows from a file or from Python objects. The readers load on first use, to keep test runs quick."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from calibrate.display import count, excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.columns import title
-from calibrate.goldens.formats.source import Source
+from calibrate.goldens.formats.source import Record, Source
 from calibrate.goldens.labels import LabelWords, word
 from calibrate.goldens.layout import Layout
 from calibrate.goldens.limits import check_value
@@ -58,40 +58,43 @@ class Reader:
             try:
                 row = self.layout.row(record)
             except InputError as error:
-                label = self.layout.value(record, "label")
-                cause = self._unknown_label(label) if "neither pass nor fail" in str(error) else None
-                raise self.source.error(place, cause or error) from None
+                unknown = [label for label in self._labels(record) if not self._words.knows(label)]
+                raise self.source.error(
+                    place, self._unknown_label(unknown[0]) if unknown else error
+                ) from None
             yield row
 
     def _all_labels(self) -> Counter[str]:
         """The label column's values, from a pass of its own over the source."""
         found: Counter[str] = Counter()
         for _, record in self.source.records():
-            value = self.layout.value(record, "label")
-            if isinstance(value, (str, int, float)) and word(value):
-                found[str(value).strip()] += 1
-                if len(found) > _MOST_LABELS:
-                    break
+            found.update(self._labels(record))
+            if len(found) > _MOST_LABELS:
+                break
         return found
 
-    def _unknown_label(self, label: object) -> str | None:
-        if self._words.knows(label):
-            return None
+    def _labels(self, record: Record) -> list[str]:
+        """The record's label and votes, as they are written."""
+        votes = self.layout.value(record, "votes")
+        values = [self.layout.value(record, "label"), *(votes.values() if isinstance(votes, dict) else ())]
+        return [
+            str(value).strip() for value in values if isinstance(value, (str, int, float)) and word(value)
+        ]
+
+    def _unknown_label(self, label: str) -> str:
         values = self._all_labels()
         held = ", ".join(f'"{excerpt(v, 40)}" ({count(n, "row")})' for v, n in values.most_common(8))
-        column = title(self.layout.fields.get("label", ("label",)))
+        column = title(self.layout.fields.get("label") or self.layout.fields.get("votes", ("label",)))
         return (
-            f'the label "{excerpt(str(label), 40)}" is neither pass nor fail.\n'
+            f'the label "{excerpt(label, 40)}" is neither pass nor fail.\n'
             + (f'"{excerpt(column)}" holds {held}{" and more" * (len(values) > 8)}.\n' if held else "")
-            + f"Say what it means with --pass-label {shlex.quote(excerpt(str(label), 40))} or --fail-label, "
+            + f"Say what it means with --pass-label {shlex.quote(excerpt(label, 40))} or --fail-label, "
             "or empty the cell. If this column is not the label, name another with --map label=COLUMN."
         )
 
     def _label_note(self) -> list[str]:
-        values = (self.layout.value(record, "label") for _, record in self._head)
-        seen = {
-            word(value): str(value).strip() for value in values if word(value) and self._words.knows(value)
-        }
+        values = (value for _, record in self._head for value in self._labels(record))
+        seen = {word(value): value for value in values if self._words.knows(value)}
         meanings = {shown: self._words.read(shown) for shown in seen.values()}
         if all(word(shown) == meaning for shown, meaning in meanings.items()):
             return []

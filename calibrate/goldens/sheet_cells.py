@@ -53,7 +53,9 @@ def to_cells(row: Row, *, guard: bool, blind: bool = False) -> dict[str, str]:
 def from_cells(cells: dict[str, Any]) -> dict[str, Any]:
     """The record that a sheet's row stands for now."""
     facts = cells.get(MARKER, "").split()
-    record = {name: _decode(cell, "guarded" in facts) for name, cell in cells.items() if name != MARKER}
+    record: dict[str, Any] = {
+        name: _decode(cell, "guarded" in facts) for name, cell in cells.items() if name != MARKER
+    }
     if not facts:
         return {name: value for name, value in record.items() if value or name == "output"}
     sent = next((fact for fact in facts if fact in ("pass", "fail")), None)

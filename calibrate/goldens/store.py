@@ -8,29 +8,29 @@ import re
 import shlex
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.files import write_atomic
+from calibrate.goldens import lock
 from calibrate.goldens.formats import missing
 from calibrate.goldens.formats.json_ import parse_line
 from calibrate.goldens.formats.source import Record
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG
-from calibrate.goldens.merge import Merged, merge
+from calibrate.goldens.merge import merge
 from calibrate.goldens.names import stand_ins
 from calibrate.goldens.read import as_rows
 from calibrate.goldens.row import Row, with_unique_ids
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".yaml", ".yml", ".eval", ".toml")
-_LOCK_SECONDS = 60
 # Line breaks to some tools, and halves of a character, which UTF-8 cannot hold.
 _ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 
 
 class GoldenFile:
-    """A golden set on disk. Other processes may write to it at any time, and every call sees what they did."""
+    """A golden set on disk. Others may write to it at any time, and every call sees what they did."""
 
     def __init__(self, path: str | Path, *, create: bool = False) -> None:
         self.path = Path(path)
@@ -55,11 +55,15 @@ class GoldenFile:
 
     @contextmanager
     def edit(self) -> Iterator["Draft"]:
-        """The file's present content, to change. It is safely on disk when the block ends without an error."""
+        """The file's present content, to change. It is on disk when the block ends without an error."""
         with self._threads, _locked(self.path):
             draft = self._load()
             yield draft
             if draft.changed:
+                if self.path.exists() and not os.access(self.path, os.W_OK):
+                    raise InputError(
+                        f"{self.path} is read-only. Nothing was changed.\nCopy it, or allow writing."
+                    )
                 write_atomic(self.path, draft.content())
 
     def _load(self) -> "Draft":
@@ -167,32 +171,26 @@ def _encode(record: Record) -> bytes:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """The system frees this lock when its holder dies, so a killed labeller never blocks the next."""
-    from filelock import FileLock, Timeout
-
     target = Path(os.path.realpath(path))
-    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(poll_interval=0.01)
-    except Timeout:
-        raise InputError(
-            f"another program has been writing {path} for {_LOCK_SECONDS} seconds. Nothing was changed.\n"
-            "Let it finish, or stop it, and try again."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
-            "Check the path, its permissions and the free space."
-        ) from None
-    try:
+    with ExitStack() as stack:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(lock.held(target.with_name(f".{target.name}.lock")))
+        except TimeoutError:
+            raise InputError(
+                f"another program has been writing {path} for {lock.WAIT_SECONDS} seconds.\n"
+                "Nothing was changed. Let it finish, or stop it, and try again."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
+                "Check the path, its permissions and the free space."
+            ) from None
         # Left by a writer that was killed. No living one has a draft, since we hold the lock.
         for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
             with suppress(OSError):
                 draft.unlink()
         yield
-    finally:
-        lock.release()
 
 
 def append_rows(path: str | Path, rows: Iterable[Row | Mapping[str, Any]]) -> int:
@@ -200,10 +198,6 @@ def append_rows(path: str | Path, rows: Iterable[Row | Mapping[str, Any]]) -> in
 
     Any number of processes may call this at once.
     """
-    return merge_into(GoldenFile(path, create=True), rows).added
-
-
-def merge_into(file: GoldenFile, rows: Iterable[Row | Mapping[str, Any]]) -> Merged:
     incoming = list(as_rows(rows))
-    with file.edit() as draft:
-        return merge(draft, incoming)
+    with GoldenFile(path, create=True).edit() as draft:
+        return merge(draft, incoming).added

@@ -20,10 +20,14 @@ def vote(row: Row, name: str, label: Label) -> dict[str, Any]:
     """``name`` votes, and the majority becomes the label. A tie leaves none until someone decides."""
     if row.votes.get(name) == label:
         return {}
-    votes = _votes_so_far(row) | {name: label}
+    return counted(_votes_so_far(row) | {name: label})
+
+
+def counted(votes: dict[str, Label]) -> dict[str, Any]:
+    """These votes, with their majority as the label."""
     winner = majority(votes)
     agreed = [voter for voter, given in counted_votes(votes).items() if given == winner and voter != UNNAMED]
-    return decision(winner, ", ".join(agreed) or None) | {"votes": votes}
+    return decision(winner, ", ".join(agreed) or None) | {"votes": votes or None}
 
 
 def dispute(row: Row, name: str, label: Label) -> dict[str, Any]:

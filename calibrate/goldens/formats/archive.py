@@ -1,4 +1,4 @@
-"""Zip files: xlsx workbooks and Inspect's .eval logs. Their unpacked size is checked before anything is read."""
+"""Zip files: xlsx workbooks and Inspect's .eval logs. Their unpacked size is checked first."""
 
 import json
 import sys
@@ -14,6 +14,7 @@ from calibrate.goldens.limits import check_document
 # Inspect compresses with Zstandard, which the standard library reads from Python 3.14.
 if sys.version_info >= (3, 14):
     import zipfile
+
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError, zipfile

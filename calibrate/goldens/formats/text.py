@@ -36,7 +36,7 @@ class TextFile:
         self.encoding = self._detect()
         self.is_utf8 = self.encoding == "utf-8-sig"
         guessed = not self.encoding.startswith("utf")
-        hint = f"The file is not UTF-8, and was read as {self.encoding}. If letters look wrong, save it as UTF-8."
+        hint = f"Read as {self.encoding} text. If letters look wrong, save the file as UTF-8."
         self.notes = [hint] if guessed else []
 
     def head(self, size: int = 1 << 16) -> str:
@@ -101,7 +101,7 @@ class TextFile:
         broken = as_utf8.count("\ufffd")
         if has_utf8 or sum(not c.isascii() for c in as_utf8) >= 2 * broken:
             raise InputError(
-                f"{self.name}, line {line}: the file is UTF-8, but this line is damaged or in another encoding.\n"
+                f"{self.name}, line {line}: the file is UTF-8, but this line is in another encoding.\n"
                 "Retype the line's accented letters, and save the file as UTF-8."
             )
         runs = re.findall(rb"[\x80-\xff]+", sample)

@@ -1,0 +1,85 @@
+"""``calibrate import``"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import note, say
+from calibrate.cli.reading import (
+    FailLabel,
+    Map,
+    Out,
+    PassLabel,
+    Voter,
+    next_step,
+    reading_options,
+    voter_name,
+)
+from calibrate.display import count, some
+from calibrate.errors import InputError
+
+
+def command(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...", help="CSV, TSV, xlsx, JSON, JSON Lines, YAML or a tool's export."
+        ),
+    ],
+    out: Out,
+    map: Map = None,
+    pass_label: PassLabel = None,
+    fail_label: FailLabel = None,
+    voter: Voter = None,
+) -> None:
+    """Bring rows into a golden set. Importing again adds only what is new, and loses no label.
+
+    Reads spreadsheets, JSON, YAML, and the files of promptfoo, DeepEval, Ragas, Inspect, Label Studio
+    and OpenAI.
+    """
+    from calibrate.goldens import read_goldens
+    from calibrate.goldens.merge import merge
+    from calibrate.goldens.overview import Tally
+    from calibrate.goldens.store import GoldenFile
+
+    file = GoldenFile(out, create=True)
+    options, name = reading_options(map, pass_label, fail_label), voter_name(voter)
+    # Every source is read before anything is written, so that a fault in the last changes nothing.
+    sets = [read_goldens(source, **options) for source in sources]
+    for source, rows in zip(sources, sets, strict=True):
+        if not rows:
+            raise InputError(
+                " ".join([f"{source} has no rows.", *rows.notes]) + "\nCheck that it is the right file."
+            )
+        has_only_inputs = len(rows) > 1 and all(r.input and not r.output and not r.label for r in rows)
+        if has_only_inputs and "output" not in options["map"]:
+            raise InputError(
+                f"{source} has inputs, but every output is empty.\nRun your model on them with `calibrate "
+                "collect`, or name the outputs' column with --map output=COLUMN."
+            )
+    with file.edit() as draft:
+        results = [
+            merge(draft, rows, origin=source.name, voter=name, keep_repeats=True)
+            for source, rows in zip(sources, sets, strict=True)
+        ]
+    for source, rows, merged in zip(sources, sets, results, strict=True):
+        say(
+            f"{source} has {Tally.of(rows)}",
+            "bold",
+        )
+        for line in rows.notes:
+            say(f"  {line}")
+        say(f"  {merged.added:,} added, {merged.updated:,} updated, {merged.unchanged:,} already there.")
+        if merged.reused_ids:
+            say(f"  Added beside the rows that have the same ids and other texts: {some(merged.reused_ids)}.")
+        if merged.disputed:
+            note(
+                f"Warning: {source} conflicts with the label of {count(len(merged.disputed), 'row')}: "
+                f"{some(merged.disputed)}. The set keeps its label, and has both as votes.\n"
+                f"Decide with: calibrate label {shlex.quote(str(out))}",
+                "yellow",
+            )
+    say()
+    next_step(out, draft.rows)

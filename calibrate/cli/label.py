@@ -1,0 +1,77 @@
+"""``calibrate label``"""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.cli.console import console, say
+from calibrate.cli.reading import Voter, next_step, voter_name
+from calibrate.display import count
+from calibrate.errors import InputError
+
+if TYPE_CHECKING:
+    from calibrate.labelling.session import Session
+
+
+def command(
+    goldens: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="GOLDENS", help="A .jsonl file. Without one, --web only checks a pasted response."
+        ),
+    ] = None,
+    web: Annotated[
+        bool, typer.Option("--web", help="Label in a local page instead of the terminal.")
+    ] = False,
+    voter: Voter = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Also go through the rows that a model labelled.")
+    ] = False,
+    scarce_first: Annotated[
+        bool, typer.Option("--scarce-first", help="Bring forward rows that likely have the rarer label.")
+    ] = False,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives another order.")] = 0,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="For --web. By default, any free one.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="For --web: open the page.")] = True,
+) -> None:
+    """Label outputs pass or fail, one key each. Every label is saved at once."""
+    from calibrate.goldens.labels import MODEL
+    from calibrate.goldens.store import GoldenFile
+    from calibrate.labelling.session import Session
+
+    if goldens is None:
+        if not web:
+            raise InputError("no golden set is named.\nGive its path: calibrate label goldens.jsonl")
+        _serve(None, "Check a response", port, browser)
+        return
+    file = GoldenFile(goldens)
+    session = Session(file, voter=voter_name(voter), review=review, scarce_first=scarce_first, seed=seed)
+    rows = file.rows()
+    if web:
+        _serve(session, f"Label {goldens}", port, browser)
+    elif session.next() is None:
+        say("Nothing is left to label.")
+        if by_model := sum(row.labelled_by == MODEL for row in rows):
+            command_line = f"calibrate label {shlex.quote(str(goldens))} --review"
+            say(f"{count(by_model, 'label')} came from a model. Check them with: {command_line}")
+    else:
+        from calibrate.labelling.terminal import label_in_terminal
+
+        label_in_terminal(session, console())
+    if session.saved:
+        say(f"Saved {count(session.saved, 'label')}.")
+    next_step(goldens, file.rows())
+
+
+def _serve(session: "Session | None", purpose: str, port: int, browser: bool) -> None:
+    from calibrate.labelling.web.server import serve
+
+    def announce(link: str) -> None:
+        say(f"{purpose} at\n\n  {link}\n\nPress Ctrl+C to stop.")
+
+    serve(session, port=port, open_browser=browser, announce=announce)
+    say()

@@ -1,0 +1,112 @@
+"""``calibrate status``"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.cli.console import note, say
+from calibrate.cli.reading import FailLabel, Map, PassLabel, next_step, reading_options
+from calibrate.display import count, excerpt, some
+from calibrate.errors import InputError
+
+if TYPE_CHECKING:
+    from calibrate.goldens.overview import Overview
+
+_MOST_LINES = 12
+
+
+def command(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A golden set, or a tolerances.toml.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    map: Map = None,
+    pass_label: PassLabel = None,
+    fail_label: FailLabel = None,
+) -> None:
+    """Show a golden set's counts, conflicts and needs; or what has changed since a fit.
+
+    For tolerances, the exit status is 3 if a scorer, a model or the golden set has changed.
+    """
+    if path.suffix.lower() == ".toml" or (path / "tolerances.toml").is_file():
+        _tolerances(path, as_json)
+        return
+    from calibrate.goldens import read_goldens
+    from calibrate.goldens.overview import overview
+
+    rows = read_goldens(path, **reading_options(map, pass_label, fail_label))
+    if not rows:
+        raise InputError(f"{path} has no rows.\nBring some in with calibrate import, add or collect.")
+    for line in rows.notes:
+        note(line, "dim")
+    state = overview(rows)
+    if as_json:
+        print(json.dumps(state.to_dict()))
+        return
+    for line in [*_counts(state), *_problems(state), *_agreement(state)]:
+        say(line)
+    say()
+    next_step(path, rows)
+
+
+def _tolerances(path: Path, as_json: bool) -> None:
+    from calibrate.report.staleness import describe
+    from calibrate.tolerances import load_tolerances
+
+    staleness = describe(load_tolerances(path))
+    if as_json:
+        print(json.dumps(staleness.to_dict()))
+    else:
+        say("\n".join(staleness.lines))
+    if staleness.changed:
+        raise typer.Exit(3)
+
+
+def _counts(state: "Overview") -> list[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    tags = [(f"  {excerpt(tag, 32)}", tally) for tag, tally in state.tags.items()]
+    table = [("All rows", state.tally), *tags[:_MOST_LINES]]
+    width = max(cell_len(name) for name, _ in table)
+    lines = [f"{'':{width}}  {'pass':>7}  {'fail':>7}  unlabelled"]
+    lines += [
+        f"{set_cell_size(n, width)}  {t.passing:>7,}  {t.failing:>7,}  {t.unlabelled:>10,}" for n, t in table
+    ]
+    if len(tags) > _MOST_LINES:
+        lines.append(f"  and {count(len(tags) - _MOST_LINES, 'more tag')}; --json has them all")
+    lines.append("")
+    if state.inputs:
+        advice = " Outputs for one input count for less, so add other inputs." if state.inputs < 10 else ""
+        lines.append(f"{count(state.inputs, 'distinct input')}.{advice}")
+    if state.model_labelled:
+        lines.append(
+            f"{count(state.model_labelled, 'label')} from a model. Check them with calibrate label --review."
+        )
+    if state.prioritised:
+        lines.append(
+            f"{count(state.prioritised, 'label')} picked by --scarce-first, which guarantees leave out."
+        )
+    return lines
+
+
+def _problems(state: "Overview") -> list[str]:
+    lines = []
+    for title, groups in (
+        ("Duplicates (the same texts more than once)", state.duplicates),
+        ("Conflicts (the same texts labelled both pass and fail)", state.conflicts),
+    ):
+        if groups:
+            lines += [f"{title}: {len(groups):,}", *(f"  {some(group)}" for group in groups[:5])]
+            lines += [f"  and {len(groups) - 5:,} more; --json has them all"] if len(groups) > 5 else []
+    lines = lines or ["No duplicates or conflicts."]
+    return lines + ([f"Ties between labellers: {some(state.ties)}"] if state.ties else [])
+
+
+def _agreement(state: "Overview") -> list[str]:
+    lines = [
+        f"  {' and '.join(excerpt(name, 30) for name in pair.labellers)}: {pair.agreed:.0%} agreed on "
+        f"{count(pair.rows, 'row')}, Cohen's kappa "
+        + ("undefined" if pair.kappa is None else f"{pair.kappa:.2f}")
+        for pair in state.agreement[:_MOST_LINES]
+    ]
+    return ["", "Agreement between labellers (kappa: 0 is chance, 1 is perfect)", *lines] if lines else []

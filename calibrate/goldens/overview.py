@@ -1,0 +1,136 @@
+"""The state of a golden set: its counts, its repeats and disagreements, and what it still needs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+from calibrate.display import count
+from calibrate.goldens.labels import MODEL, Label
+from calibrate.goldens.merge import identity
+from calibrate.goldens.row import Row
+
+#: Labels of each kind to aim for.
+GOAL = 15
+#: With fewer of either kind, a fit says too little to be worth offering.
+ENOUGH = 8
+
+
+@dataclass(frozen=True)
+class Tally:
+    passing: int
+    failing: int
+    unlabelled: int
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Tally":
+        labels = Counter(row.label for row in rows)
+        return cls(labels["pass"], labels["fail"], labels[None])
+
+    @property
+    def wanted(self) -> dict[Label, int]:
+        return {"pass": max(GOAL - self.passing, 0), "fail": max(GOAL - self.failing, 0)}
+
+    @property
+    def can_fit(self) -> bool:
+        return min(self.passing, self.failing) >= ENOUGH
+
+    def advice(self) -> str:
+        """How many more labels of which kind to get."""
+        lacking = [f"{amount} more {label}" for label, amount in self.wanted.items() if amount]
+        if not lacking:
+            return "Enough labels for a fit."
+        start = "Enough for a first fit. " if self.can_fit else ""
+        return f"{start}Get {' and '.join(lacking)} to have {GOAL} of each."
+
+    def __str__(self) -> str:
+        rows = count(self.passing + self.failing + self.unlabelled, "row")
+        return f"{rows}: {self.passing:,} pass, {self.failing:,} fail, {self.unlabelled:,} unlabelled"
+
+    def to_dict(self) -> dict[str, int]:
+        return {"pass": self.passing, "fail": self.failing, "unlabelled": self.unlabelled}
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Two labellers, on the rows that both voted on."""
+
+    labellers: tuple[str, str]
+    rows: int
+    agreed: float
+    #: Cohen's kappa; ``None`` when both gave one and the same label throughout.
+    kappa: float | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    tally: Tally
+    model_labelled: int
+    prioritised: int
+    inputs: int
+    tags: dict[str, Tally]
+    #: Groups of ids with the same texts: those that agree, and those labelled both ways.
+    duplicates: list[list[str]]
+    conflicts: list[list[str]]
+    ties: list[str]
+    agreement: list[Agreement]
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = self.tally.to_dict()
+        return {
+            "rows": sum(counts.values()),
+            **counts,
+            "model_labelled": self.model_labelled,
+            "prioritised": self.prioritised,
+            "inputs": self.inputs,
+            "tags": {tag: tally.to_dict() for tag, tally in self.tags.items()},
+            "duplicates": self.duplicates,
+            "conflicts": self.conflicts,
+            "ties": self.ties,
+            "agreement": [asdict(pair) for pair in self.agreement],
+            "wanted": self.tally.wanted,
+        }
+
+
+def overview(rows: Sequence[Row]) -> Overview:
+    by_tag, by_text = defaultdict(list), defaultdict(list)
+    for row in rows:
+        by_text[identity(row)].append(row)
+        for tag in row.tags:
+            by_tag[tag].append(row)
+    repeats: dict[bool, list[list[str]]] = {True: [], False: []}
+    for group in by_text.values():
+        if len(group) > 1:
+            repeats[{"pass", "fail"} <= {row.label for row in group}].append([row.id for row in group])
+    return Overview(
+        tally=Tally.of(rows),
+        model_labelled=sum(bool(row.label) and row.labelled_by == MODEL for row in rows),
+        prioritised=sum(bool(row.label) and row.prioritised for row in rows),
+        inputs=len({row.input for row in rows if row.input}),
+        tags={
+            tag: Tally.of(tagged) for tag, tagged in sorted(by_tag.items(), key=lambda t: (-len(t[1]), t[0]))
+        },
+        duplicates=repeats[False],
+        conflicts=repeats[True],
+        ties=[row.id for row in rows if row.undecided],
+        agreement=agreement(rows),
+    )
+
+
+def agreement(rows: Sequence[Row]) -> list[Agreement]:
+    """Every pair of labellers that share a row, those with the most rows first."""
+    pairs: defaultdict[tuple[str, str], Counter[tuple[Label, Label]]] = defaultdict(Counter)
+    for row in rows:
+        for first, second in combinations(sorted(row.votes), 2):
+            pairs[first, second][row.votes[first], row.votes[second]] += 1
+    found = []
+    for labellers, votes in pairs.items():
+        total = votes.total()
+        agreed = (votes["pass", "pass"] + votes["fail", "fail"]) / total
+        a, b = (sum(n for pair, n in votes.items() if pair[side] == "pass") / total for side in (0, 1))
+        chance = a * b + (1 - a) * (1 - b)
+        found.append(
+            Agreement(labellers, total, agreed, (agreed - chance) / (1 - chance) if chance < 1 else None)
+        )
+    return sorted(found, key=lambda pair: (-pair.rows, pair.labellers))

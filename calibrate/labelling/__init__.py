@@ -1,0 +1,1 @@
+"""Labelling: one session, driven from the terminal or from a local page."""

@@ -1,0 +1,1 @@
+"""The local page: its server, its routes and its static files."""

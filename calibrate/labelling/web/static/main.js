@@ -1,0 +1,43 @@
+// Moving between views, the keyboard, and light or dark.
+
+const root = document.documentElement;
+const hasSet = root.dataset.hasSet === "true";
+let view = null;
+
+function route() {
+  const asked = location.hash.slice(1);
+  const name = !hasSet ? "check" : Object.hasOwn(views, asked) ? asked : "label";
+  for (const link of document.querySelectorAll("nav a")) {
+    const isCurrent = link.hash === `#${name}`;
+    link.ariaCurrent = isCurrent ? "page" : null;
+    $(`view-${link.hash.slice(1)}`).hidden = !isCurrent;
+  }
+  if (hasSet && !view && name !== "label") change("show", {});
+  view = views[name];
+  view.open();
+}
+
+addEventListener("hashchange", route);
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input, textarea, select");
+  if (isTyping && event.key === "Escape") event.target.blur();
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  const action = event.key === "?" ? () => $("help").showModal() : view.keys[event.key.toLowerCase()];
+  if (!action) return;
+  event.preventDefault();
+  // A key held down may run through the list, but must not label row after row.
+  if (!event.repeat || view === views.rows) action();
+});
+$("help-open").onclick = () => $("help").showModal();
+$("help-close").onclick = () => $("help").close();
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const applyTheme = () => (root.dataset.theme = localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light"));
+prefersDark.onchange = applyTheme;
+$("theme").onclick = () => {
+  localStorage.setItem("theme", root.dataset.theme === "dark" ? "light" : "dark");
+  applyTheme();
+};
+
+applyTheme();
+route();
