@@ -22,17 +22,17 @@ _PNG_SCALE = 1.75
 _FONT: dict[str, Any] = {"fontsize": TEXT_SIZE * _POINT * 0.95, "parse_math": False, "usetex": False}
 
 
-def plot_roc(metric: MetricResult, ax: "Axes | None" = None) -> "Axes":
+def plot_roc(metric: MetricResult, ax: "Axes") -> "Axes":
     """A metric's ROC curve, with its threshold marked."""
     return _plot(roc_chart(metric), ax)
 
 
-def plot_scores(metric: MetricResult, ax: "Axes | None" = None) -> "Axes":
+def plot_scores(metric: MetricResult, ax: "Axes") -> "Axes":
     """The two labels' scores, with the threshold drawn."""
     return _plot(scores_chart(metric), ax)
 
 
-def plot_all_roc(calibration: Calibration, ax: "Axes | None" = None) -> "Axes":
+def plot_all_roc(calibration: Calibration, ax: "Axes") -> "Axes":
     """Every metric's ROC curve, and the blend's."""
     return _plot(all_roc_chart(calibration), ax)
 
@@ -117,12 +117,7 @@ class _Canvas:
         return file.getvalue()
 
 
-def _plot(chart: Chart, ax: "Axes | None") -> "Axes":
-    if ax is None:
-        from matplotlib import pyplot
-
-        size = chart.frame.width / 80, (chart.frame.plot_height + 110) / 80
-        ax = pyplot.subplots(figsize=size, layout="constrained")[1]
+def _plot(chart: Chart, ax: "Axes") -> "Axes":
     _style(ax)
     _set_axes(chart, ax)
     _add_marks(chart, ax)

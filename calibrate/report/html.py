@@ -22,6 +22,7 @@ MAX_MISSES = 300
 _MAX_CHARACTERS = 2000
 # The slider needs every row's text, so a large set gets less of each.
 _SLIDER_CHARACTERS = 1_500_000
+_CODE = re.compile(r"(`[^`]+`|(?<!\S)--(?:add-check|metric) \w+|(?<!\S)--[a-z][a-z-]*)")
 
 
 def render_html(calibration: Calibration) -> str:
@@ -32,6 +33,7 @@ def render_html(calibration: Calibration) -> str:
         results=results,
         tunable=[result for result in results if result.bounds],
         misses=calibration.misses[:MAX_MISSES],
+        blind_spots=sorted((p for p in calibration.probes if p.passed), key=lambda p: -p.passed / p.tried),
         shares=_blend_shares(calibration),
         data=_slider_data(calibration),
     )
@@ -79,11 +81,10 @@ def _environment() -> Environment:
 
 
 def _prose(text: str) -> Markup:
-    """A sentence of ours, with its `commands` set as code."""
-    parts = printable(text).split("`")
-    if len(parts) % 2 == 0:
-        return Markup.escape(printable(text))
-    return Markup().join(Markup("<code>{}</code>").format(p) if i % 2 else p for i, p in enumerate(parts))
+    """A sentence of ours, with its `commands` and --flags set as code."""
+    parts = _CODE.split(printable(text))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(p.strip("`")) if index % 2 else p for index, p in enumerate(parts))
 
 
 def _data_url(chart: Chart) -> str:

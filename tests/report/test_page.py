@@ -1,0 +1,145 @@
+"""report.html in a real browser."""
+
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from calibrate.optimizer.result import Probe, Remedy
+from calibrate.report.html import render_html, render_notebook
+from calibrate.report.plots import with_blend
+from calibrate.stats.bounds import Bounds
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        candidates = [
+            playwright.chromium.executable_path,
+            shutil.which("chromium"),
+            shutil.which("google-chrome"),
+        ]
+        path = next((path for path in candidates if path and Path(path).exists()), None)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a page from a file, and hold it to no error and no request."""
+    pages, trouble, url = [], [], (tmp_path / "report.html").as_uri()
+
+    def open_page(html, width=1200, **options):
+        (tmp_path / "report.html").write_text(html, encoding="utf-8")
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        pages.append(page)
+        page.on("pageerror", trouble.append)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("request", lambda r: r.url == url or r.url.startswith("data:") or trouble.append(r.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert trouble == []
+
+
+def errors(page, column):
+    return [
+        int(page.inner_text(f"#{column}-false-{kind}").split()[0].replace(",", ""))
+        for kind in ("pass", "fail")
+    ]
+
+
+def drag(page, side, share):
+    page.locator(f"#{side}").scroll_into_view_if_needed()
+    box = page.locator(f"#{side}").bounding_box()
+    page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+
+
+def test_the_verdict_comes_first_and_the_page_reads_without_scripts(show, varied):
+    page = show(render_html(varied), java_script_enabled=False)
+    assert page.locator("h2").first.inner_text().lower() == varied.held_out.status
+    assert page.locator("#verdict li").count() >= 1
+    assert f"{varied.held_out.balanced_accuracy:.0%}" in page.inner_text("#errors")
+    assert page.locator("#metrics svg").count() == 2 * len(with_blend(varied)) + 1
+    assert not page.is_visible("#slider")
+
+
+def test_the_slider_starts_at_each_metrics_own_counts(show, varied):
+    page = show(render_html(varied))
+    for metric in (metric for metric in with_blend(varied) if metric.bounds):
+        page.select_option("#metric", label=metric.name)
+        assert errors(page, "fitted") == errors(page, "moved") == [metric.false_pass, metric.false_fail]
+        assert [side for side in ("min", "max") if page.is_visible(f"#{side}")] == [*metric.bounds.to_table()]
+
+
+def test_the_slider_lists_exactly_the_rows_that_flip(show, varied):
+    page = show(render_html(varied))
+    metric = next(metric for metric in varied.metrics if metric.name == "column:high")
+    page.select_option("#metric", label=metric.name)
+    for share in (0.15, 0.85):
+        drag(page, "min", share)
+        moved = replace(metric, bounds=Bounds(float(page.inner_text("#moved-bounds").split()[1])))
+        flipped = moved.bounds.contains(metric.scores) != metric.bounds.contains(metric.scores)
+        while page.is_visible("#more"):
+            page.click("#more")
+        assert flipped.any()
+        assert set(page.locator("#flips .id").all_inner_texts()) == {
+            varied.rows[i].id for i in flipped.nonzero()[0]
+        }
+        assert errors(page, "moved") == [moved.false_pass, moved.false_fail]
+    page.click("#reset")
+    assert page.locator("#flips .row").count() == 0
+
+
+def test_an_arrow_key_flips_one_row(show, large):
+    page = show(render_html(large))
+    for key, flips in [("Right", 1), ("Right", 2), ("Left", 1), ("Left", 0), ("Left", 1)]:
+        page.press("#min", f"Arrow{key}")
+        assert page.locator("#flips .row").count() == flips
+
+
+def test_every_misjudged_row_is_there_and_its_text_stays_text(show, large, awkward):
+    page = show(render_html(large))
+    page.click("#misses summary")
+    assert page.locator("#misses .id").all_inner_texts() == [miss.verdict.id for miss in large.misses]
+    drag(page, "min", 0.99)
+    page.click("#more")
+    for place in ("#misses", "#flips"):
+        assert all(text.replace("\x1b", "\\x1b") in page.inner_text(place) for text in awkward)
+    assert awkward[0] in page.inner_text("#tags")
+    assert page.title().endswith("calibration report")
+    assert page.locator("script").count() == 2
+
+
+def test_a_blind_spot_marks_what_was_changed(show, varied):
+    example = ("Take 20 <b>tablets</b>.", "Take 28 <b>tablets</b>.")
+    probe = Probe("number", "a number changed", 9, 4, example, Remedy("numbers", 4, 1, 2))
+    page = show(render_html(replace(varied, probes=(probe,))))
+    assert page.locator("#blind-spots mark").all_inner_texts() == ["20", "28"]
+    assert example[1] in page.inner_text("#blind-spots")
+    assert "--add-check numbers" in page.inner_text("#blind-spots")
+
+
+@pytest.mark.parametrize("width", [340, 780, 1400])
+def test_nothing_runs_off_the_side(show, varied, large, width):
+    for calibration in (varied, large):
+        page = show(render_html(calibration), width)
+        page.evaluate("document.querySelectorAll('details').forEach((node) => { node.open = true })")
+        drag(page, "min", 0.9)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_notebook_form_needs_no_script_and_restyles_nothing(show, varied):
+    page = show("<!doctype html><meta charset=utf-8><link rel=icon href=data:,>" + render_notebook(varied))
+    assert page.locator("script, style").count() == 0
+    assert page.evaluate("[...document.images].map((image) => image.naturalWidth)") == [460, 460]
+    assert all(metric.name in page.inner_text("table") for metric in varied.metrics)
