@@ -114,8 +114,8 @@ class Layout:
         )
         if not is_table_of_numbers and "output" not in self._unmapped:
             raise InputError(
-                f'no column looks like the "output", the text under test. "
-                f"The columns are: {listing(columns)}.\n'
+                f'no column looks like the "output", the text under test. '
+                f"The columns are: {listing(columns)}.\n"
                 "Name it with --map output=COLUMN. If there are only inputs so far, `calibrate collect` "
                 "runs your model on them."
             )
