@@ -10,7 +10,7 @@ from calibrate.scorers import json_text
 from calibrate.scorers.base import PairScorer, Score, YesNo
 from calibrate.scorers.json_text import NotJson, Steps
 from calibrate.scorers.phrases import plain, quoted
-from calibrate.scorers.schemas import Schema
+from calibrate.scorers.schemas import Schema, storable
 from calibrate.scorers.settings import require_items
 
 
@@ -67,6 +67,9 @@ class JsonSchema(Json):
     @cached_property
     def _schema(self) -> Schema:
         return Schema(self.schema)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"schema": storable(self.schema)}
 
     def fault_in(self, value: Any) -> str | None:
         return self._schema.faults(value)

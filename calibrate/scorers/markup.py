@@ -83,8 +83,6 @@ class Csv(YesNo):
                 (reader.line_num, record) for record in reader if "".join(record).strip() or record[1:]
             ]
         except csv.Error as error:
-            if "field limit" in str(error):  # the reader's limit, not the output's fault
-                raise
             return f"not valid CSV: {error} on line {reader.line_num:,}"
         if not records:
             return "not valid CSV: it is empty"

@@ -13,7 +13,6 @@ MAX_CELLS = 10**10
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _OTHER_LETTER = rf"[\p{{L}}--[\p{{Latin}}\p{{Common}}{_UNSPACED}]]"
-# rouge-score keeps only a-z and digits. That is kept for Latin text; other scripts would score 0.
 _ROUGE_TOKEN = rf"(?V1)[a-z0-9]+|{_UNSPACED}|{_OTHER_LETTER}[{_OTHER_LETTER}\p{{M}}]*"
 
 
@@ -26,6 +25,9 @@ class _Rouge(PairScorer):
 
     def compare(self, output: str, target: str) -> Score:
         ours, theirs = (patterns.compiled(_ROUGE_TOKEN).findall(text.lower()) for text in (output, target))
+        # rouge-score keeps only a-z and digits. So do we, unless that would drop most of the target.
+        if 2 * sum(word.isascii() for word in theirs) > len(theirs):
+            ours, theirs = ([word for word in words if word.isascii()] for words in (ours, theirs))
         if not self.order and len(ours) * len(theirs) > MAX_CELLS:
             return _too_long(len(ours), len(theirs), "words")
         shared, said, wanted = self.counts(ours, theirs)
@@ -46,7 +48,10 @@ class _Rouge(PairScorer):
 
 
 class Rouge1(_Rouge):
-    """ROUGE-1: shared words, as in rouge-score without stemming."""
+    """ROUGE-1: shared words, as in rouge-score without stemming.
+
+    Where the reference is mostly in a script that rouge-score would drop, its words are kept.
+    """
 
     order = 1
 

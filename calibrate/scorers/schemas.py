@@ -53,6 +53,12 @@ class Schema:
         return "; ".join(notes) + ("; and more" if len(errors) > _SHOWN else "") or None
 
 
+def storable(value: Any) -> Any:
+    """Schemas as TOML can hold them: as they are, or if they have a null, as JSON text."""
+    text = json.dumps(value)
+    return text if "null" in text and not isinstance(value, str) else value
+
+
 def _message(error: Any) -> str:
     # The library's message opens with the whole value, which may be long.
     return excerpt(error.message.replace(repr(error.instance), json_text.show(error.instance), 1), 240)

@@ -14,7 +14,8 @@ from calibrate.scorers.base import YES, PairScorer, Score, YesNo
 from calibrate.scorers.json_checks import difference, leaves, same
 from calibrate.scorers.json_text import NotJson
 from calibrate.scorers.phrases import quoted
-from calibrate.scorers.schemas import Schema
+from calibrate.scorers.schemas import Schema, storable
+from calibrate.scorers.settings import checked
 
 _ARGUMENTS = ("arguments", "input", "args", "parameters")
 _LISTS = ("tool_calls", "function_call", "content", "output", "parts", "choices", "message")
@@ -34,7 +35,7 @@ class ToolCalls(YesNo):
     row's `tool_calls`, or else from the output's JSON.
     """
 
-    tools: dict[str, Any] | tuple[dict[str, Any], ...]
+    tools: dict[str, Any] | tuple[dict[str, Any], ...] | str
     expect: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
@@ -48,8 +49,17 @@ class ToolCalls(YesNo):
 
     @cached_property
     def _schemas(self) -> dict[str, Schema]:
-        listed = self.tools.items() if isinstance(self.tools, dict) else map(_definition, self.tools)
-        return {name: Schema(schema) for name, schema in listed}
+        try:
+            tools = json_text.parse(self.tools) if isinstance(self.tools, str) else self.tools
+        except NotJson as error:
+            raise InputError(f'"tools" must be a table, a list or JSON text ({error}).') from None
+        if not isinstance(tools, dict):
+            tools = dict(map(_definition, checked("tools", tools, tuple[dict, ...])))
+        return {name: Schema(schema) for name, schema in tools.items()}
+
+    def settings(self) -> dict[str, Any]:
+        settings = super().settings()
+        return settings | {"tools": storable(settings["tools"])}
 
     def needs(self) -> str:
         return "tool_calls, if present"
