@@ -66,7 +66,7 @@ def with_real_fits(rows: Sequence[calibrate.Row], labels: int, draws: int, seed:
             continue
         seen = {row.input for row in goldens} - {None}
         others = [row for row in shuffled[labels:] if row.input not in seen][:200]
-        gate = Gate(calibrate.fit(goldens).tolerances)
+        gate = Gate(calibrate.fit(goldens, probes=False).tolerances)
         gate.add(map(Outcome.of, gate.tolerances.check_many(replace(row, label=None) for row in others)))
         errors = gate.rule_errors()
         assert errors

@@ -13,6 +13,7 @@ from calibrate.tolerances import Verdict
 #: A corrected pass rate with a wider interval than this is not worth showing.
 MAX_WIDTH = 0.5
 LISTED_TAGS = 20
+_CANNOT_TELL = "cannot tell"
 
 
 def headline(gate: Gate) -> str:
@@ -42,6 +43,8 @@ def facts(gate: Gate) -> list[tuple[str, str]]:
         lines.append(("Labelled pass", _percent(good.rows / total.rows)))
     elif corrected := _corrected(gate):
         lines.append(("People would pass", corrected))
+        if gate.tolerances.evidence.get("model_labelled") and not corrected.startswith(_CANNOT_TELL):
+            lines.append(("Caution", "a model gave labels in the golden set, and people may judge otherwise"))
     if good.rows or bad.rows:
         lines += [
             ("False passes", f"{bad.passed:,} of {count(bad.rows, 'row')} labelled fail"),
@@ -114,17 +117,17 @@ def _corrected(gate: Gate) -> str | None:
     interval = gate.corrected(*errors)
     if interval is None:
         return (
-            "cannot tell: the rule's held-out errors cannot explain this run, "
+            f"{_CANNOT_TELL}: the rule's held-out errors cannot explain this run, "
             "so these outputs are unlike the golden set. Label some of them."
         )
     low, high = interval
     if high - low <= MAX_WIDTH:
         return f"{_span(low, high, 0)} (95% interval, corrected for the rule's held-out errors)"
-    run = gate.total.rate()
+    run, points = gate.total.rate(), math.ceil(round((high - low) * 100, 6))
     few_rows = run.high - run.low > max(rate.high - rate.low for rate in errors)
     return (
-        f"cannot tell: corrected for the rule's errors, the interval is {math.ceil((high - low) * 100)} "
-        f"points wide. More labels would help{', and so would more rows' if few_rows else ''}."
+        f"{_CANNOT_TELL}: corrected for the rule's errors, the interval is {points} points wide. "
+        f"More labels would help{', and so would more rows' if few_rows else ''}."
     )
 
 

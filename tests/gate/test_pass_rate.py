@@ -61,6 +61,13 @@ def test_a_run_that_the_errors_cannot_explain_says_so(tuned):
     assert "unlike the golden set" in dict(gate_text.facts(gate))["People would pass"]
 
 
+def test_a_corrected_rate_from_a_models_labels_says_so(tuned):
+    gate = gate_after(tuned(errors=(10, 10), each=100), [True] * 70 + [False] * 30)
+    assert "Caution" not in dict(gate_text.facts(gate))
+    gate.tolerances.evidence["model_labelled"] = 200
+    assert "a model gave labels" in dict(gate_text.facts(gate))["Caution"]
+
+
 def test_unscored_rows_never_raise_the_corrected_floor(tuned):
     path, verdicts = tuned(errors=(10, 10), each=100), [True] * 70 + [False] * 30
     scored, holed = gate_after(path, verdicts), gate_after(path, verdicts + [None] * 100)

@@ -26,7 +26,7 @@ def axes():
     return Figure().subplots()
 
 
-def test_each_metric_and_the_blend_get_both_plots_in_both_formats(files):
+def test_each_metric_and_the_blend_get_both_plots_in_both_formats(varied, files):
     stems = ["blend", "column_high", "column_x_b", "column_flat", "column_gaps", "words"]
     stems += [metric.name for metric in varied.metrics if metric.name.startswith("words_")]
     names = ["all_roc", *(f"{kind}_{stem}" for kind in ("roc", "scores") for stem in stems)]
