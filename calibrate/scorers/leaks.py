@@ -81,7 +81,7 @@ class Emails(_Leak):
 class Placeholders(_Leak):
     """Number of unfilled placeholders, such as `{{name}}`, `{city}` and `[Your Name]`.
 
-    Code fences are not searched, and nor is what a regular expression in `ignore` matches.
+    Code fences are not searched. What a regular expression in `ignore` matches is not counted.
     """
 
     shape = re.compile("|".join(_PLACEHOLDERS))

@@ -18,7 +18,8 @@ _CLITIC = re.compile(r"['’](?:s|m|d|ll|re|ve)$|n['’]t$", re.IGNORECASE)
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.? ")
 _BREAK = re.compile(r"""[:;"“(|]|\s[-–—]\s""")
-_NEVER = frozenset(["i", "ok", "am", "pm", "the", "ca", "wo"])  # the last two are left of "can't" and "won't"
+# The last two are what is left of "can't" and "won't".
+_NEVER = frozenset(["i", "ok", "am", "pm", "the", "yep", "yup", "nope", "ca", "wo"])
 
 
 class Names(PairScorer):

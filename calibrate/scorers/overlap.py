@@ -63,7 +63,7 @@ class Rouge2(_Rouge):
 
 
 class RougeL(_Rouge):
-    """ROUGE-L: the longest run of shared words, gaps allowed."""
+    """ROUGE-L: the longest common subsequence of words."""
 
     order = 0
 

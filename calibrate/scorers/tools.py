@@ -54,7 +54,7 @@ class ToolCalls(YesNo):
         except NotJson as error:
             raise InputError(f'"tools" must be a table, a list or JSON text ({error}).') from None
         if not isinstance(tools, dict):
-            tools = dict(map(_definition, checked("tools", tools, tuple[dict, ...])))
+            tools = dict(map(_definition, checked("tools", tools, tuple[dict[str, Any], ...])))
         return {name: Schema(schema) for name, schema in tools.items()}
 
     def settings(self) -> dict[str, Any]:

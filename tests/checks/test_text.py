@@ -128,6 +128,7 @@ def test_a_runaway_pattern_is_unscored(score, mode):
     [
         ("regex", {"pattern": "(open"}, "not a regular expression"),
         ("regex", {"pattern": "a", "timeout": 0}, "above 0"),
+        ("regex", {"pattern": "(?:a{1000}){1000}"}, "once its repeats are counted"),
         ("banned", {}, '"phrases" is missing'),
         ("banned", {"phrases": []}, "at least one"),
         ("contains", {"phrases": ["a", " "]}, "blank"),
