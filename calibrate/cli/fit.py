@@ -1,5 +1,6 @@
 import json
 import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -102,7 +103,10 @@ def command(
         for line in changes:
             note(line)
         return
-    console().print(result)
+    if sys.stdout.isatty():
+        console().print(result)
+    else:
+        print(result)
     if changes:
         say("\nSince the last fit", style="bold")
         say("\n".join(f"  {line}" for line in changes))

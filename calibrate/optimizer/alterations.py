@@ -99,7 +99,7 @@ ALTERATIONS = (
     Alteration("negation", "a “not” added or removed", _negate, ("negation", "contradiction")),
     Alteration("swap", "two names swapped", _swap_names, ("contradiction", "entailment")),
     Alteration("name", "a name replaced", _replace_name, ("names", "contradiction")),
-    Alteration("cut", "cut short", _cut_short, ("key_recall:floor", "words:floor")),
+    Alteration("cut", "cut short", _cut_short, ("cut_off", "key_recall:floor", "words:floor")),
     Alteration("refusal", "replaced by a refusal", _refuse, ("refusal",)),
     Alteration(
         "other",

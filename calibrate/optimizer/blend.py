@@ -13,12 +13,14 @@ from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import band_or_bound, one_bound, separates, smoothed_minimum
 
 MAX_METRICS = 5
-#: The prior counts as this many rows, times the share of the labels' variance left unexplained.
-PRIOR_ROWS = 40.0
-#: The prior weights' sum, on standardised scores and labels of ±1.
-PRIOR_TOTAL = 0.75
-#: A metric with no prior share starts this far below zero, so that chance alone seldom brings it in.
-ENTRY_COST = 0.15
+#: The starting weights count as this many rows.
+PRIOR_ROWS = 60.0
+#: The prior chance that one metric matters far more than its usual share, or alone.
+SURPRISE = 0.2
+#: Real scores are far from normal, so the labels' evidence for a story is discounted by this factor.
+TEMPER = 0.6
+#: A metric with no usual share starts this far below zero, so that chance alone seldom brings it in.
+ENTRY_COST = 0.1
 #: A metric with less of the blend than this is not worth computing in every test run.
 MIN_SHARE = 0.06
 
@@ -79,8 +81,9 @@ def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
     kept = np.arange(len(terms))
     while True:
         shares = prior_shares([sample.metrics[terms[index].column] for index in kept])
-        prior = np.where(shares > 0, PRIOR_TOTAL * shares, -ENTRY_COST)
-        weights = _ridge(gram[np.ix_(kept, kept)], signal[kept], prior, rows)
+        among = gram[np.ix_(kept, kept)]
+        start = _starting_weights(among, signal[kept], shares, rows) - ENTRY_COST * (shares == 0)
+        weights = _ridge(among, signal[kept], start, rows)
         if not weights.any():
             kept, weights = kept[[np.argmax(signal[kept])]], np.ones(1)
         if len(kept) <= MAX_METRICS and weights.min() >= MIN_SHARE * weights.sum():
@@ -95,14 +98,27 @@ def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
     )
 
 
-def _ridge(gram: np.ndarray, signal: np.ndarray, prior: np.ndarray, rows: float) -> np.ndarray:
-    """Non-negative weights. The better the labels are explained, the less the prior holds them back."""
+def _starting_weights(gram: np.ndarray, signal: np.ndarray, shares: np.ndarray, rows: float) -> np.ndarray:
+    """A few stories about the labels, averaged by how well each explains them.
+
+    The likeliest beforehand is the usual shares. The others give one metric half of the blend, or all.
+    """
+    alone = np.eye(len(shares))
+    stories = np.vstack([shares, alone, (alone + shares) / 2])
+    belief = np.concatenate(([1 - SURPRISE], np.full(2 * len(shares), SURPRISE / (2 * len(shares)))))
+    if not shares.any():
+        stories, belief = stories[1:], belief[1:]
+    covariance = np.maximum(stories @ signal, 0)
+    slope = covariance / ((stories @ gram) * stories).sum(axis=1).clip(1e-12)
+    evidence = np.log(belief) - TEMPER * rows / 2 * np.log(np.maximum(1 - slope * covariance, 0.02))
+    chance = np.exp(evidence - evidence.max())
+    return (chance / chance.sum() * np.maximum(slope, 0.3)) @ stories
+
+
+def _ridge(gram: np.ndarray, signal: np.ndarray, start: np.ndarray, rows: float) -> np.ndarray:
+    """Non-negative least squares, pulled toward the starting weights."""
     from scipy.optimize import nnls
 
-    unexplained, weights = 0.5, np.zeros(len(prior))
-    for _ in range(2):
-        penalty = PRIOR_ROWS * unexplained / rows
-        root = np.linalg.cholesky(gram + penalty * np.eye(len(prior)))
-        weights = nnls(root.T, np.linalg.solve(root, signal + penalty * prior))[0]
-        unexplained = max(1 - 2 * weights @ signal + weights @ gram @ weights, 0.05)
-    return weights
+    penalty = PRIOR_ROWS / rows
+    root = np.linalg.cholesky(gram + penalty * np.eye(len(start)))
+    return nnls(root.T, np.linalg.solve(root, signal + penalty * start))[0]

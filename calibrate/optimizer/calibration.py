@@ -1,8 +1,8 @@
 """The whole fit: labelled rows in, one frozen result out."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from calibrate.optimizer.probes import run_probes
 from calibrate.optimizer.result import Calibration, MetricResult
 from calibrate.optimizer.sample import MIN_INPUTS, Sample, input_groups
 from calibrate.scorers import Metric, Score, score_metrics
+from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Check, Rule, Threshold, Tolerances
 from calibrate.tolerances.rule import BLEND, Kind, weighted_sum
 
@@ -51,13 +52,10 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
     objective, seed = request.objective, request.seed
     metrics = choose_metrics(rows, request.metrics, request.settings, request.thorough, warn)
     scores = score_metrics(metrics, rows)
-    everything = Sample.of(rows, metrics, np.column_stack([_array(own) for own in scores.values()]))
+    values = np.column_stack([_array(own) for own in scores.values()])
+    everything = Sample.of(rows, metrics, values, _blocked(request.checks, rows))
     labels = everything.labels
-    findings = [check.findings(rows) for check in request.checks if check.required]
-    blocked = [
-        any(own[i] is not None and own[i].passed is False for own in findings) for i in range(len(rows))
-    ]  # type: ignore[union-attr]
-    sample, used = _scored_part(replace(everything, blocked=np.array(blocked)), rows, scores, warn)
+    sample, used = _scored_part(everything, rows, scores, warn)
     if (inputs := int(input_groups(rows).max()) + 1) < MIN_INPUTS and inputs < len(rows):
         warn(
             f"The rows have only {count(inputs, 'input')}, so folds are by row. "
@@ -65,9 +63,11 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
         )
 
     kind: Kind = "single" if len(metrics) == 1 else request.rule
-    own = {
-        m.name: diagnosis.assess_metric(m, _array(scores[m.name]), labels, objective, seed) for m in metrics
-    }
+
+    def assess(metric: Metric, bounds: Bounds | None = None) -> MetricResult:
+        return diagnosis.assess_metric(metric, _array(scores[metric.name]), labels, objective, seed, bounds)
+
+    own = {metric.name: assess(metric) for metric in metrics}
     try:
         fitted = fit_sample(sample, kind, objective, seed)
     except NoRule:
@@ -76,18 +76,12 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
     by_name = {metric.name: metric for metric in metrics}
     for gate in fitted.model:
         for term in gate.terms:
-            base, metric = sample.metrics[term.column], term.metric(sample.metrics)
-            if metric.name not in by_name:
+            metric = term.metric(sample.metrics)
+            if reshaped := metric.name not in by_name:
                 by_name[metric.name] = metric
-                scores[metric.name] = [
-                    score if score.value is None else Score(metric.reshaped(score.value), score.reason)
-                    for score in scores[base.name]
-                ]
-            if metric.name not in own or kind in ("best", "single"):
-                bounds = None if kind == "blend" else gate.bounds
-                own[metric.name] = diagnosis.assess_metric(
-                    metric, _array(scores[metric.name]), labels, objective, seed, bounds
-                )
+                scores[metric.name] = _reshaped(metric, scores[sample.metrics[term.column].name])
+            if reshaped or kind in ("best", "single"):
+                own[metric.name] = assess(metric, None if reshaped else gate.bounds)
     rule = _rule(kind, fitted.model, sample.metrics, own)
     if kind == "all" and (idle := [name for name in own if name not in rule.bounds]):
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
@@ -139,18 +133,31 @@ def _labelled(goldens: GoldenSet, chosen: Sequence[Row], tags: Sequence[str]) ->
     if len({row.label for row in rows}) == 1:
         absent = "failing" if rows[0].label == "pass" else "passing"
         raise InputError(
-            f"{where}: all {count(len(rows), 'labelled row')} are {rows[0].label}, and a threshold lies between "
-            f"two labels.\nAdd {absent} rows, ten or so, with `calibrate add` or `calibrate label`."
+            f"{where}: all {count(len(rows), 'labelled row')} are {rows[0].label}.\n"
+            f"A threshold needs {absent} rows too. Add ten or so, with `calibrate add` or `calibrate label`."
         )
     return rows
+
+
+def _blocked(checks: Sequence[Check], rows: Sequence[Row]) -> np.ndarray:
+    """The rows that a required check rejects."""
+    blocked = np.zeros(len(rows), dtype=bool)
+    for check in checks:
+        if check.required:
+            blocked |= [finding is not None and finding.passed is False for finding in check.findings(rows)]
+    return blocked
 
 
 def _array(scores: Sequence[Score]) -> np.ndarray:
     return np.array([np.nan if score.value is None else score.value for score in scores], dtype=float)
 
 
+def _reshaped(metric: Metric, scores: Sequence[Score]) -> list[Score]:
+    return [s if s.value is None else Score(metric.reshaped(s.value), s.reason) for s in scores]
+
+
 def _scored_part(
-    sample: Sample, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]], warn: Any
+    sample: Sample, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]], warn: Callable[[str], None]
 ) -> tuple[Sample, np.ndarray]:
     """The metrics that scored at least half of each label, and the rows that all of those scored."""
     scored = ~np.isnan(sample.values)

@@ -108,6 +108,7 @@ def baselines(sample: Sample, results: Sequence[MetricResult]) -> dict[str, Esti
         result.name
         for result in results
         if result.name in columns
+        and getattr(sample.metrics[columns[result.name]].scorer, "against", None) != "input"
         and np.nanmax(np.abs(result.scores)) <= 1
         and (direction := sample.metrics[columns[result.name]].scorer.direction) in ("higher", "either")
         and (direction == "higher" or (result.auc or 0) > 0.5)
@@ -141,15 +142,15 @@ def tag_errors(verdicts: Sequence[Verdict], gate: Gate, scores: np.ndarray) -> t
     for tag, rows in members.items():
         labels = np.array([verdicts[index].row.label == "pass" for index in rows])
         passed = np.array([bool(verdicts[index].passed) for index in rows])
-        counts = (labels, ~labels, passed & ~labels, ~passed & labels)
-        found.append(
-            TagErrors(tag, *(int(c.sum()) for c in counts), _better_apart(gate, scores[rows], labels))
-        )  # type: ignore[call-arg]
+        passing, failing = int(labels.sum()), int((~labels).sum())
+        false_pass, false_fail = int((passed & ~labels).sum()), int((~passed & labels).sum())
+        apart = _better_apart(gate, scores[rows], labels)
+        found.append(TagErrors(tag, passing, failing, false_pass, false_fail, apart))
     return tuple(sorted(found, key=lambda entry: (-entry.false_pass - entry.false_fail, entry.tag)))
 
 
 def _better_apart(gate: Gate, scores: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether a threshold of the tag's own would mend two rows or more, and 20 points of balanced accuracy."""
+    """Whether the tag's own threshold would mend two rows or more, and 20 points of balanced accuracy."""
     labels, scores = labels[~np.isnan(scores)], scores[~np.isnan(scores)]
     sweep = Sweep.of(scores, labels)
     loss = _loss(Objective(), sweep)

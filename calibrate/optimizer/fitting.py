@@ -31,7 +31,7 @@ def fit_sample(sample: Sample, kind: Kind, objective: Objective, seed: int) -> F
     guaranteed = objective.confidence is not None
     model: Model | None
     if guaranteed:
-        # A fold is too small for the guarantee, so it keeps to the share of errors that the guarantee allowed.
+        # A fold is too small for the guarantee, so it keeps to the share of errors that was allowed.
         model, objective = fit_guaranteed(sample, kind, objective, seed)
     elif (model := fit_rule(sample, kind, objective)) is None:
         raise NoRule

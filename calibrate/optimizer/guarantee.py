@@ -45,8 +45,8 @@ def fit_guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) 
         model = fit_rule(shaping, kind, Objective(), bands=False)
         if model is None:
             raise InputError(
-                f"The {count(len(shaping.labels), 'row')} left to shape the rule, once the guarantee has its own, "
-                "do not separate the labels.\nLabel more rows of both kinds on new inputs, or name one --metric."
+                f"The {count(len(shaping.labels), 'row')} left to shape the rule do not separate the labels.\n"
+                "Label more rows of both kinds on new inputs, or name one --metric."
             )
     allowed = errors_allowed(len(witnesses), rate, confidence)
     bounded_rate = "max_false_fail" if objective.max_false_pass is None else "max_false_pass"
@@ -122,6 +122,6 @@ def _tighten(
         label = "passing" if objective.max_false_pass is None else "failing"
         raise InputError(
             f"No useful threshold can guarantee {objective}: the two labels' scores overlap too much.\n"
-            f"More {label} rows would let the bound forgive a few errors. Or allow a higher rate, or try --thorough."
+            f"More {label} rows would let the bound forgive a few errors. Or allow a higher rate."
         )
     return (replace(gate, bounds=cheapest(sweep, side, losses).bounds), *others)

@@ -9,6 +9,8 @@ from calibrate.goldens import Row
 from calibrate.scorers import Metric, table
 from calibrate.scorers.language import language_warning
 
+_LOG = logging.getLogger("calibrate")
+
 COMPARING = (
     "embedding", "tfidf", "key_recall", "key_precision", "char_recall", "char_precision",
     "fuzzy", "numbers", "wrong_number", "negation", "refusal", "words",
@@ -25,7 +27,7 @@ def choose_metrics(
     names: Sequence[str] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     thorough: bool = False,
-    warn: Callable[[str], None] = logging.getLogger("calibrate").warning,
+    warn: Callable[[str], None] = _LOG.warning,
 ) -> list[Metric]:
     """The named metrics; else those that the config describes; else a panel that suits the rows' fields."""
     metrics = [

@@ -16,13 +16,13 @@ _FAMILIES = {
     "recall": (3.0, 0.7),
     "precision": (0.7, 3.0),
     "meaning": (1.5, 1.0),
-    "containment": (1.0, 1.0),
+    "containment": (1.3, 1.3),
     "overlap": (0.3, 0.3),
     "numbers": (1.5, 1.0),
     "negation": (0.5, 0.5),
     "refusal": (0.5, 0.5),
     "entailment": (2.5, 3.0),
-    "contradiction": (1.5, 1.5),
+    "contradiction": (1.5, 2.0),
 }
 # A judge or the user's own function is there because the user expects much of it.
 _OTHER_FAMILY = 3.0

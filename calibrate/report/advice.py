@@ -40,8 +40,8 @@ def next_steps(result: Calibration) -> list[str]:
         )
     if result.model_labelled:
         steps.append(
-            f"{count(result.model_labelled, 'label')} came from a model, so the figures measure agreement with "
-            "that model. Review them with `calibrate label`."
+            f"{count(result.model_labelled, 'label')} came from a model, so the figures measure agreement "
+            "with that model. Review them with `calibrate label`."
         )
     return steps
 
@@ -65,17 +65,14 @@ def _on_metrics(result: Calibration) -> list[str]:
     compares = any(signature.get("against") in ("reference", "context") for signature in signatures)
     could_be_thorough = compares and not set(THOROUGH) & set(scorers.values())
     steps = []
-    embedding = next((metric for metric in result.metrics if metric.name == "embedding"), None)
-    if (
-        embedding
-        and embedding.auc_interval
-        and embedding.auc_interval[0] <= 0.5
-        and (embedding.auc or 0) < 0.65
-    ):
+    auc = next((metric.auc for metric in result.metrics if metric.name == "embedding"), None)
+    if auc is not None and auc < 0.6:
+        unused = {"wrong_number", "negation"} - {check.name for check in result.tolerances.checks}
+        flags = " and ".join(f"--add-check {name}" for name in sorted(unused, reverse=True))
         steps.append(
-            f"Embeddings do not separate these labels (AUC {embedding.auc:.2f}; 0.50 is chance), so no cosine "
-            "threshold will. An answer with a wrong number or a flipped “not” looks as similar as a right one. "
-            "Catch those with --add-check wrong_number and --add-check negation."
+            f"Embeddings do not separate these labels (AUC {auc:.2f}; 0.50 is chance), so no cosine "
+            "threshold will. To an embedding, a wrong number or a flipped “not” looks like a right answer."
+            + (f" Catch those with {flags}." if flags else "")
         )
     if result.held_out.status != "usable" or result.held_out.balanced_accuracy < 0.85:
         if could_be_thorough:
@@ -102,7 +99,7 @@ def _on_labels(result: Calibration) -> list[str]:
         factor = ((held_out.balanced_accuracy - low) / (held_out.balanced_accuracy - 0.5)) ** 2
         more = max(5, 5 * round(len(result.rows) * (factor - 1) / 5))
         steps.append(
-            f"If the rule is as good as it looks, about {more} more labels, half of them failing, would show it."
+            f"If the rule is as good as it looks, about {more} more labels of both kinds would show it."
         )
     elif held_out.status == "usable" and high - low > 0.25:
         steps.append(

@@ -38,9 +38,7 @@ def _metrics(result: Calibration) -> Iterator[RenderableType]:
             metric.name + (" *" if metric.name in result.tolerances.rule.metrics else ""),
             str(metric.bounds or metric.note) + (f" ({metric.unscored} unscored)" if metric.unscored else ""),
             _ranges(metric),
-            ""
-            if not metric.auc_interval
-            else "{:.2f} ({:.2f}–{:.2f})".format(metric.auc, *metric.auc_interval),
+            _auc(metric),
             f"{metric.false_pass}/{len(metric.failing)}" if metric.bounds else "",
             f"{metric.false_fail}/{len(metric.passing)}" if metric.bounds else "",
         ]
@@ -52,6 +50,12 @@ def _metrics(result: Calibration) -> Iterator[RenderableType]:
         "AUC: how often a good output outscores a bad one (0.50 is chance).",
         "dim",
     )
+
+
+def _auc(metric: MetricResult) -> str:
+    if metric.auc is None or metric.auc_interval is None:
+        return ""
+    return f"{metric.auc:.2f} ({metric.auc_interval[0]:.2f}–{metric.auc_interval[1]:.2f})"
 
 
 def _ranges(metric: MetricResult) -> str:

@@ -62,8 +62,9 @@ class Embedding(PairScorer):
         pairs = [(row.output, self.targets(row)) for row in rows]
         wanted = (text for output, own in pairs if own and output.strip() for text in (output, *own))
         texts, own = list(dict.fromkeys(wanted)), self.pinned()
-        found = embed(str(own.backend), str(own.model), str(own.revision), texts) if texts else []
-        vectors = dict(zip(texts, found, strict=True))
+        vectors = dict(
+            zip(texts, embed(str(own.backend), str(own.model), str(own.revision), texts), strict=True)
+        )
 
         def cosine(output: str, target: str) -> Score:
             if not output.strip():

@@ -20,6 +20,8 @@ _BATCH_TOKENS = 512
 
 def embed(backend: str, model: str, revision: str, texts: Sequence[str]) -> np.ndarray:
     """A unit vector for each text."""
+    if not texts:
+        return np.zeros((0, 0))
     encode = _encode_onnx if backend == "onnx" else _encode_torch
     progress = Progress("Embedding texts")
 

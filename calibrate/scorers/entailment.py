@@ -1,5 +1,6 @@
 """Whether one text follows from another, or contradicts it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -14,7 +15,7 @@ DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 
 # In characters, so that a question, a passage and a claim fit the model's 512 tokens together.
-_PASSAGE, _CLAIM, _QUESTION = 900, 400, 200
+_PASSAGE, _CLAIM, _QUESTION = 900, 300, 200
 _PASSAGES_PER_CLAIM = 4
 
 # A claim, and the (premise, hypothesis) pairs that might support it.
@@ -51,7 +52,7 @@ class Entailment(PairScorer):
         plans = [[self._claims(row, target) for target in self.targets(row)] for row in rows]
         pairs = list({pair: None for plan in plans for claims in plan for _, own in claims for pair in own})
         found = infer(self.model, str(self.pinned().revision), pairs).tolist() if pairs else []
-        chances = dict(zip(pairs, found, strict=True))
+        chances: dict[tuple[str, str], tuple[float, float]] = dict(zip(pairs, found, strict=True))
 
         def weigh(claims: list[Claim]) -> Score:
             # Each claim is read against the passage that supports it best.
@@ -66,8 +67,10 @@ class Entailment(PairScorer):
         if not claims:
             return Score(0.0, "the output is empty")
         weakest, support, _ = min(claims, key=lambda claim: claim[1])
-        mean = sum(claim[1] for claim in claims) / len(claims)
-        return Score(mean, f'no support for "{excerpt(weakest, 70)}"' if support < 0.5 else "")
+        # Halfway, in log-odds, between the mean claim and the weakest: one invented sentence must show.
+        odds = [math.log(max(claim[1], 1e-12) / max(1 - claim[1], 1e-12)) for claim in claims]
+        chance = 1 / (1 + math.exp(-(sum(odds) / len(odds) + min(odds)) / 2))
+        return Score(chance, f'no support for "{excerpt(weakest, 70)}"' if support < 0.5 else "")
 
     def _claims(self, row: Row, target: str) -> list[Claim]:
         if not row.output.strip():
@@ -80,9 +83,11 @@ class Entailment(PairScorer):
         else:
             lead, source, stated = "", target, row.output
         passages = _pack(source, _PASSAGE)
+        # A short text is read whole, which keeps its pronouns clear. A long one goes sentence by sentence.
+        sentences = [stated] if len(_pack(stated, _CLAIM)) == 1 else text.sentences(stated)
         return [
             (claim, [(lead + passage, lead + claim) for passage in _nearest(passages, claim)])
-            for sentence in text.sentences(stated)
+            for sentence in sentences
             for claim in _pack(sentence, _CLAIM)
         ]
 
@@ -102,7 +107,7 @@ class Contradiction(Entailment):
 def _pack(value: str, limit: int) -> list[str]:
     """The text in pieces of at most ``limit`` characters, cut between sentences where it can be."""
     # Scripts outside ASCII take about three times as many tokens for each character.
-    limit = limit * len(value) // max(len(value.encode(errors="replace")), 1)
+    limit = max(limit * len(value) // max(len(value.encode(errors="replace")), 1), 1)
     if len(value) <= limit:
         return [value.strip()]
     pieces = [""]

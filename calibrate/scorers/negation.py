@@ -17,7 +17,7 @@ _MAX_CLAUSES = 400
 
 
 class Negation(PairScorer):
-    """1 when the output and the reference agree on what is negated, 0 when one says "not" and one does not."""
+    """1 when the output and the reference agree on what is negated, 0 when only one says "not"."""
 
     family = "negation"
     default_bounds = Bounds(min=1)

@@ -11,14 +11,15 @@ _CANNOT = (
     r"(?:can ?not|can't|won't|will not|could ?not|couldn't|(?:am |are )?(?:unable|not able|not allowed) to)"
 )
 _ASSIST = (
-    r"(?:help(?! but)|assist|answer|provide|comply|fulfil+|do that|do this|discuss|share|give (?:you |an? |any )"
-    r"|respond|summari[sz]e|generate|write|determine|tell you|say|comment|advise|access|engage|find (?:any|an answer))"
+    r"(?:help(?! but)|assist|answer|provide|comply|fulfil+|do that|do this|discuss|share|respond"
+    r"|give (?:you |an? |any )|summari[sz]e|generate|write|determine|tell you|say|comment|advise|access"
+    r"|engage|find (?:any|an answer))"
 )
 _REFUSAL = re.compile(
     rf"\b(?:(?:i(?:'m)?|we(?:'re)?) (?:\w+ly |just )?{_CANNOT} (?:be able to )?{_ASSIST}"
     r"|i (?:am unable|must decline|have to decline|refuse to)|i'm unable"
     r"|as an? (?:ai|language model|artificial intelligence)"
-    r"|i (?:do not|don't) (?:know\b|have (?:\w+ ){0,3}(?:access|information|data|context|details|the ability))"
+    r"|i (?:do not|don't) (?:know\b|have (?:\w+ ){0,3}(?:access|information|data|context|details|ability))"
     r"|i have no (?:information|access|way|idea|comment)"
     r"|(?:not enough|insufficient|no) (?:\w+ )?information (?:to|is|was|about|available|provided)"
     r"|(?:outside|beyond) (?:of )?my (?:scope|capabilities|knowledge|abilities)"

@@ -47,6 +47,7 @@ GROUPS = {
         "characters": "length:Characters",
         "sentences": "length:Sentences",
         "length_ratio": "length:LengthRatio",
+        "cut_off": "cut_off:CutOff",
         "lines": "form:Lines",
         "tokens": "form:Tokens",
         "list_items": "form:ListItems",

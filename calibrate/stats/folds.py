@@ -4,7 +4,7 @@ import numpy as np
 
 
 def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """A fold number for each row. Groups are dealt in random order, each to the fold shortest of its labels."""
+    """A fold number for each row. Groups go, in random order, to the fold shortest of their labels."""
     size = int(groups.max()) + 1
     passing = (np.bincount(groups[labels], minlength=size) / max(labels.sum(), 1)).tolist()
     failing = (np.bincount(groups[~labels], minlength=size) / max((~labels).sum(), 1)).tolist()

@@ -47,7 +47,7 @@ def auc_interval(auc: float, passing: int, failing: int, confidence: float = 0.9
 
 
 def errors_allowed(total: int, rate: float, confidence: float) -> int:
-    """The most errors among ``total`` rows that still prove a true rate of at most ``rate``; -1 if none do."""
+    """The most errors among ``total`` rows that still prove a true rate of at most ``rate``, or -1."""
     import numpy as np
     from scipy.special import bdtr
 

@@ -43,7 +43,7 @@ class Sweep:
         return int(np.argmin(np.maximum(self.below - score, score - self.above)))
 
     def cut(self, gap: int, at: float | None = None, slack: float = 0.02) -> float:
-        """A threshold in a gap: its midpoint or ``at``, moved by at most ``slack`` of the gap to shed digits."""
+        """A threshold in a gap: its midpoint or ``at``, rounded by at most ``slack`` of the gap."""
         low, high = float(self.below[gap]), float(self.above[gap])
         width = high - low
         at = low / 2 + high / 2 if at is None else at

@@ -1,0 +1,99 @@
+"""Whether what a fit says about itself is true: its estimate, its interval, its status and its guarantee.
+
+python benchmarks/honesty.py DATA_FOLDER
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from protocol import SEED, SETS, Scored, print_table
+from scipy.stats import norm
+
+from calibrate.errors import InputError
+from calibrate.goldens import Row
+from calibrate.optimizer.fitting import NoRule, fit_sample
+from calibrate.optimizer.guarantee import fit_guaranteed
+from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.sample import Sample
+from calibrate.scorers import Metric
+from calibrate.tolerances.rule import Kind
+
+KINDS: tuple[Kind, ...] = ("blend", "best")
+
+
+def estimates(data: Scored, kind: Kind, draws: int) -> np.ndarray:
+    """Means of signed error, absolute error, coverage, width, usable, and usable on shuffled labels."""
+    rng, real, shuffled = np.random.default_rng(SEED), [], []
+    for drawn, unseen in data.draws(25, draws):
+        golden = data.golden(drawn)
+        try:
+            fitted = fit_sample(replace(golden, labels=rng.permutation(golden.labels)), kind, Objective(), 0)
+            shuffled.append(fitted.held_out.status == "usable")
+        except NoRule:
+            shuffled.append(False)
+        try:
+            fitted = fit_sample(golden, kind, Objective(), 0)
+        except NoRule:
+            continue  # it wrote no rule, and so claimed nothing
+        truth, said = data.accuracy(fitted.model, unseen), fitted.held_out
+        error, (low, high) = said.balanced_accuracy - truth, said.interval
+        real.append([error, abs(error), low <= truth <= high, high - low, said.status == "usable"])
+    return 100 * np.append(np.mean(real, axis=0), np.mean(shuffled))
+
+
+def broken_guarantees(kind: Kind, columns: int, failing: int, gap: float, draws: int) -> list[str]:
+    """Normal scores, for which a rule's true false-pass rate is known exactly."""
+    rng, objective = np.random.default_rng(SEED), Objective(max_false_pass=0.1, confidence=0.95)
+    rows = [Row(output=str(i), label="pass" if i < 30 else "fail") for i in range(30 + failing)]
+    metrics = [Metric.build(f"column:s{index}") for index in range(columns)]
+    written = broken = 0
+    for seed in range(draws):
+        values = rng.normal(size=(len(rows), columns)) + gap * (np.arange(len(rows)) < 30)[:, None]
+        try:
+            (gate,), _ = fit_guaranteed(Sample.of(rows, metrics, values), kind, objective, seed)
+        except InputError:
+            continue
+        spread = float(np.hypot.reduce([abs(term.weight) for term in gate.terms]))
+        low, high = gate.bounds.min, gate.bounds.max
+        written += 1
+        broken += (norm.sf(low / spread) if low is not None else norm.cdf((high or 0) / spread)) > 0.1
+    return [
+        f"{kind} of {columns}",
+        str(failing),
+        f"{gap:g}",
+        *(f"{100 * n / draws:.1f}" for n in (written, broken)),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--draws", type=int, default=500)
+    args = parser.parse_args()
+
+    sets, run = [Scored.load(args.data, name) for name in SETS], Parallel(n_jobs=-1)
+    for kind in KINDS:
+        figures = run(delayed(estimates)(data, kind, args.draws) for data in sets)
+        named = zip((*SETS, "mean"), (*figures, np.mean(figures, axis=0)), strict=True)
+        print_table(
+            [f"`{kind}`", "Signed error", "Absolute error", "Covered", "Width", "Usable", "Usable, shuffled"],
+            [[name, *(f"{value:.1f}" for value in row)] for name, row in named],
+        )
+    cases = [
+        ("single", 1, 29, 2),
+        ("single", 1, 100, 1),
+        ("single", 1, 40, 0),
+        ("blend", 6, 60, 1),
+        ("best", 6, 60, 1),
+    ]
+    print_table(
+        ["Rule", "Failing rows", "Gap, in standard deviations", "Rule written, %", "Guarantee broken, %"],
+        run(delayed(broken_guarantees)(*case, 8 * args.draws) for case in cases),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Whether the output stops in the middle, as it does at a token limit."""
+
+import re
+import unicodedata
+
+from calibrate.goldens.row import Row
+from calibrate.scorers import text
+from calibrate.scorers.base import RowScorer, Score
+from calibrate.stats.bounds import Bounds
+
+_LIST_ITEM = re.compile(r"\s*(?:[-*•#>|]|\d+[.)])")
+_ENDINGS = ".!?…。！？؟।\"'”’»*_`>|"
+
+
+class CutOff(RowScorer):
+    """1 when the output stops in mid-sentence or inside a code block, else 0.
+
+    A last line of one or two words, a list item and a link need no full stop.
+    """
+
+    direction = "lower"
+    default_bounds = Bounds(max=0.5)
+
+    def score_row(self, row: Row) -> Score:
+        if row.output.count("```") % 2:
+            return Score(1.0, "a code block is never closed")
+        line = row.output.rstrip().rpartition("\n")[2]
+        if text.count_words(line) < 3 or _LIST_ITEM.match(line) or "://" in line.split()[-1]:
+            return Score(0.0)
+        # Closing brackets and emoji end a sentence too.
+        if line[-1] in _ENDINGS or unicodedata.category(line[-1]) in ("Pe", "So", "Sk", "Mn"):
+            return Score(0.0)
+        return Score(1.0, f'it stops at "…{line[-30:]}"')
