@@ -9,7 +9,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from calibrate import __version__
 from calibrate.display import count, number, printable
 from calibrate.goldens import Row
 from calibrate.optimizer.result import Calibration, MetricResult
@@ -63,9 +62,7 @@ def _environment() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals.update(
-        advice=advice, plots=plots, count=count, texts=_texts, altered=_altered, version=__version__
-    )
+    environment.globals.update(advice=advice, plots=plots, count=count, texts=_texts, altered=_altered)
     environment.filters.update(
         number=number,
         percent=lambda share: f"{share:.0%}",
