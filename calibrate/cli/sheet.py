@@ -57,7 +57,8 @@ def command(
 def _holds_work(sheet: Path, rows: Sequence["Row"]) -> bool:
     """Whether the sheet has any text, label or note that the golden set lacks."""
     from calibrate.goldens import read_goldens
-    from calibrate.goldens.merge import SENT_LABEL, identity
+    from calibrate.goldens.merge import identity
+    from calibrate.goldens.sheet_cells import SENT_LABEL
 
     try:
         theirs = read_goldens(sheet)

@@ -85,7 +85,13 @@ def guess(
             field, sureness = suggestion
             # An empty column gives way to a filled one, but an empty "label" is waiting for its labels.
             is_idle = not columns[column] and not (field in ("label", "output") and sureness == names.EXACT)
-            rank = (is_idle, sureness == names.WEAK, len(column), sureness, column[-1] != field)
+            rank = (
+                is_idle,
+                sureness == names.WEAK,
+                len(column),
+                sureness,
+                column[-1].split(" (")[0] != field,
+            )
             ranked.setdefault(field, []).append((rank, column))
     for field in ("output", *FIELDS):
         if field in given or field in chosen or field not in ranked:

@@ -10,6 +10,13 @@ from calibrate.errors import InputError
 from calibrate.goldens.labels import Label, LabelWords
 from calibrate.goldens.limits import MAX_FIELD_CHARACTERS, check_value, too_large
 
+_EMPTY = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
+
+
+def is_empty(cell: Any) -> bool:
+    """Whether a place for a number holds none."""
+    return cell is None or (isinstance(cell, str) and cell.strip().casefold() in _EMPTY)
+
 
 def is_missing(value: Any) -> bool:
     """None, or the NaN that pandas leaves in an empty cell."""
@@ -67,7 +74,7 @@ def scores(value: Any) -> dict[str, float]:
         raise _wrong("scores", value, 'a table of numbers, such as {"latency": 1.2}')
     found = {}
     for name, item in value.items():
-        if item is None or item == "":
+        if is_empty(item):
             continue
         try:
             number = float(item)

@@ -1,5 +1,6 @@
 """The words that people use for pass and fail, and how votes become a label."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -30,8 +31,8 @@ _INVISIBLE = dict.fromkeys([0xFE0E, 0xFE0F, 0x200B, 0xFEFF, *range(0x1F3FB, 0x1F
 
 
 def word(value: Any) -> str:
-    """A label as it is compared: no case, spacing, skin tone or trailing ``.0``."""
-    text = "" if value is None else str(value)
+    """A label as it is compared: no case, width, spacing, emphasis, skin tone or trailing ``.0``."""
+    text = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().strip("*").rstrip(".!")
     text = "-".join(text.translate(_INVISIBLE).casefold().replace("_", " ").split())
     whole, _, fraction = text.replace(",", ".").partition(".")
     return whole if whole.lstrip("+-").isdigit() and not fraction.strip("0") else text

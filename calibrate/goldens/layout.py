@@ -17,11 +17,13 @@ from calibrate.goldens.columns import (
     sample_columns,
     title,
 )
+from calibrate.goldens.fields import is_empty
 from calibrate.goldens.formats.source import Record, Source
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.row import FIELDS, Row
 
 _LONGEST_CATEGORY = 30
+_TOTALS = ("total", "totals", "grand_total", "sum", "average", "mean", "summe", "gesamt")
 
 
 class Layout:
@@ -54,7 +56,11 @@ class Layout:
         scored = {c[0]: columns[c] for f, c in self.fields.items() if f.startswith("scores.") and len(c) == 1}
         self._marks, unclear = numbers.decimal_marks(self._rest | scored, semicolons=source.semicolons)
         self._check_output(columns)
+        if not (source.cells or source.untyped):
+            # Where numbers have a type, "1.10" in quotes is text on purpose, and float() reads it as it is.
+            self._marks = {name: mark for name, mark in self._marks.items() if mark == "," or name in scored}
         self._taken = {column[0] for column in used if len(column) == 1}
+        self._texts = [f for f in ("output", "input", "reference", "context") if f in self.fields]
         self._nested = [column for column in used if len(column) > 1 and column[0] not in FIELDS]
         #: Whether the records already are rows of a golden set.
         self.is_golden = native and not self._unmapped and all(c == (f,) for f, c in self.fields.items())
@@ -66,6 +72,19 @@ class Layout:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
+    def is_filler(self, record: Record) -> bool:
+        """Whether a table's row is no example, but its units, its totals or a number for a row to come."""
+        if not self._cells or self.value(record, "label"):
+            return False
+        if len(self._texts) > 1 and not any(self.value(record, field) for field in self._texts):
+            return True
+        first, *rest = [cell for cell in record.values() if cell not in ("", None)] or [""]
+        return (
+            bool(rest)
+            and names.plain(str(first)) in _TOTALS
+            and all(not isinstance(numbers.parse(c, "."), str) or numbers.parse(c, ",") != c for c in rest)
+        )
+
     def row(self, record: Record) -> Row:
         if self.is_golden:
             return Row.from_dict(record, self._words)
@@ -74,7 +93,7 @@ class Layout:
             if key in self._taken or value is None or (value == "" and self._cells):
                 continue
             if key in self._marks:
-                if not numbers.is_empty(value):
+                if not is_empty(value):
                     data[key] = numbers.parse(value, self._marks[key])
             elif key in self.fields or key in self._unmapped:
                 data[f"original_{key}"] = value
@@ -86,7 +105,7 @@ class Layout:
                 group, _, name = field.partition(".")
                 if group == "scores":
                     mark = self._marks.get(column[0], ".")
-                    value = None if numbers.is_empty(value) else numbers.parse(value, mark)
+                    value = None if is_empty(value) else numbers.parse(value, mark)
                 data[group] = {**(data.get(group) or {}), name: value}
             elif self._cells and isinstance(value, str) and field not in ("output", "input"):
                 data[field] = _from_cell(field, value)

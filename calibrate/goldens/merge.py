@@ -4,18 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from calibrate.goldens import voting
+from calibrate.goldens.draft import Draft
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.names import stand_ins
 from calibrate.goldens.row import Ids, Row
-
-if TYPE_CHECKING:
-    from calibrate.goldens.store import Draft
-
-#: On a row that comes back from a sheet: the label that it went out with. Never stored.
-SENT_LABEL = "calibrate_sent_label"
+from calibrate.goldens.sheet_cells import SENT_LABEL
 
 
 @dataclass
@@ -31,7 +27,7 @@ class Merged:
 
 
 def merge(
-    draft: "Draft",
+    draft: Draft,
     rows: Sequence[Row],
     *,
     origin: str = voting.UNNAMED,
@@ -117,15 +113,12 @@ def _label_changes(old: Row, new: Row, origin: str, voter: str | None) -> dict[s
         return {}
     if voter and new.label and not new.labelled_by and not new.votes:
         return voting.vote(old, voter, new.label)
-    changes: dict[str, Any] = {}
-    fresh = {name: vote for name, vote in new.votes.items() if name not in old.votes}
     is_open = not voting.is_persons(old) and not old.undecided
-    if fresh and not old.votes and (is_open or old.label == new.label):
-        changes = {"votes": fresh}
-    elif fresh:
-        for name, vote in fresh.items():
-            changes |= voting.vote(Row.from_dict(old.to_dict() | changes), name, vote)
-        return changes
+    changes: dict[str, Any] = {}
+    if new.votes and not old.votes and (is_open or old.label == new.label):
+        changes = {"votes": dict(new.votes)}
+    elif new.votes.items() - old.votes.items():
+        return _joined_votes(old, new)
     if not new.label or (new.labelled_by == MODEL and not is_open):
         return changes
     if is_open:
@@ -140,6 +133,16 @@ def _label_changes(old: Row, new: Row, origin: str, voter: str | None) -> dict[s
         kept = {} if old.votes or not old.label else {"votes": {old.labelled_by or voting.UNNAMED: old.label}}
         return voting.decision(new.label) | kept
     return changes if new.votes else voting.dispute(old, new.labelled_by or origin, new.label)
+
+
+def _joined_votes(old: Row, new: Row) -> dict[str, Any]:
+    """When one person has voted both ways, nothing says which vote came later, so both are kept."""
+    changes: dict[str, Any] = {}
+    for name, vote in new.votes.items():
+        row = Row.from_dict(old.to_dict() | changes)
+        changed_mind = name != MODEL and old.votes.get(name, vote) != vote
+        changes |= (voting.dispute if changed_mind else voting.vote)(row, name, vote)
+    return changes
 
 
 def _other_changes(old: Row, new: Row) -> dict[str, Any]:

@@ -4,18 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_EMPTY = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
-_DECORATION = str.maketrans({"−": "-", **dict.fromkeys("$€£¥% \u00a0\u202f'’")})
+from calibrate.goldens.fields import is_empty
+
+_DECORATION = str.maketrans("−－．，０１２３４５６７８９", "--.,0123456789", "$€£¥% \u00a0\u202f'’")
 _BY_MARK = {
     ".": re.compile(r"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,2})?"),
     ",": re.compile(r"[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)(?:[eE][+-]?\d{1,2})?"),
 }
 # More digits than a float holds: an identifier, which must stay as it is.
 _LONGEST_WHOLE = 15
-
-
-def is_empty(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and cell.strip().casefold() in _EMPTY)
 
 
 def parse(cell: Any, mark: str) -> Any:

@@ -14,7 +14,7 @@ from calibrate.goldens.row import Row
 #: Labels of each kind to aim for.
 GOAL = 15
 #: With fewer of either kind, a fit says too little to be worth offering.
-ENOUGH = 8
+ENOUGH = 10
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,12 @@ def iter_rows(
     import logging
 
     reader = open_reader(path, map=map, pass_label=pass_label, fail_label=fail_label)
+    log, at_start = logging.getLogger("calibrate"), len(reader.notes)
     for note in reader.notes:
-        logging.getLogger("calibrate").info("%s", note)
+        log.info("%s", note)
     yield from reader
+    for note in reader.notes[at_start:]:
+        log.warning("%s", note)
 
 
 def read_goldens(
@@ -57,7 +60,7 @@ def read_goldens(
     rows.path = None if _is_frame(path) else Path(path)
     given = {"map": dict(map or {}), "pass_label": _listed(pass_label), "fail_label": _listed(fail_label)}
     rows.reading = {key: value for key, value in given.items() if value}
-    rows.notes = list(dict.fromkeys([*reader.notes, *reader.source.notes]))
+    rows.notes = reader.notes
     return rows
 
 

@@ -8,10 +8,11 @@ from itertools import chain, islice
 from calibrate.display import count, excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.columns import title
-from calibrate.goldens.formats.source import Record, Source
+from calibrate.goldens.formats.source import Record, Records, Source
 from calibrate.goldens.labels import LabelWords, word
 from calibrate.goldens.layout import Layout
 from calibrate.goldens.limits import check_value
+from calibrate.goldens.names import plain, suggests
 from calibrate.goldens.row import Row
 
 #: Columns are guessed from this many rows, so that the rest can stream.
@@ -20,7 +21,7 @@ _MOST_LABELS = 50
 
 
 class Reader:
-    """The rows of a source, to be iterated once. ``notes`` says what was guessed."""
+    """A source's rows, to iterate once. ``notes`` says what was guessed, and at the end what was left out."""
 
     def __init__(
         self,
@@ -35,6 +36,8 @@ class Reader:
         self._words = LabelWords(pass_label, fail_label)
         self._records = source.records()
         self._head = list(islice(self._records, SAMPLE))
+        self._spellings = {} if source.cells else _spellings([record for _, record in self._head])
+        self._head = list(self._respelled(iter(self._head)))
         self.notes: list[str] = []
         if not self._head:
             return
@@ -54,7 +57,12 @@ class Reader:
         self.notes = [*source.notes, *self.layout.notes, *self._label_note()]
 
     def __iter__(self) -> Iterator[Row]:
-        for place, record in chain(self._head, self._records):
+        fillers, first_filler = 0, ""
+        for place, record in chain(self._head, self._respelled(self._records)):
+            if self.layout.is_filler(record):
+                fillers += 1
+                first_filler = first_filler or self.source.where(place)
+                continue
             try:
                 row = self.layout.row(record)
             except InputError as error:
@@ -63,11 +71,20 @@ class Reader:
                     place, self._unknown_label(unknown[0]) if unknown else error
                 ) from None
             yield row
+        if fillers:
+            self.notes.append(
+                f"Left out {count(fillers, 'row')} with no texts or label, from {first_filler}."
+            )
+        self.notes += [note for note in self.source.notes if note not in self.notes]
+
+    def _respelled(self, records: Records) -> Records:
+        usual = self._spellings
+        return ((at, {usual.get(k, k): v for k, v in r.items()}) for at, r in records) if usual else records
 
     def _all_labels(self) -> Counter[str]:
         """The label column's values, from a pass of its own over the source."""
         found: Counter[str] = Counter()
-        for _, record in self.source.records():
+        for _, record in self._respelled(self.source.records()):
             found.update(self._labels(record))
             if len(found) > _MOST_LABELS:
                 break
@@ -109,3 +126,14 @@ class Reader:
             else ""
         )
         return [f"Labels: read {'; '.join(parts)}.{swap}"]
+
+
+def _spellings(sample: Sequence[Record]) -> dict[str, str]:
+    """Keys that some rows spell another way, such as "Label" among "label", each with the usual spelling."""
+    usual: dict[str, str] = {}
+    found = {}
+    for key, _ in Counter(key for record in sample for key in record).most_common():
+        first = usual.setdefault(plain(key), key)
+        if first != key and suggests(key) and not any(key in record and first in record for record in sample):
+            found[key] = first
+    return found

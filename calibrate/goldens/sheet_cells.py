@@ -11,9 +11,10 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens.labels import USUAL_WORDS
-from calibrate.goldens.merge import SENT_LABEL
 from calibrate.goldens.row import Row
 
+#: On a row that comes back from a sheet: the label that it went out with. Never stored.
+SENT_LABEL = "calibrate_sent_label"
 MARKER = "calibrate_sheet"
 COLUMNS = ("id", "input", "reference", "context", "output", "label", "note", "tags", "labelled_by", MARKER)
 

@@ -2,9 +2,7 @@
 
 import codecs
 import glob
-import json
 import os
-import re
 import shlex
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,18 +13,16 @@ from typing import Any
 from calibrate.errors import InputError
 from calibrate.files import write_atomic
 from calibrate.goldens import lock
+from calibrate.goldens.draft import Draft
 from calibrate.goldens.formats import missing
 from calibrate.goldens.formats.json_ import parse_line
-from calibrate.goldens.formats.source import Record
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG
 from calibrate.goldens.merge import merge
 from calibrate.goldens.names import stand_ins
 from calibrate.goldens.read import as_rows
-from calibrate.goldens.row import Row, with_unique_ids
+from calibrate.goldens.row import Row
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".yaml", ".yml", ".eval", ".toml")
-# Line breaks to some tools, and halves of a character, which UTF-8 cannot hold.
-_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 
 
 class GoldenFile:
@@ -36,6 +32,8 @@ class GoldenFile:
         self.path = Path(path)
         self._create = create
         self._parsed: dict[bytes, Row | None] = {}
+        self._data = b""
+        self._draft: Draft | None = None
         self._keys: set[str] = set()
         self._threads = threading.RLock()
         if self.path.suffix.lower() in _OTHER_FORMATS:
@@ -54,7 +52,7 @@ class GoldenFile:
             return self._load().rows
 
     @contextmanager
-    def edit(self) -> Iterator["Draft"]:
+    def edit(self) -> Iterator[Draft]:
         """The file's present content, to change. It is on disk when the block ends without an error."""
         with self._threads, _locked(self.path):
             draft = self._load()
@@ -66,7 +64,7 @@ class GoldenFile:
                     )
                 write_atomic(self.path, draft.content())
 
-    def _load(self) -> "Draft":
+    def _load(self) -> Draft:
         try:
             data = self.path.read_bytes()
         except FileNotFoundError:
@@ -77,6 +75,12 @@ class GoldenFile:
             raise InputError(
                 f"{self.path} could not be read: {error.strerror}.\nCheck its permissions."
             ) from None
+        if data != self._data or not self._draft:
+            self._draft, self._data = self._read(data), data
+        return self._draft.copy()
+
+    def _read(self, data: bytes) -> Draft:
+        """Only the lines that are new since the last read are parsed."""
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         lines = data[len(mark) :].split(b"\n")
         known = self._parsed
@@ -115,58 +119,6 @@ class GoldenFile:
             f"{self.path} {cause}, so it cannot be written to. Make a golden set from it first:\n"
             f"  {self._import_line()}"
         )
-
-
-class Draft:
-    """A file's lines while they are being changed. Rows are addressed by their position in ``rows``."""
-
-    def __init__(self, mark: bytes, lines: list[bytes], parsed: list[Row | None]) -> None:
-        self._mark = mark
-        self._lines = lines
-        self._return = b"\r" if lines[0].endswith(b"\r") else b""
-        self._line_of = [at for at, row in enumerate(parsed) if row is not None]
-        self.rows = with_unique_ids([row for row in parsed if row is not None])
-        self.changed = False
-
-    def record(self, index: int) -> Record:
-        """The row as it is written, unknown fields and all."""
-        return parse_line(self._lines[self._line_of[index]].decode()) or {}
-
-    def update(self, index: int, changes: Mapping[str, Any]) -> Row:
-        """Set fields of a row; ``None`` removes one."""
-        before = self.record(index)
-        record = {k: v for k, v in (before | dict(changes)).items() if v is not None or k not in changes}
-        # An id that came from the content, or that repeats, goes on being read as it was.
-        row = Row.from_dict(record | {"id": self.rows[index].id})
-        if record != before:
-            at = self._line_of[index]
-            self._lines[at] = _encode(record) + (b"\r" if self._lines[at].endswith(b"\r") else b"")
-            self.rows[index] = row
-            self.changed = True
-        return row
-
-    def append(self, row: Row) -> None:
-        line = _encode(row.to_dict())
-        # What cannot be read back must never be written.
-        Row.from_dict(parse_line(line.decode()) or {})
-        if self._lines[-1]:
-            self._lines[-1] += self._return
-            self._lines.append(b"")
-        self._line_of.append(len(self._lines) - 1)
-        self._lines.insert(-1, line + self._return)
-        self.rows.append(row)
-        self.changed = True
-
-    def content(self) -> bytes:
-        return self._mark + b"\n".join(self._lines)
-
-
-def _encode(record: Record) -> bytes:
-    text = json.dumps(record, ensure_ascii=False, default=str)
-    text = _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-    if len(text) >= MAX_LINE_CHARACTERS - 1:
-        raise InputError(f"a row is longer than {MAX_LINE_CHARACTERS:,} characters, the limit.\nShorten it.")
-    return text.encode()
 
 
 @contextmanager

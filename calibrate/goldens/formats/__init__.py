@@ -4,6 +4,7 @@ import os
 import re
 import weakref
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from calibrate.errors import InputError, nearest
@@ -66,11 +67,15 @@ def _recognise(path: Path, name: str, wanted: Collection[str]) -> Source:
         return adapt(read_archive(path, name, wanted))
     file = TextFile(path, name)
     suffix, head = path.suffix.lower(), file.head()
+    if head.lstrip().startswith("```"):
+        raise InputError(
+            f"{name} is wrapped in a Markdown code fence.\nRemove the first and last lines of ```."
+        )
     is_table = suffix in (".csv", ".tsv", ".tab")
     if suffix in (".yaml", ".yml") or (not is_table and _YAML_START.match(head[:2000])):
         from calibrate.goldens.formats import yaml_
 
-        return adapt(from_document(name, yaml_.load(file), file.notes))
+        return adapt(replace(from_document(name, yaml_.load(file), file.notes), untyped=True))
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', head):
         if json_.is_lines(file, suffix):
             return adapt(json_.read_lines(file))

@@ -21,6 +21,8 @@ class Source:
     notes: list[str] = field(default_factory=list)
     #: Every value is the text of a cell.
     cells: bool = False
+    #: Numbers come as text, as they do from cells and from YAML.
+    untyped: bool = False
     #: Cells are split by semicolons, as they are where the comma marks decimals.
     semicolons: bool = False
     #: The format is one that a golden set could be in, so its own field names are taken at their word.
@@ -28,6 +30,8 @@ class Source:
     #: For the fields that the format settles, the only columns that can hold them: none, one or a choice.
     fixed: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
 
+    def where(self, place: int | str) -> str:
+        return f"{self.unit} {place}" if isinstance(place, int) else place
+
     def error(self, place: int | str, cause: object) -> InputError:
-        where = f"{self.unit} {place}" if isinstance(place, int) else place
-        return InputError(f"{self.name}, {where}: {cause}")
+        return InputError(f"{self.name}, {self.where(place)}: {cause}")

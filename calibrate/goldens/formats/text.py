@@ -1,6 +1,7 @@
 """Opening text whatever it was encoded with, and reading lines of bounded length."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,7 @@ _PLAUSIBLE = re.compile(
     rf"|(?<![a-z])[{_LETTERS.replace('ß', '').upper()}](?=[a-z]{{2}})|(?<=[A-Z])[ÄÖÜÉÑ]"
     r"|(?<=\w)’|(?<!\w)[‘“„«¿¡€£§]|[”“»…€°®™©²³](?![a-z])|(?<=[\d ])[–—•×±°\xa0]|—"
 )
+_IMPLAUSIBLE = re.compile("[ìòù](?=[a-z])|ø[áíé]")
 
 
 class TextFile:
@@ -115,6 +117,8 @@ class TextFile:
 
 def _plausibility(sample: bytes, encoding: str) -> float:
     try:
-        return len(_PLAUSIBLE.findall(sample.decode(encoding))) * (1.2 if encoding == _LATIN[0] else 1)
+        text = sample.decode(encoding)
     except UnicodeDecodeError:
-        return -1
+        return -math.inf
+    score = len(_PLAUSIBLE.findall(text)) - len(_IMPLAUSIBLE.findall(text))
+    return score * (1.2 if encoding == _LATIN[0] else 1)

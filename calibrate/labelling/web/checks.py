@@ -56,7 +56,7 @@ def check(body: Json) -> Json:
 
     from calibrate.tolerances import Check, Tolerances
 
-    texts = {name: taken(body, name, str, "") for name in ("output", "reference", "context")}
+    texts = {name: taken(body, name, str, "") for name in ("output", "reference")}
     tables = taken(body, "checks", list)
     if len(tables) > _MOST_CHECKS or max(map(len, texts.values())) > _LONGEST_TEXT:
         raise InputError(

@@ -50,7 +50,8 @@ class Fitter:
                     {"title": t, "value": held_out[v], "interval": held_out[i]} for t, v, i in _FIGURES
                 ],
                 "metrics": [_metric_cells(name, metric) for name, metric in summary["metrics"].items()],
-                "warnings": [*summary["warnings"], *summary["advice"]],
+                "warnings": summary["warnings"],
+                "advice": summary["advice"],
                 "plot": _plot(result),
                 **self._save(result),
             }

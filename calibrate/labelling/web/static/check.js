@@ -7,7 +7,11 @@ const FIRST_CHECKS = [
   { scorer: "placeholders" },
   { scorer: "hedging", required: false },
 ];
-const YES_OR_NO = ["contains", "banned", "starts_with", "ends_with", "equals", "regex", "one_of", "json", "json_keys", "xml", "python"];
+// These have no bounds worth setting: an output either meets them or does not.
+const YES_OR_NO = [
+  ...["contains", "banned", "starts_with", "ends_with", "equals", "regex", "one_of"],
+  ...["json", "json_keys", "xml", "python", "refusal", "uuids", "emails", "placeholders"],
+];
 let checks = JSON.parse(localStorage.getItem("checks")) ?? FIRST_CHECKS;
 let scorers = null;
 
@@ -17,8 +21,9 @@ function drawFinding(node, line, scorer, isBlank) {
   const sign = node.querySelector(".sign");
   sign.textContent = { pass: "✓", fail: "✗" }[kind] ?? (isBlank && !line.error ? "·" : "?");
   sign.ariaLabel = kind || "not checked";
-  const measured = line.value !== null && !YES_OR_NO.includes(scorer) && `${line.value}, ${line.passed ? "within" : "needs"} ${line.bounds}`;
-  const reason = isBlank ? "" : [measured, line.reason].filter(Boolean).join(": ");
+  const isMeasured = line.value !== null && !YES_OR_NO.includes(scorer);
+  const measured = isMeasured && `${line.value} (${line.passed ? "within" : "needs"} ${line.bounds})`;
+  const reason = isBlank ? "" : [measured, line.reason].filter(Boolean).join(" ");
   node.querySelector(".reason").textContent = line.error ?? (reason || scorers[scorer].summary.replaceAll("`", ""));
 }
 

@@ -14,7 +14,10 @@ function metricsTable(rows) {
   return el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows.map((cells) => line("td", cells))));
 }
 
+const withCode = (text) => text.split("`").map((piece, at) => (at % 2 ? el("code", {}, piece) : piece));
+
 function drawFit(fit) {
+  const advice = fit.advice.map((step) => el("li", {}, ...withCode(step)));
   fill($("fit-result"), [
     card(
       "wide",
@@ -22,11 +25,13 @@ function drawFit(fit) {
       el("div", { className: "figures" }, ...fit.held_out.map(figure)),
       el("small", {}, "Estimated on rows that the rule was not fitted on."),
       el("p", {}, "The rule: ", el("code", {}, fit.rule)),
-      ...fit.warnings.map((warning) => el("p", {}, chip("Note", "tie"), " ", warning)),
+      ...fit.warnings.map((warning) => el("p", {}, chip("Warning", "tie"), " ", ...withCode(warning))),
+      el("p", {}, fit.saved),
+      el("pre", {}, fit.next),
     ),
     card("", el("h2", {}, `Each metric alone, on ${plural(fit.rows, "labelled row")}`), metricsTable(fit.metrics)),
     card("", el("img", { src: `data:image/png;base64,${fit.plot}`, alt: "The ROC curve of each metric" })),
-    card("wide", el("p", {}, fit.saved), el("pre", {}, fit.next)),
+    fit.advice.length && card("wide", el("h2", {}, "What would help"), el("ul", {}, ...advice)),
   ]);
 }
 

@@ -131,6 +131,8 @@ $("editor").oninput = () => {
   const losesLabel = editing.row?.has_label && Object.keys(editedValues()).some((name) => name !== "tags");
   $("editor-warning").textContent = losesLabel ? "The label was about the old text, so this row will need a new one. Undo brings both back." : "";
 };
-$("editor").onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && saveEditor();
+$("editor").onkeydown = (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) saveEditor();
+};
 $("editor-save").onclick = saveEditor;
 $("editor-cancel").onclick = () => $("editor").close();

@@ -1,0 +1,214 @@
+"""An ordinary file, as people really save it, gives the rows of the clean one."""
+
+import csv
+import io
+import json
+import zipfile
+
+import openpyxl
+import pytest
+import yaml
+
+from calibrate.errors import InputError
+from calibrate.goldens import limits
+
+HEADER = ["question", "expected", "answer", "verdict", "latency"]
+TABLE = [
+    ["Where is the café?", "On Müller Street; by the river.", "It’s on Müller Street.", "pass", "1.25"],
+    ["How much?", "12 €", 'They said "twelve", I think', "fail", "0.5"],
+    ["When?", "Monday", "1. Monday\n2. Tuesday", "fail", "1234.5"],
+    ["Code?", "0042", "0042", "pass", "2"],
+    ["Nothing?", "None", "", "", ""],
+]
+WANT = [(q, r, o, label or None, float(n) if n else None) for q, r, o, label, n in TABLE]
+RECORDS = [dict(zip(HEADER, cells, strict=True)) for cells in TABLE]
+
+
+def seen(rows):
+    latency = lambda row: next((float(v) for k, v in row.extra.items() if k.lower() == "latency" and v), None)  # noqa: E731
+    return [(row.input, row.reference, row.output, row.label, latency(row)) for row in rows]
+
+
+def text(rows=(HEADER, *TABLE), **dialect):
+    csv.writer(page := io.StringIO(), **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return page.getvalue()
+
+
+def workbook(sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append([None if cell == "" else cell for cell in row])
+    change(book)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+COMMAS = [[*row[:4], n] for row, n in zip(TABLE, ["1,25", "0,5", "1.234,5", "2", ""], strict=True)]
+SHOUTED = [[f" {name.upper()} " for name in HEADER], *([*r[:3], f"{r[3].title()} ", r[4]] for r in TABLE)]
+SAVED = {
+    "clean.csv": text(),
+    "mark.csv": text().encode("utf-8-sig"),
+    "crlf.csv": text().replace("\n", "\r\n"),
+    "cr.csv": text().replace("\n", "\r"),
+    **{
+        f"{code}.csv": text().encode(code)
+        for code in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman")
+    },
+    "unicode-text.txt": text(delimiter="\t").encode("utf-16"),
+    "tabs.csv": text(delimiter="\t"),
+    "tabs.TSV": text(delimiter="\t", quoting=csv.QUOTE_ALL),
+    "bars.csv": text(delimiter="|"),
+    "decimal-commas.csv": text([HEADER, *COMMAS], delimiter=";"),
+    "quoted-decimal-commas.csv": text([HEADER, *COMMAS]),
+    "declared.csv": "sep=;\n" + text(delimiter=";"),
+    "case.csv": text(SHOUTED),
+    "title.csv": "Answers, labels and questions\n\n" + text(delimiter=";"),
+    "padded-title.csv": text(
+        [["Model answers", "", "", "", ""], ["Date:", "May", "", "", ""], HEADER, *TABLE]
+    ),
+    "empty-rows.csv": text([[], HEADER, [""] * 5, *TABLE[:2], [], [" "], *TABLE[2:], [""] * 5]),
+    "empty-columns.csv": text([["", *row, ""] for row in (HEADER, *TABLE)]),
+    "two-joined.csv": text([HEADER, *TABLE[:2], HEADER, *TABLE[2:]]),
+    "units-and-total.csv": text([HEADER, ["", "", "", "", "s"], *TABLE, ["Total", "", "", "", "1238.25"]]),
+    "list.json": json.dumps(RECORDS, indent=2).encode("utf-16"),
+    "wrapped.json": json.dumps({"version": 1, "rows": RECORDS}),
+    "columns.json": json.dumps({name: [record[name] for record in RECORDS] for name in HEADER}),
+    "pandas.json": json.dumps({name: dict(enumerate(r[name] for r in RECORDS)) for name in HEADER}),
+    "split.json": json.dumps({"columns": HEADER, "data": TABLE}),
+    "by-id.json": json.dumps({f"case {n}": record for n, record in enumerate(RECORDS)}),
+    "lines.json": "\r\n".join(map(json.dumps, RECORDS)),
+    "one-row-in-capitals.jsonl": "\n".join(
+        map(json.dumps, [{k.upper(): v for k, v in RECORDS[0].items()}, *RECORDS[1:]])
+    ),
+    "list.jsonl": json.dumps(RECORDS),
+    "jq.jsonl": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "windows.jsonl": "\n".join(json.dumps(r, ensure_ascii=False) for r in RECORDS).encode("cp1252"),
+    "list.yaml": yaml.safe_dump(RECORDS, allow_unicode=True).encode("cp1252"),
+    "documents.yml": yaml.safe_dump_all(RECORDS),
+    "yaml-with-no-suffix": yaml.safe_dump({"cases": RECORDS}),
+    "plain.xlsx": workbook({"a": [HEADER, *TABLE]}),
+    "title.xlsx": workbook({"Read me": [["Fill in the next sheet"]], "b": [["Round 2"], [], HEADER, *TABLE]}),
+    "two-sheets.xlsx": workbook({"a": [HEADER, *TABLE[:2]], "b": [HEADER, *TABLE[2:]]}),
+    "workbook.csv": workbook({"a": [HEADER, *TABLE]}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_it_reads_like_the_clean_file(read, name):
+    assert seen(read(SAVED[name], name)) == WANT
+
+
+@pytest.mark.parametrize(
+    ("encoding", "answer"),
+    [
+        ("cp1251", "Магазин открывается в девять часов утра и работает до самого вечера."),
+        ("cp932", "お店は毎朝九時に開きます。日曜日はお休みですので、ご注意ください。"),
+        ("cp1250", "Děkujeme, příští objednávka přijde ještě dnes."),
+        ("cp850", "Die Größe ändert sich für Käufer."),
+        ("cp1252", "¿Cuántos años? São Paulo, déjà vu, à côté – “ok”"),
+    ],
+)
+def test_older_encodings_are_recognised_and_named(read, encoding, answer):
+    rows = read(text([["output"], [answer]]).encode(encoding))
+    assert rows[0].output == answer
+    assert "save the file as UTF-8" in rows.notes[0]
+
+
+TYPED = ["0042", "None", "NA", "1.50", "TRUE", "no", "2024-01-02", "1e3", "12:30"]
+
+
+def test_outputs_stay_as_typed(read):
+    assert [row.output for row in read("output\n" + "\n".join(TYPED))] == TYPED
+    assert [row.output for row in read("".join(f"- output: {cell}\n" for cell in TYPED), "a.yaml")] == TYPED
+
+
+def test_a_workbooks_cells_read_as_they_show(read):
+    def style(book):
+        book["a"]["B2"].number_format, book["a"]["B3"].number_format = "0000", "0.00"
+        book["a"].merge_cells("A2:A4")
+
+    cells = [["input", "output"], ["q", 42], ["", 1.5], ["", True], ["r", "=1+1"], ["s", 0.1 + 0.2]]
+    rows = read(workbook({"a": cells}, style), "a.xlsx")
+    assert [row.output for row in rows] == ["0042", "1.50", "TRUE", "=1+1", "0.3"]
+    assert [row.input for row in rows] == ["q", "q", "q", "r", "s"]
+
+
+def test_tsv_with_no_quoting_keeps_its_quotation_marks(read):
+    outputs = ['"Help" is a song', '"unclosed', 'He said "no"', '"whole"']
+    assert [
+        r.output for r in read("input\toutput\n" + "".join(f"q\t{o}\n" for o in outputs), "a.tsv")
+    ] == outputs
+
+
+def test_a_single_column_is_not_split_at_its_own_punctuation(read):
+    assert [row.output for row in read("output\nfirst; second\na | b\n")] == ["first; second", "a | b"]
+
+
+def test_a_comma_that_could_mean_two_things_is_not_guessed(read):
+    rows = read('output,tokens\na,"1,234"\nb,"2,500"\n')
+    assert rows[0].extra == {"tokens": "1,234"}
+    assert "decimals or thousands" in rows.notes[0]
+    assert read('output,tokens,cost,share,code\na,"1,234",$0.50,85%,007\n')[0].extra == {
+        "tokens": 1234,
+        "cost": 0.5,
+        "share": 0.85,
+        "code": "007",
+    }
+
+
+def zipped(members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
+REFUSED = {
+    "unclosed.csv": ('input,output\nq,a\nr,"b\ns,c\n', "row 3: a double quote opens"),
+    "stray-quote.csv": ('input,output\nq,"Help" is a song\n', "row 2: a quoted cell has text after"),
+    "stray-comma.csv": ("input,output\nq,yes, it is\n", 'row 2: there are 3 cells .* "it is" is left over'),
+    "cut-short.csv": ("input,output\nq,a\nr", 'row 3: the row has no "output"'),
+    "no-header.csv": ("What is two and two?,It is four.,pass\nWhy?,Because.,fail\n", "no column looks like"),
+    "huge-cell.csv": ("output\n" + "a" * (limits.MAX_FIELD_CHARACTERS + 2), "limit for one field"),
+    "mixed.csv": ("output\ncafé\n".encode() + "thé\n".encode("cp1252"), "line 3: the file is UTF-8, but"),
+    "cut.utf16.csv": ("output\nabc".encode("utf-16")[:-1], "not valid utf-16"),
+    "fenced.csv": ("```csv\noutput\na\n```\n", "code fence"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\0\0\0\r", "not a text file"),
+    "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(100), "old or password-protected"),
+    "cut.xlsx": (SAVED["plain.xlsx"][:900], "damaged"),
+    "hollow.xlsx": (zipped({"xl/workbook.xml": "<"}), "damaged workbook"),
+    "other.zip": (zipped({"a.txt": "a"}), "neither an xlsx workbook"),
+    "cut.json": ('[\n{"output": "a"},\n', "line 3: this is not valid JSON"),
+    "texts.json": ('["a", "b"]', 'row 1: "a" is not an object'),
+    "two-lists.json": ('{"train": [{"output": "a"}], "dev": [{"output": "b"}]}', "several keys: train, dev"),
+    "deep.json": ("[" * 10**5, "nested more than"),
+    "deep.yaml": ("- output: " + "[" * 100 + "]" * 100, "nested more than"),
+    "tag.yaml": ("- output: !!python/object/apply:os.getcwd []", "line 1: the YAML tag"),
+    "aliases.yaml": (ALIASES, "aliases written out"),
+    "template.yaml": ("- output: {{ name }}", "Put quotes"),
+    "twice.yaml": ("output: a\noutput: b", 'line 2: "output" is given twice'),
+    "colon.yaml": ("- output: a: b", "line 1: this is not valid YAML"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_be_read_is_refused_with_the_cause(read, name):
+    content, cause = REFUSED[name]
+    with pytest.raises(InputError, match=cause) as error:
+        read(content, name)
+    assert name in str(error.value)
+
+
+def test_an_archive_is_measured_before_it_is_unpacked(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 2**20)
+    with pytest.raises(InputError, match="more than 1 MB"):
+        read(zipped({"xl/workbook.xml": bytes(2**21)}), "a.xlsx")
+
+
+def test_yaml_anchors_and_merge_keys_work(read):
+    rows = read("- &base {input: q, output: a}\n- {<<: *base, output: b}\n", "a.yaml")
+    assert [(row.input, row.output) for row in rows] == [("q", "a"), ("q", "b")]

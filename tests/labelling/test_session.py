@@ -1,0 +1,157 @@
+"""Order, votes, undo and edits, which the terminal and the page share."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibrate.errors import InputError
+from calibrate.goldens import Row, read_goldens
+from calibrate.goldens.store import GoldenFile, append_rows
+from calibrate.labelling.marks import marked
+from calibrate.labelling.session import Seen, Session
+
+
+def sit(path, **options):
+    return Session(GoldenFile(path), **options)
+
+
+def order(session):
+    ids = []
+    while row := session.next():
+        ids.append(row.id)
+        session.skip(Seen.of(row))
+    return ids
+
+
+def give(session, label):
+    return session.label(Seen.of(session.next()), label)
+
+
+def test_the_order_is_seeded_random_and_ignores_the_files(jsonl):
+    rows = [{"id": f"r{n:02}", "output": str(n)} for n in range(20)]
+    first = order(sit(jsonl(rows)))
+    assert first != sorted(first) == [row["id"] for row in rows]
+    assert first == order(sit(jsonl(rows[::-1]))) != order(sit(jsonl(rows), seed=1))
+
+
+def test_the_majority_is_the_label_and_a_tie_comes_first_for_a_decision(jsonl):
+    path = jsonl([{"id": "a", "output": "x"}])
+    assert give(sit(path, voter="ana"), "pass").label == "pass"
+    assert sit(path, voter="ana").next() is None
+    assert give(sit(path, voter="ben"), "fail").label is None
+    append_rows(path, [{"output": str(n)} for n in range(20)])
+    assert sit(path).next().id == "a"
+    third = sit(path, voter="cy")
+    assert (give(third, "fail").label, read_goldens(path)[0].labelled_by) == ("fail", "ben, cy")
+    third.undo()
+    decided = give(sit(path), "pass")
+    assert (decided.label, decided.undecided, decided.votes) == (
+        "pass",
+        False,
+        {"ana": "pass", "ben": "fail"},
+    )
+
+
+def test_a_vote_does_not_erase_a_label_given_without_a_name(jsonl):
+    row = give(sit(jsonl([{"output": "x", "label": "pass"}]), voter="ben"), "fail")
+    assert (row.votes, row.undecided) == ({"unnamed": "pass", "ben": "fail"}, True)
+
+
+def test_a_models_label_is_reviewed_unseen_and_gives_way(jsonl):
+    path = jsonl([{"output": "x", "label": "pass", "labelled_by": "model", "note": "looks right"}])
+    assert sit(path).next() is None
+    session = sit(path, review=True)
+    row = session.next()
+    assert not session.shows_opinions(row) and not session.visible_note(row)
+    session.note(Seen.of(row), "wrong")
+    session.note(Seen.of(row), "wrong day")
+    row = give(session, "fail")
+    assert (row.label, row.labelled_by, row.note) == ("fail", None, "looks right\nwrong day")
+
+
+def test_two_nameless_labellers_on_one_row_both_count(jsonl):
+    path = jsonl([{"output": "x"}])
+    one, other = sit(path), sit(path)
+    seen = Seen.of(other.next())
+    give(one, "pass")
+    row = other.label(seen, "fail")
+    assert (sorted(row.votes.values()), row.undecided) == (["fail", "pass"], True)
+
+
+def test_undo_walks_back_to_the_very_same_bytes(goldens):
+    before, session = goldens.read_bytes(), sit(goldens, voter="ana")
+    row = session.note(Seen.of(give(session, "pass")), "hm")
+    session.skip(Seen.of(session.next()))
+    give(session, "fail")
+    session.edit(Seen.of(row), {"output": "new", "tags": "t"})
+    while session.undo():
+        pass
+    assert (goldens.read_bytes(), session.skipped, session.saved) == (before, set(), 0)
+
+
+def test_undo_takes_back_only_ones_own_vote(jsonl):
+    path = jsonl([{"output": "x"}])
+    give(ana := sit(path, voter="ana"), "pass")
+    give(sit(path, voter="ben"), "fail")
+    row = ana.undo()
+    assert (row.votes, row.label) == ({"ben": "fail"}, "fail")
+
+
+def test_undo_leaves_a_label_that_someone_else_has_changed(jsonl):
+    path = jsonl([{"output": "x"}])
+    row = give(first := sit(path), "pass")
+    sit(path).label(Seen.of(row), "fail")
+    with pytest.raises(InputError, match="someone else"):
+        first.undo()
+    assert read_goldens(path)[0].label == "fail"
+
+
+def test_a_label_never_lands_on_a_text_that_was_edited_meanwhile(goldens):
+    session = sit(goldens)
+    seen = Seen.of(give(session, "pass"))
+    assert sit(goldens).edit(seen, {"tags": ["t"]}).label == "pass"
+    assert sit(goldens).edit(seen, {"output": "other"}).label is None
+    with pytest.raises(InputError, match="edited or removed"):
+        session.label(seen, "fail")
+
+
+def test_rows_with_one_id_or_one_text_are_labelled_apart(jsonl):
+    session = sit(path := jsonl([{"id": 1, "output": "a"}, {"id": 1, "output": "b"}, *[{"output": "c"}] * 2]))
+    for done in range(1, 5):
+        give(session, "pass")
+        assert sum(bool(row.label) for row in read_goldens(path)) == done
+
+
+@pytest.mark.parametrize("reference", ["The shop opens at nine.", None])
+def test_scarce_first_finds_the_rare_label_and_says_so_on_the_row(jsonl, reference):
+    good = [{"output": f"The shop opens at nine, desk {n}.", "reference": reference} for n in range(40)]
+    bad = [{"output": f"Sorry, I cannot help with {n}.", "reference": reference} for n in range(3)]
+    labelled = [row | {"label": "pass"} for row in good[:6]]
+    session = sit(jsonl([*labelled, *good[6:], *bad]), scarce_first=True)
+    picks = [give(session, "fail") for _ in range(3)]
+    assert all(row.output.startswith("Sorry") and row.prioritised for row in picks)
+    assert not session.undo().prioritised
+    assert not give(sit(jsonl([*good, *bad]), scarce_first=True), "pass").prioritised
+
+
+def differing(spans):
+    return [text for text, is_marked in spans if is_marked]
+
+
+def test_the_differences_are_marked():
+    marks = marked(Row("Take 8 tablets, it isn’t safe.", reference=("No.", "take 2 tablets; it isn't safe")))
+    assert (differing(marks.output), differing(marks.references[1])) == (["8"], ["2"])
+    assert differing(marked(Row("商店在九点开门", reference="商店九点开门")).output) == ["在"]
+    assert differing(marked(Row("Tobin owes 1,500 euros", context="Mara owes Tobin 1,000")).output) == [
+        "1,500 euros"
+    ]
+    assert differing(marked(Row("same " * 20_000 + "No", reference="same " * 20_000)).output) == ["No"]
+
+
+@given(st.text(), st.text(min_size=1).filter(str.strip))
+def test_marking_never_changes_a_text(output, reference):
+    marks = marked(Row(output, reference=reference))
+    assert ["".join(text for text, _ in spans) for spans in (marks.output, *marks.references)] == [
+        output,
+        reference,
+    ]
