@@ -31,7 +31,7 @@ def importable(module: str) -> list[Path]:
 def module_file(module: str) -> Path | None:
     """A module's file: where it was loaded from, else where Python would find it, else in this folder."""
     if loaded := getattr(sys.modules.get(module), "__file__", None):
-        return Path(loaded)
+        return Path(loaded) if Path(loaded).is_file() else None  # such as "<stdin>"
     return next(filter(None, (_file_under(root, module) for root in [*importable(module), Path.cwd()])), None)
 
 

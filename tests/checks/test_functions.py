@@ -168,6 +168,19 @@ def test_the_cache_is_opt_in_and_misses_after_an_edit(package, project):
     assert run(cache=True) == (1.25, 4)
 
 
+def test_a_function_with_no_file_can_be_fitted():
+    script = """
+import calibrate
+def size(row):
+    return len(row.output)
+rows = [{"output": "a" * n, "label": "pass" if n > 10 else "fail"} for n in range(20)]
+tolerances = calibrate.fit(rows, metrics=[size]).tolerances
+print(tolerances.check("a" * 15).passed, tolerances.check("a").scores)
+"""
+    done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True)
+    assert done.stdout == "True {'size': 1.0}\n", done.stderr
+
+
 def test_an_entry_point_adds_a_name(package, project, cli):
     info = project / "house_rules-1.0.dist-info"
     info.mkdir()
