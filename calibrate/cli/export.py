@@ -1,0 +1,70 @@
+"""``calibrate export``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import say
+from calibrate.errors import InputError
+
+
+def command(
+    path: Annotated[
+        Path, typer.Argument(metavar="TOLERANCES", help="A tolerances.toml, or a file of fixed checks.")
+    ],
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="TARGET",
+            help="pytest, promptfoo, deepeval, inspect, pydantic-evals, json, yaml or python.",
+        ),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="The file to write, or a folder for it.")
+    ] = Path(),
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Use this metric's own threshold in place of the rule. Repeatable."
+        ),
+    ] = None,
+    function: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:FUNCTION", help="For pytest: your function from an input to an output."),
+    ] = None,
+    goldens: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the cases from here, not from the fit's set.")
+    ] = None,
+    native: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=KIND", help="Which of the tool's own metrics a column holds. Repeatable."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that someone has edited.")] = False,
+) -> None:
+    """Write tolerances out as tests, as another tool's assertion, or as plain numbers."""
+    from calibrate.exporters import export
+    from calibrate.tolerances import load_tolerances
+
+    kinds = {}
+    for item in native or ():
+        column, equals, kind = item.rpartition("=")
+        if not equals:
+            raise InputError(f'--native "{item}" needs the form COLUMN=KIND, such as overlap=rouge-n.')
+        kinds[column] = kind
+    result = export(
+        load_tolerances(path),
+        to,
+        out,
+        metrics=metric or (),
+        goldens=goldens,
+        function=function,
+        native=kinds,
+        force=force,
+    )
+    for file in result.files:
+        say(f"Wrote {file}", "bold")
+    for line in result.advice:
+        say(line)

@@ -1,0 +1,111 @@
+"""The rule and every metric's bounds as plain data: JSON, YAML or Python constants."""
+
+import json
+import re
+from typing import Any
+
+from calibrate.exporters.plan import Export, Plan, literal
+from calibrate.files import checksum, stamped
+from calibrate.stats.bounds import Bounds
+from calibrate.tolerances.document import plain
+from calibrate.tolerances.rule import BLEND
+
+#: The version of ``thresholds.schema.json``.
+FORMAT = 1
+
+Table = dict[str, Any]
+
+_ADVICE = ["These numbers hold only for calibrate's own scorers. Export again after each fit."]
+
+
+def render_json(plan: Plan) -> Export:
+    data = _data(plan)
+    return Export({plan.out: _json(data | {"checksum": checksum(_json(data))})}, _ADVICE)
+
+
+def render_yaml(plan: Plan) -> Export:
+    import yaml
+
+    body = yaml.safe_dump(_data(plan), sort_keys=False, allow_unicode=True, width=110)
+    return Export({plan.out: stamped(f"{plan.header()}\n{body}")}, _ADVICE)
+
+
+def render_python(plan: Plan) -> Export:
+    data = _data(plan)
+    flat: dict[str, float] = {"BLEND_MIN": data["rule"]["min"]} if data["rule"]["kind"] == "blend" else {}
+    taken = {"BLEND"}
+    for name, metric in data["metrics"].items():
+        stem = re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
+        stem = stem if stem[:1].isalpha() else f"METRIC_{stem}".rstrip("_")
+        while stem in taken:
+            stem += "_"
+        taken.add(stem)
+        flat |= {
+            f"{stem}_{side.upper()}": metric[side] for side in ("min", "max") if metric[side] is not None
+        }
+    blocks = ["\n".join(f"{name} = {value!r}" for name, value in flat.items())]
+    for key in ("status", "warning", "rule", "metrics", "checks"):
+        blocks.append(f"{key.upper()} = {_block(data[key])}")
+    body = "\n\n".join(block for block in blocks if block)
+    return Export({plan.out: stamped(f"{plan.header()}\n\n{body}\n\n")}, _ADVICE)
+
+
+def is_untouched_json(text: str) -> bool:
+    """JSON has no comments, so its checksum is a key. A change of layout alone is no edit."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(data, dict) and data.pop("checksum", None) == checksum(_json(data))
+
+
+def _data(plan: Plan) -> Table:
+    tolerances = plan.tolerances
+    rule, evidence = tolerances.rule, tolerances.evidence
+    head: Table = {"kind": rule.kind}
+    if rule.kind == "blend":
+        head |= {"min": rule.bounds[BLEND].min, "weights": rule.weights}
+    else:
+        head["bounds"] = {name: _sides(bounds) for name, bounds in rule.bounds.items()}
+    thresholds = [tolerances.thresholds[name] for name in plan.metrics or tolerances.thresholds]
+    data = {
+        "format": FORMAT,
+        "source": plan.source,
+        "status": evidence.get("status"),
+        "warning": " ".join(plan.warnings()) or None,
+        "rule": head,
+        "metrics": {t.name: _entry({"scorer": t.name, **t.signature}, t.bounds) for t in thresholds},
+        "checks": [
+            {"name": c.name, **_entry(c.metric.signature(), c.bounds), "required": c.required, "tags": c.tags}
+            for c in tolerances.checks
+        ],
+        "held_out": evidence.get("held_out"),
+    }
+    # The round trip turns TOML's dates into text, and its nan and inf into null.
+    return json.loads(json.dumps(plain(data), default=str), parse_constant=lambda _: None)
+
+
+def _entry(signature: Table, bounds: Bounds | None) -> Table:
+    settings = {key: value for key, value in signature.items() if key not in ("scorer", "version")}
+    scorer = {"scorer": signature["scorer"], "version": signature.get("version"), "settings": settings}
+    return scorer | _sides(bounds or Bounds())
+
+
+def _sides(bounds: Bounds) -> Table:
+    return {"min": bounds.min, "max": bounds.max}
+
+
+def _json(data: Table) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def _block(value: Any, indent: str = "") -> str:
+    """A literal with one item on each line, wherever it would not fit on one."""
+    line = literal(value)
+    if len(indent + line) <= 90 or not isinstance(value, dict | list):
+        return line
+    inner = f"{indent}    "
+    if isinstance(value, list):
+        return "[\n" + "".join(f"{inner}{_block(item, inner)},\n" for item in value) + f"{indent}]"
+    items = "".join(f"{inner}{literal(key)}: {_block(item, inner)},\n" for key, item in value.items())
+    return f"{{\n{items}{indent}}}"

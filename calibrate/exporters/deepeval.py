@@ -1,0 +1,21 @@
+"""A DeepEval metric."""
+
+from calibrate.exporters.native import split
+from calibrate.exporters.plan import Export, Plan
+
+_OWN = {
+    name: f"{name.replace(' ', '')}Metric"
+    for name in (
+        "Answer Relevancy", "Bias", "Contextual Precision", "Contextual Recall", "Contextual Relevancy",
+        "Exact Match", "Faithfulness", "Hallucination", "PII Leakage", "Summarization", "Toxicity",
+    )
+}  # fmt: skip
+
+
+def render(plan: Plan) -> Export:
+    natives, ours, warnings = split(plan, "DeepEval", 'in metadata["calibrate"]["scores"]', _OWN)
+    text = plan.python("deepeval", *warnings, natives=natives, ours=ours)
+    advice = [
+        f"Pass its metrics() to assert_test or evaluate. To judge the golden rows: python {plan.quoted}"
+    ]
+    return Export({plan.out: text}, advice, warnings)

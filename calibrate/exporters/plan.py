@@ -1,0 +1,122 @@
+"""What was asked of an export, and what every target needs to know about it."""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from calibrate.display import printable
+from calibrate.errors import InputError
+from calibrate.files import stamped
+from calibrate.testing import Case, golden_cases
+from calibrate.tolerances import Tolerances
+from calibrate.tolerances.validator import relative_path
+
+_WHY = {
+    "promising": "it probably beats chance on new outputs, but the labels do not show that yet",
+    "unproven": "on new outputs it may be no better than chance",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    files: dict[Path, str]
+    #: What to do next, for the terminal.
+    advice: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plan:
+    #: With ``--metric`` already applied.
+    tolerances: Tolerances
+    out: Path
+    #: The golden set's name, as an identifier.
+    name: str
+    metrics: tuple[str, ...] = ()
+    #: Rows to use in place of the fit's golden set.
+    goldens: Path | None = None
+    function: str | None = None
+    native: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """The golden rows; none if there is no golden set."""
+        path = self.goldens or self.tolerances.goldens
+        if path and not self.goldens and not path.exists():
+            raise InputError(f"the golden set {path} is missing. Say where it is now with --goldens.")
+        return golden_cases(self.tolerances, path) if path else []
+
+    @property
+    def source(self) -> str:
+        """The tolerances file, as the exported file finds it."""
+        if self.tolerances.path is None:
+            raise InputError("an export names its tolerances file, so save and load these tolerances first.")
+        return self.relative(self.tolerances.path)
+
+    @property
+    def quoted(self) -> str:
+        return shlex.quote(str(self.out))
+
+    def relative(self, path: Path) -> str:
+        return relative_path(path, Path(os.path.realpath(self.out)).parent)
+
+    def warnings(self) -> list[str]:
+        """Why the rule should not be trusted yet, if there is a reason."""
+        status = self.tolerances.evidence.get("status")
+        if status == "usable" or not self.tolerances.rule.metrics:
+            return []
+        if status:
+            return [f"This rule is {status}, not usable: {_WHY[status]}. Label more rows and fit again."]
+        cause = "was edited after the fit" if self.tolerances.edited else "has no held-out estimate"
+        flags = shlex.join(word for name in self.tolerances.rule.metrics for word in ("--metric", name))
+        remedy = f"Fit with {flags} to measure it." if self.metrics else "Fit again to measure it."
+        return [f"This rule is not known to be usable: it {cause}. {remedy}"]
+
+    def header(self, *warnings: str) -> str:
+        """The comment that opens an exported file."""
+        tolerances = self.tolerances
+        lines = [f"Rule at the export: {tolerances.rule}"]
+        if tolerances.checks:
+            lines.append(f"Fixed checks: {', '.join(check.name for check in tolerances.checks)}")
+        if tolerances.evidence.get("status") == "usable":
+            lines.append("Status: usable")
+        lines += [f"WARNING: {warning}" for warning in [*self.warnings(), *warnings]]
+        return "# Written by `calibrate export`.\n#\n" + "\n".join(map(comment, lines))
+
+    def python(self, template: str, *warnings: str, **values: Any) -> str:
+        """A Python file from one of the templates."""
+        from jinja2 import Environment, PackageLoader, StrictUndefined
+
+        templates = Environment(
+            loader=PackageLoader("calibrate.exporters"),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.filters.update(py=literal, comment=comment)
+        values = {"plan": self, "header": self.header(*warnings), "natives": [], "ours": True} | values
+        return stamped(templates.get_template(f"{template}.py.j2").render(values).rstrip() + "\n\n\n")
+
+
+def comment(text: str) -> str:
+    """Text as ``#`` lines, whatever it holds."""
+    lines = textwrap.wrap(
+        printable(" ".join(text.split())), 108, break_on_hyphens=False, break_long_words=False
+    )
+    return "\n".join(f"# {line}" for line in lines)
+
+
+def literal(value: Any) -> str:
+    """Python source for a plain value, with the double quotes that formatters prefer."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, str) and '"' not in value and "'" not in value:
+        return f'"{repr(value)[1:-1]}"'
+    return repr(value)

@@ -1,0 +1,96 @@
+"""A promptfoo config, with the Python file that holds its assertion."""
+
+import json
+import re
+from typing import Any
+
+from calibrate.errors import InputError
+from calibrate.exporters.native import Native, split
+from calibrate.exporters.plan import Export, Plan, comment
+from calibrate.files import stamped
+from calibrate.testing import Case
+
+_AGAINST_REFERENCE = ("similar", "rouge-n", "bleu", "gleu", "meteor", "context-recall")
+_AGAINST_INPUT = ("answer-relevance", "context-faithfulness", "context-relevance")
+_UPPER = ("latency", "cost")
+_OWN = {kind: kind for kind in (*_AGAINST_REFERENCE, *_AGAINST_INPUT, *_UPPER)} | {
+    "rouge1": "rouge-n",
+    "latency_ms": "latency",
+}
+
+# promptfoo renders a var as a template, loads one that names a file or a package, and trims a last newline.
+_ACTED_ON = re.compile(r"\{[{%#]|#\}|\A(?:file://|package:)|\n\Z")
+
+_HOW = (
+    "The provider below is a stand-in that replays each golden output, so the rows that the rule rejects "
+    "show as failures. Put your own providers and prompts in its place, or copy defaultTest and extensions "
+    "into your own config. Set PROMPTFOO_PYTHON to a Python that has calibrate."
+)
+
+
+def render(plan: Plan) -> Export:
+    import yaml
+
+    natives, ours, warnings = split(plan, "promptfoo", "in its response's metadata.scores", _OWN, _UPPER)
+    code = plan.out.with_name(re.sub(r"\W+", "_", plan.out.stem) + "_calibrate.py")
+    address = f"file://{code.name}"
+    shared = [{"type": "python", "value": address, "metric": "calibrate"}] if ours else []
+    config = {
+        "description": f"calibrate: {plan.name}",
+        "prompts": ["{{input}}"],
+        "providers": [{"id": address, "label": "golden outputs"}],
+        "extensions": [f"{address}:require_fresh"] if ours else [],
+        "defaultTest": {"options": {"disableVarExpansion": True}, "assert": shared},
+        "tests": [_test(case, natives) for case in plan.cases],
+    }
+    if not plan.cases:
+        config["defaultTest"] = {
+            "assert": shared + [_assertion(native, "{{reference}}") for native in natives]
+        }
+    body = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=110)
+    files = {
+        plan.out: stamped(f"{plan.header(*warnings)}\n#\n{comment(_HOW)}\n{body}"),
+        code: plan.python("promptfoo", *warnings, natives=natives, ours=ours),
+    }
+    advice = [f'Next: PROMPTFOO_PYTHON="$(command -v python)" promptfoo eval -c {plan.quoted}']
+    return Export(files, advice, warnings)
+
+
+def inert(value: Any) -> Any:
+    """Text that promptfoo would act on, as a template whose result is that text."""
+    if isinstance(value, dict):
+        return {key: inert(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [inert(item) for item in value]
+    if not isinstance(value, str) or not _ACTED_ON.search(value):
+        return value
+    escaped = re.sub(r'[\\"{}%#]', r"\\\g<0>", value).replace("\n", "\\n").replace("\r", "\\r")
+    return f'{{{{ "{escaped}" }}}}'
+
+
+def _test(case: Case, natives: list[Native]) -> dict[str, Any]:
+    row = case.row
+    own = {name: value for name, value in case.fields.items() if name not in row.extra}
+    if any(native.kind.startswith("context-") for native in natives):
+        own |= {"query": row.input or "", "context": "\n\n".join(row.texts("context"))}
+    golden = {"output": row.output, **({"label": row.label} if row.label else {})}
+    metadata = {"golden": golden | ({"scores": case.scores} if case.scores else {})}
+    # As JSON text, since promptfoo also gives a meaning to some keys, such as $ref.
+    if extra := {name: value for name, value in case.fields.items() if name in row.extra}:
+        metadata["golden"]["fields"] = json.dumps(extra, ensure_ascii=False, default=str)
+    test = {"description": inert(row.id), "vars": inert(own), "metadata": inert(metadata)}
+    references = row.texts("reference")
+    for native in natives:
+        if native.kind in _AGAINST_REFERENCE and not references:
+            raise InputError(
+                f"promptfoo's {native.kind} needs a reference, and row {row.id} has none. Add one."
+            )
+        several = len(references) > 1 and native.kind not in ("rouge-n", "context-recall")
+        value = list(references) if several else next(iter(references), "")
+        test.setdefault("assert", []).append(_assertion(native, inert(value)))
+    return test
+
+
+def _assertion(native: Native, reference: Any) -> dict[str, Any]:
+    value = {"value": reference} if native.kind in _AGAINST_REFERENCE else {}
+    return {"type": native.kind, **value, "threshold": native.threshold, "metric": inert(native.column)}

@@ -1,0 +1,10 @@
+"""A pydantic-evals evaluator, and a dataset of the golden set."""
+
+from calibrate.exporters.native import split
+from calibrate.exporters.plan import Export, Plan
+
+
+def render(plan: Plan) -> Export:
+    warnings = split(plan, "pydantic-evals", "through set_eval_attribute", known={}).warnings
+    advice = [f"Add its Calibrated() to your Dataset. To judge the golden rows: python {plan.quoted}"]
+    return Export({plan.out: plan.python("pydantic_evals", *warnings)}, advice, warnings)

@@ -1,0 +1,98 @@
+"""Choosing a target, and writing its files without losing anyone's edits."""
+
+import logging
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from calibrate.errors import InputError, nearest
+from calibrate.exporters import constants, deepeval, inspect_, promptfoo, pydantic_evals, pytest_
+from calibrate.exporters.plan import Export, Plan
+from calibrate.files import is_edited, write_atomic
+from calibrate.tolerances import Tolerances
+
+
+class Target(NamedTuple):
+    render: Callable[[Plan], Export]
+    #: The file's name when ``--out`` is a folder.
+    file: str
+    flags: tuple[str, ...] = ()
+
+
+TARGETS = {
+    "pytest": Target(pytest_.render, "test_{name}.py", ("--goldens", "--function")),
+    "promptfoo": Target(promptfoo.render, "promptfooconfig.yaml", ("--goldens", "--native")),
+    "deepeval": Target(deepeval.render, "{name}_deepeval.py", ("--goldens", "--native")),
+    "inspect": Target(inspect_.render, "{name}_inspect.py", ("--goldens", "--native")),
+    "pydantic-evals": Target(pydantic_evals.render, "{name}_evals.py", ("--goldens",)),
+    "json": Target(constants.render_json, "{name}_thresholds.json"),
+    "yaml": Target(constants.render_yaml, "{name}_thresholds.yaml"),
+    "python": Target(constants.render_python, "{name}_thresholds.py"),
+}
+
+_IMPORTED = {"calibrate", "pytest", "deepeval", "inspect_ai", "pydantic_evals", *sys.stdlib_module_names}
+
+logger = logging.getLogger("calibrate")
+
+
+def export(
+    tolerances: Tolerances,
+    to: str,
+    out: Path,
+    *,
+    metrics: Sequence[str] = (),
+    goldens: Path | None = None,
+    function: str | None = None,
+    native: Mapping[str, str] | None = None,
+    force: bool = False,
+) -> Export:
+    """Write the files for a target. Unless all of them can be written, none is touched."""
+    target = _target(to)
+    for flag, value in (("--goldens", goldens), ("--function", function), ("--native", native)):
+        if value and flag not in target.flags:
+            users = ", ".join(name for name, other in TARGETS.items() if flag in other.flags)
+            raise InputError(f"{flag} has no use with --to {to}. It goes with: {users}.")
+    chosen = tolerances.only(*metrics)
+    chosen.require_fresh()
+    name = re.sub(r"\W+", "_", (goldens or chosen.goldens or Path("outputs")).stem).lower()
+    if out.is_dir() or not (out.suffix or out.exists()):
+        out = out / target.file.format(name=name)
+    plan = Plan(chosen, out, name, tuple(dict.fromkeys(metrics)), goldens, function, dict(native or {}))
+    _require_replaceable(out, plan, force)
+    result = target.render(plan)
+    for path in result.files:
+        _require_replaceable(path, plan, force)
+    for path, text in result.files.items():
+        write_atomic(path, text)
+    if out.suffix == ".py" and out.stem in _IMPORTED:
+        logger.warning("%s hides the module %s from code in its folder. Rename it.", out, out.stem)
+    for warning in [*plan.warnings(), *result.warnings]:
+        logger.warning("%s", warning)
+    return result
+
+
+def _target(to: str) -> Target:
+    name = to.strip().lower().replace("_", "-")
+    if name not in TARGETS:
+        raise InputError(
+            f'there is no target "{to}".{nearest(name, TARGETS)} The targets are {", ".join(TARGETS)}.'
+        )
+    return TARGETS[name]
+
+
+def _require_replaceable(path: Path, plan: Plan, force: bool) -> None:
+    sources = (plan.tolerances.path, plan.tolerances.goldens, plan.goldens)
+    if path.suffix.lower() in (".toml", ".jsonl") or any(
+        s and s.resolve() == path.resolve() for s in sources
+    ):
+        raise InputError(f"{path} is the name of tolerances or a golden set. Give --out another path.")
+    if force or not path.is_file():
+        return
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if text.strip() and is_edited(text) and not constants.is_untouched_json(text):
+        raise InputError(
+            f"{path} was edited after its export, or is not an export. Nothing was written.\n"
+            "Give --out another path, or overwrite it with --force."
+        )

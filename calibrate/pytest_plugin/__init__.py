@@ -1,0 +1,124 @@
+"""The pytest plugin. It loads in every run, so its parts are imported only once an output is judged.
+
+PYTEST_DONT_REWRITE
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from calibrate.errors import CalibrateError, ScorerError
+from calibrate.observers import OBSERVERS
+
+if TYPE_CHECKING:
+    from calibrate.pytest_plugin.judged import Judged
+    from calibrate.pytest_plugin.summary import Summary
+    from calibrate.tolerances import Tolerances, Verdict
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("calibrate", "thresholds on LLM output")
+    group.addoption("--calibrate-tolerances", metavar="FILE", help="The file behind the tolerances fixture.")
+    group.addoption(
+        "--calibrate-record",
+        metavar="FILE",
+        help="Add the outputs that tests judged to this JSON Lines file, as rows to label.",
+    )
+    parser.addini("calibrate_tolerances", "The default file behind the tolerances fixture.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "calibrate(path, metrics, min_pass_rate, strict_checks): choose the tolerances of these tests, "
+        "or let a share of their cases fail.",
+    )
+    plugin = Plugin(config)
+    config.pluginmanager.register(plugin, "calibrate-session")
+    OBSERVERS.append(plugin.observe)
+    config.add_cleanup(lambda: OBSERVERS.remove(plugin.observe))
+
+
+class Plugin:
+    """What a test judged travels on its reports, so that it reaches the summary from an xdist worker too."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._judged: Judged | None = None
+        self._summary: Summary | None = None
+        self._loaded: dict[Any, Tolerances] = {}
+        self._recording = config.getoption("calibrate_record") is not None
+        self._worker = hasattr(config, "workerinput")
+        if self._recording and not self._worker:
+            self._started()
+
+    @pytest.fixture
+    def tolerances(self, request: pytest.FixtureRequest) -> Tolerances:
+        """The tolerances named by the calibrate marker, --calibrate-tolerances or the ini option."""
+        from calibrate.pytest_plugin.options import tolerances_for
+
+        try:
+            return tolerances_for(request.node, self._loaded)
+        except ScorerError:
+            raise
+        except CalibrateError as error:
+            problem = str(error)
+        pytest.fail(f"calibrate: {problem}", pytrace=False)
+
+    def observe(self, tolerances: Tolerances, verdicts: Sequence[Verdict]) -> None:
+        from calibrate.pytest_plugin.judged import Judged
+
+        self._judged = self._judged or Judged(self._config.rootpath, keep_rows=self._recording)
+        self._judged.add(tolerances, verdicts)
+
+    def pytest_runtest_logstart(self) -> None:
+        self._judged = None
+
+    # These wrappers have the old form, which pytest 7 loads too.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        error = call.excinfo.value if call.excinfo else None
+        # What a fixture judged counts with the test's own call.
+        if call.when == "setup" and report.passed:
+            return
+        judged, self._judged = self._judged, None
+        if judged or isinstance(error, ScorerError):
+            from calibrate.pytest_plugin.reports import annotate
+
+            annotate(report, item, error, judged)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: Any) -> tuple[str, str, str] | None:
+        return ("error", "E", "ERROR") if getattr(report, "calibrate_problem", None) else None
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "calibrate") and not self._worker:
+            self._started().add(report)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
+        outcome = yield
+        if self._summary and not outcome.excinfo:
+            self._summary.gates.report(session)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._summary and self._summary.recorder and not self._summary.recorder.save():
+            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._summary and (lines := self._summary.lines()):
+            terminalreporter.section("calibrate")
+            for line in lines:
+                terminalreporter.line(line)
+
+    def _started(self) -> Summary:
+        from calibrate.pytest_plugin.summary import Summary
+
+        self._summary = self._summary or Summary(self._config)
+        return self._summary

@@ -1,0 +1,81 @@
+"""A golden set as test cases. Exported files import this module, so its names are here to stay."""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from calibrate.errors import InputError
+from calibrate.files import checksum
+from calibrate.goldens import Row, read_goldens
+from calibrate.scorers import user_code
+from calibrate.scorers.column import Column
+from calibrate.tolerances import Tolerances
+
+__all__ = ["Case", "call", "golden_cases"]
+
+_ASKED = ("input", "reference", "context", "tags")
+# Notes on how a row came to be labelled. No scorer has a use for them.
+_BOOKKEEPING = ("prioritised", "disputed", "test", "collected_by", "sample")
+
+
+@dataclass(frozen=True)
+class Case:
+    """A golden row, split into what was asked and what the model gave back."""
+
+    row: Row
+    #: What a new output is judged with: input, reference, context, tags and the user's own fields.
+    fields: dict[str, Any]
+    #: The numbers that ``column:`` metrics read. They belong to the golden output alone.
+    scores: dict[str, float]
+    #: Changes when anything that a scorer reads does, and not with the row's id or label.
+    key: str
+
+
+def golden_cases(tolerances: Tolerances, path: str | Path | None = None) -> list[Case]:
+    """The rows of the set that the tolerances were fitted on, or of ``path``."""
+    columns = column_names(tolerances).values()
+    return [_case(row, list(columns)) for row in golden_rows(tolerances, path)]
+
+
+def call(function: Callable[..., Any], case: Mapping[str, Any]) -> Any:
+    """Call a plain or ``async`` function as ``calibrate collect`` does.
+
+    It gets the input, or else the context, and any other field that it names, but never the reference.
+    """
+    first = case.get("input") or case.get("context") or ""
+    known = {"context": None} | {name: value for name, value in case.items() if name != "reference"}
+    named = list(inspect.signature(function).parameters)[1:]
+    text = first if isinstance(first, str) else "\n\n".join(first)
+    return user_code.call(partial(function, **{name: known[name] for name in named if name in known}), text)
+
+
+def golden_rows(tolerances: Tolerances, path: str | Path | None = None) -> list[Row]:
+    """The fit's own file is read as the fit read it."""
+    if path is not None and Path(path).resolve() != tolerances.goldens:
+        return read_goldens(path)
+    if tolerances.goldens is None:
+        raise InputError("the tolerances name no golden set. Give the path of one.")
+    reading = tolerances.evidence.get("reading", {})
+    options = {key: reading[key] for key in ("map", "pass_label", "fail_label") if key in reading}
+    return read_goldens(tolerances.goldens, **options)
+
+
+def column_names(tolerances: Tolerances) -> dict[str, str]:
+    """The column behind each metric or check that reads its number from the row."""
+    metrics = [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
+    metrics += [check.metric for check in tolerances.checks]
+    return {metric.name: metric.scorer.column for metric in metrics if isinstance(metric.scorer, Column)}
+
+
+def _case(row: Row, columns: list[str]) -> Case:
+    left_out = {*_BOOKKEEPING, *map(str.casefold, columns)}
+    own = {name: value for name, value in row.extra.items() if name.casefold() not in left_out}
+    fields = {name: value for name, value in replace(row, extra={}).to_dict().items() if name in _ASKED} | own
+    read = {name: Column(column=name).score_row(row).value for name in columns}
+    scores = {name: value for name, value in read.items() if value is not None}
+    key = checksum(json.dumps([row.output, fields, scores], sort_keys=True, default=str))
+    return Case(row, fields, scores, key)
