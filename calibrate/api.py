@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from calibrate.errors import InputError, nearest
+from calibrate.errors import CalibrateError, InputError, nearest
 from calibrate.files import is_edited, write_atomic
 from calibrate.goldens import GoldenSet, Row, as_rows, read_goldens
 from calibrate.optimizer.calibration import Request, calibrate
 from calibrate.optimizer.config import Options, RuleName, load_config, parse_check
-from calibrate.optimizer.objective import Goal, Objective
+from calibrate.optimizer.objective import Goal
 from calibrate.optimizer.result import Calibration, MetricResult
 from calibrate.report.summary import summarise
 from calibrate.scorers.settings import build
-from calibrate.tolerances import Check, Tolerances
+from calibrate.tolerances import Check, Tolerances, load_tolerances
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,6 +45,7 @@ class FitResult:
         # Everything is drawn before anything is written, so that a failure leaves earlier results whole.
         figures, report = render_figures(self._calibration), render_html(self._calibration)
         _keep_if_edited(path)
+        _drop_old_figures(path, keep=figures)
         for name, content in figures.items():
             write_atomic(folder / "figures" / name, content)
         write_atomic(folder / "report.html", report)
@@ -136,7 +138,6 @@ def fit(
         )
     given = {"rule": rule, "thorough": thorough, "confidence": confidence, "seed": seed}
     stored |= {key: value for key, value in given.items() if value is not None}
-    aim = Objective(stored.pop("objective") or "overlap", *(stored[key] for key in _LIMITS))
     options = build(Options, stored)
     if options.seed < 0:
         raise InputError(f"the seed is {options.seed}. Give a whole number from 0 up.")
@@ -145,7 +146,7 @@ def fit(
         settings=settings.metrics,
         thorough=options.thorough,
         rule=options.rule or "blend",
-        objective=aim,
+        objective=options.aim(),
         checks=[*settings.checks, *(parse_check(c) if isinstance(c, str) else c for c in _listed(checks))],
         tags=_listed(tags),
         probes=probes,
@@ -157,9 +158,6 @@ def fit(
     if out is not None:
         result.save(out)
     return result
-
-
-_LIMITS = ("cost_ratio", "max_false_pass", "max_false_fail", "confidence")
 
 
 def _listed(items: Any) -> list[Any]:
@@ -176,6 +174,19 @@ def _keep_if_edited(path: Path) -> None:
     logging.getLogger("calibrate").warning(
         "%s had been edited, and is kept as %s. Put your own checks in a --config file.", path, copy.name
     )
+
+
+def _drop_old_figures(tolerances: Path, keep: Iterable[str]) -> None:
+    """Remove the plots of the last fit's metrics, which would otherwise pass for this one's."""
+    from calibrate.report.figures import file_stems
+
+    with suppress(CalibrateError, OSError):
+        stems = file_stems(["blend", *load_tolerances(tolerances).thresholds])
+        drawn = {
+            f"{plot}_{stem}.{form}" for stem in stems for plot in ("roc", "scores") for form in ("png", "svg")
+        }
+        for name in drawn.difference(keep):
+            (tolerances.parent / "figures" / name).unlink(missing_ok=True)
 
 
 def _new_axes() -> "Axes":

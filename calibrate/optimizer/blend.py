@@ -6,8 +6,9 @@ import numpy as np
 
 from calibrate.optimizer.model import Gate, Model, Term
 from calibrate.optimizer.objective import Objective
-from calibrate.optimizer.priors import prior_shares
+from calibrate.optimizer.priors import prior_shares, prior_surprises
 from calibrate.optimizer.sample import Sample
+from calibrate.scorers import Metric
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import band_or_bound, one_bound, separates, smoothed_minimum
@@ -15,10 +16,8 @@ from calibrate.stats.thresholds import band_or_bound, one_bound, separates, smoo
 MAX_METRICS = 5
 #: The starting weights count as this many rows.
 PRIOR_ROWS = 60.0
-#: The prior chance that one metric matters far more than its usual share, or alone.
-SURPRISE = 0.2
 #: Real scores are far from normal, so the labels' evidence for a story is discounted by this factor.
-TEMPER = 0.6
+TEMPER = 0.75
 #: A metric with no usual share starts this far below zero, so that chance alone seldom brings it in.
 ENTRY_COST = 0.1
 #: A metric with less of the blend than this is not worth computing in every test run.
@@ -78,11 +77,15 @@ def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
     gram, signal = (scaled.T * balance) @ scaled, (balance * np.where(labels, 1, -1)) @ scaled
     rows = 4 / (1 / sample.passing + 1 / sample.failing)
 
+    # By how much each passing row leads each failing one. A large set has no need of all its pairs.
+    good, bad = (own[:: 1 + len(own) // 40] for own in (scaled[labels], scaled[~labels]))
+    leads = (good[:, None] - bad[None, :]).reshape(-1, len(terms))
+
     kept = np.arange(len(terms))
     while True:
-        shares = prior_shares([sample.metrics[terms[index].column] for index in kept])
+        metrics = [sample.metrics[terms[index].column] for index in kept]
         among = gram[np.ix_(kept, kept)]
-        start = _starting_weights(among, signal[kept], shares, rows) - ENTRY_COST * (shares == 0)
+        start = _starting_weights(among, signal[kept], leads[:, kept], metrics, rows)
         weights = _ridge(among, signal[kept], start, rows)
         if not weights.any():
             kept, weights = kept[[np.argmax(signal[kept])]], np.ones(1)
@@ -98,21 +101,29 @@ def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
     )
 
 
-def _starting_weights(gram: np.ndarray, signal: np.ndarray, shares: np.ndarray, rows: float) -> np.ndarray:
+def _starting_weights(
+    gram: np.ndarray, signal: np.ndarray, leads: np.ndarray, metrics: list[Metric], rows: float
+) -> np.ndarray:
     """A few stories about the labels, averaged by how well each explains them.
 
     The likeliest beforehand is the usual shares. The others give one metric half of the blend, or all.
     """
-    alone = np.eye(len(shares))
+    from scipy.special import ndtri
+
+    shares, surprises, alone = prior_shares(metrics), prior_surprises(metrics), np.eye(len(metrics))
     stories = np.vstack([shares, alone, (alone + shares) / 2])
-    belief = np.concatenate(([1 - SURPRISE], np.full(2 * len(shares), SURPRISE / (2 * len(shares)))))
+    belief = np.concatenate(([1 - surprises.sum()], surprises / 2, surprises / 2))
     if not shares.any():
         stories, belief = stories[1:], belief[1:]
     covariance = np.maximum(stories @ signal, 0)
     slope = covariance / ((stories @ gram) * stories).sum(axis=1).clip(1e-12)
-    evidence = np.log(belief) - TEMPER * rows / 2 * np.log(np.maximum(1 - slope * covariance, 0.02))
+    # The variance that a story explains is also read from its AUC, which a skewed score does not spoil.
+    wins = np.sign(leads @ stories.T).sum(axis=0).clip(0) / (len(leads) + 1)
+    gap = 2**0.5 * ndtri((1 + wins) / 2)
+    explained = (slope * covariance + gap**2 / (4 + gap**2)) / 2
+    evidence = np.log(belief) - TEMPER * rows / 2 * np.log(np.maximum(1 - explained, 0.02))
     chance = np.exp(evidence - evidence.max())
-    return (chance / chance.sum() * np.maximum(slope, 0.3)) @ stories
+    return (chance / chance.sum() * np.maximum(slope, 0.3)) @ stories - ENTRY_COST * (shares == 0)
 
 
 def _ridge(gram: np.ndarray, signal: np.ndarray, start: np.ndarray, rows: float) -> np.ndarray:

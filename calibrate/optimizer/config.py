@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from calibrate.errors import InputError
-from calibrate.optimizer.objective import Goal
+from calibrate.optimizer.objective import Goal, Objective
 from calibrate.optimizer.panel import PRESETS
 from calibrate.scorers import Metric
 from calibrate.scorers.settings import build, checked
@@ -30,6 +30,10 @@ class Options:
     max_false_fail: float | None = None
     confidence: float | None = None
     seed: int = 0
+
+    def aim(self) -> Objective:
+        limits = (self.max_false_pass, self.max_false_fail, self.confidence)
+        return Objective(self.objective or "overlap", self.cost_ratio, *limits)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def fit_guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) 
         model = fit_rule(shaping, kind, Objective(), bands=False)
         if model is None:
             raise InputError(
-                f"The {count(len(shaping.labels), 'row')} left to shape the rule do not separate the labels.\n"
+                f"The {count(len(shaping.labels), 'row')} left to shape the rule show no separation.\n"
                 "Label more rows of both kinds on new inputs, or name one --metric."
             )
     allowed = errors_allowed(len(witnesses), rate, confidence)

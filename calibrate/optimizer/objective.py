@@ -1,11 +1,11 @@
 """What a threshold is chosen for."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
-from calibrate.errors import InputError, nearest
+from calibrate.errors import InputError
 
 Goal = Literal["overlap", "accuracy", "f1"]
 
@@ -23,11 +23,6 @@ class Objective:
     confidence: float | None = None
 
     def __post_init__(self) -> None:
-        if self.goal not in get_args(Goal):
-            raise InputError(
-                f'there is no objective "{self.goal}".{nearest(self.goal, get_args(Goal))} '
-                "Choose overlap, accuracy or f1."
-            )
         limits = {"--max-false-pass": self.max_false_pass, "--max-false-fail": self.max_false_fail}
         for flag, rate in limits.items():
             if rate is not None and not 0 <= rate < 1:

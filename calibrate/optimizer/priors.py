@@ -26,6 +26,7 @@ _FAMILIES = {
 }
 # A judge or the user's own function is there because the user expects much of it.
 _OTHER_FAMILY = 3.0
+_SURPRISE, _PARAPHRASE = 0.2, 12.0
 _WITHIN_FAMILY = {"key_recall": 2.0, "key_precision": 1.5, "word_recall": 0.3, "word_precision": 0.3}
 
 
@@ -47,3 +48,12 @@ def prior_shares(metrics: Sequence[Metric]) -> np.ndarray:
         for index, part in zip(members, parts, strict=True):
             shares[index] = vote * part / sum(parts)
     return shares / (shares.sum() or 1.0)
+
+
+def prior_surprises(metrics: Sequence[Metric]) -> np.ndarray:
+    """For each metric, the chance that it matters far more than its share.
+
+    An embedding is the likeliest to: where right answers are paraphrases, no count of words will do.
+    """
+    odds = np.array([_PARAPHRASE if metric.scorer.family == "meaning" else 1.0 for metric in metrics])
+    return _SURPRISE * odds / odds.sum()

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from calibrate.errors import InputError
+from calibrate.scorers.progress import Progress
 
 T = TypeVar("T")
 
@@ -55,12 +56,19 @@ def key(*parts: Any) -> bytes:
 
 
 def through(
-    namespace: Any, items: Sequence[T], compute: Callable[[list[T]], Sequence[bytes]], *, step: int = 2048
+    namespace: Any,
+    items: Sequence[T],
+    compute: Callable[[list[T]], Sequence[bytes]],
+    *,
+    step: int = 2048,
+    progress: Progress | None = None,
 ) -> list[bytes]:
     """``compute(items)``, for the items not seen before. Results are stored every ``step`` items."""
     keys = [key(namespace, item) for item in items]
     known = get(keys)
     missing = list({k: item for k, item in zip(keys, items, strict=True) if k not in known}.items())
+    if progress:
+        progress.total = len(missing)
     for start in range(0, len(missing), step):
         batch = dict(missing[start : start + step])
         computed = dict(zip(batch, compute(list(batch.values())), strict=True))

@@ -30,7 +30,7 @@ def embed(backend: str, model: str, revision: str, texts: Sequence[str]) -> np.n
         clean = [text.encode(errors="replace").decode() for text in new]
         return [vector.astype(np.float32).tobytes() for vector in encode(model, revision, clean, progress)]
 
-    stored = cache.through(["embedding", 1, backend, model, revision], texts, compute)
+    stored = cache.through(["embedding", 1, backend, model, revision], texts, compute, progress=progress)
     vectors = np.frombuffer(b"".join(stored), dtype=np.float32).reshape(len(texts), -1).astype(np.float64)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 from calibrate.display import excerpt
@@ -16,7 +17,9 @@ DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 
 # In characters, so that a question, a passage and a claim fit the model's 512 tokens together.
 _PASSAGE, _CLAIM, _QUESTION = 900, 300, 200
-_PASSAGES_PER_CLAIM = 4
+_SHORT_SOURCE = 400
+# How many sentences, and how many passages, are read for each claim.
+_PREMISES = 2
 
 # A claim, and the (premise, hypothesis) pairs that might support it.
 Claim = tuple[str, list[tuple[str, str]]]
@@ -55,8 +58,9 @@ class Entailment(PairScorer):
         chances: dict[tuple[str, str], tuple[float, float]] = dict(zip(pairs, found, strict=True))
 
         def weigh(claims: list[Claim]) -> Score:
-            # Each claim is read against the passage that supports it best.
-            return self._combine([(claim, *max(chances[pair] for pair in own)) for claim, own in claims])
+            return self._combine(
+                [(claim, *_reading([chances[pair] for pair in own])) for claim, own in claims]
+            )
 
         return [
             self.best([weigh(claims) for claims in plan], self.targets(row))
@@ -83,12 +87,19 @@ class Entailment(PairScorer):
         else:
             lead, source, stated = "", target, row.output
         passages = _pack(source, _PASSAGE)
+        # The model misses one fact among many, so a long source also offers its nearest single sentences.
+        lines = _pieces(source) if len(source) > _SHORT_SOURCE else []
         # A short text is read whole, which keeps its pronouns clear. A long one goes sentence by sentence.
-        sentences = [stated] if len(_pack(stated, _CLAIM)) == 1 else text.sentences(stated)
+        claims = [stated.strip()] if len(_pack(stated, _CLAIM)) == 1 else _pieces(stated)
         return [
-            (claim, [(lead + passage, lead + claim) for passage in _nearest(passages, claim)])
-            for sentence in sentences
-            for claim in _pack(sentence, _CLAIM)
+            (
+                claim,
+                [
+                    (lead + premise, lead + claim)
+                    for premise in _nearest(lines, claim) + _nearest(passages, claim)
+                ],
+            )
+            for claim in claims
         ]
 
 
@@ -120,11 +131,23 @@ def _pack(value: str, limit: int) -> list[str]:
     return list(dict.fromkeys(pieces))
 
 
-def _nearest(passages: list[str], claim: str) -> list[str]:
-    """The passages that share most words with the claim. Reading all would be quadratic in long texts."""
-    if len(passages) <= _PASSAGES_PER_CLAIM:
-        return passages
-    wanted = set(text.words(claim))
-    return sorted(passages, key=lambda passage: -len(wanted.intersection(text.words(passage))))[
-        :_PASSAGES_PER_CLAIM
-    ]
+def _pieces(value: str) -> list[str]:
+    """Sentences, with any that is too long for the model cut up."""
+    return [piece for sentence in text.sentences(value) for piece in _pack(sentence, _CLAIM)]
+
+
+def _nearest(premises: list[str], claim: str) -> list[str]:
+    """Those that share most words with the claim. Reading them all would be quadratic in long texts."""
+    wanted = _vocabulary(claim)
+    return sorted(premises, key=lambda premise: -len(wanted & _vocabulary(premise)))[:_PREMISES]
+
+
+@lru_cache(maxsize=4096)
+def _vocabulary(value: str) -> frozenset[str]:
+    return frozenset(text.words(value))
+
+
+def _reading(chances: list[tuple[float, float]]) -> tuple[float, float]:
+    """Support from the best premise. Without any, contradiction by the nearest: a stray one misleads."""
+    support, against = max(chances)
+    return support, against if support >= 0.5 else chances[0][1]

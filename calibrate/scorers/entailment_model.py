@@ -19,7 +19,11 @@ def infer(model: str, revision: str, pairs: Sequence[tuple[str, str]]) -> np.nda
     """For each (premise, hypothesis), the probabilities of entailment and of contradiction."""
     progress = Progress("Reading sentence pairs for entailment")
     results = cache.through(
-        ["entailment", 1, model, revision], pairs, lambda new: _run(model, revision, new, progress), step=1024
+        ["entailment", 1, model, revision],
+        pairs,
+        lambda new: _run(model, revision, new, progress),
+        step=1024,
+        progress=progress,
     )
     return np.frombuffer(b"".join(results), dtype=np.float64).reshape(-1, 2)
 

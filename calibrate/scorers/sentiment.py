@@ -1,9 +1,13 @@
 """Tone, from TextBlob's lexicon. It needs no corpus download."""
 
+import re
 from functools import lru_cache
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score
+
+# TextBlob takes quadratic time over a run of punctuation.
+_LONG_RUN = re.compile(r"([^\w\s]{32})[^\w\s]+")
 
 
 class Sentiment(RowScorer):
@@ -30,5 +34,5 @@ class Subjectivity(Sentiment):
 def _assess(output: str) -> tuple[float, float]:
     from textblob.en import sentiment
 
-    polarity, subjectivity = sentiment(output)
+    polarity, subjectivity = sentiment(_LONG_RUN.sub(r"\1", output))
     return polarity, subjectivity

@@ -25,7 +25,7 @@ class Sweep:
         ordered, passes = scores[order], np.cumsum(labels[order])
         middles = ordered[:-1] / 2 + ordered[1:] / 2
         # Two neighbouring floats have no third between them to be a threshold.
-        wide = (ordered[1:] - ordered[:-1] > noise) & (ordered[:-1] < middles) & (middles < ordered[1:])
+        wide = (ordered[1:] > ordered[:-1] + noise) & (ordered[:-1] < middles) & (middles < ordered[1:])
         gaps = np.flatnonzero(wide)
         passing = int(passes[-1]) if len(passes) else 0
         under = passes[gaps]

@@ -60,6 +60,10 @@ def test_a_guarantee_is_broken_in_at_most_5_percent_of_draws(kind, columns, fail
     metrics = [Metric.build(f"column:m{index}") for index in range(columns)]
     for seed in range(draws):
         values = rng.normal(size=(len(rows), columns)) + 2.0 * (np.arange(len(rows)) < 30)[:, None]
-        (gate,), _ = fit_guaranteed(Sample.of(rows, metrics, values), kind, Objective(**SURE), seed)
+        try:
+            (gate,), _ = fit_guaranteed(Sample.of(rows, metrics, values), kind, Objective(**SURE), seed)
+        except InputError:
+            continue  # a failing row outscored every passing one, and no rule was written
         rates.append(norm.sf(gate.bounds.min / np.linalg.norm([term.weight for term in gate.terms])))
+    assert len(rates) > 0.9 * draws
     assert np.mean(np.array(rates) > 0.1) <= 0.05 + 2 * (0.05 * 0.95 / draws) ** 0.5

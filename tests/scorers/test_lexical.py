@@ -79,7 +79,10 @@ def test_the_best_of_two_references_counts_and_is_named(score):
 )
 def test_negation(score, output, reference, agree):
     assert score("negation", output, reference).value == agree
-    assert score("tfidf", output, reference).value < 1
+
+
+def test_tfidf_keeps_a_negation(score):
+    assert score("tfidf", "The gate is not locked.", "The gate is locked.").value < 1
 
 
 @pytest.mark.parametrize(

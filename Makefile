@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DATA ?= ../shared/data
+
+.PHONY: demo test lint test-exports benchmarks figures
+
+demo: .venv/.core
+	$(BIN)/calibrate fit goldens/support.jsonl
+	$(BIN)/calibrate export calibration/support/tolerances.toml --to pytest --out calibration/support/test_support.py --force
+	$(BIN)/pytest -q calibration/support/test_support.py
+
+test: .venv/.dev
+	$(BIN)/calibrate prefetch --thorough
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-exports: .venv/.dev
+	bash .ci/test-exports
+
+benchmarks: .venv/.dev
+	$(BIN)/python benchmarks/accuracy.py $(DATA) --plot figures/learning_curve.png
+	$(BIN)/python benchmarks/honesty.py $(DATA)
+	$(BIN)/python benchmarks/speed.py $(DATA)
+
+figures: .venv/.core
+	$(BIN)/calibrate fit goldens/support.jsonl
+	rm -f figures/roc_*.png figures/scores_*.png
+	cp calibration/support/figures/*.png figures/
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e . pytest
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev]'
+	touch $@ .venv/.core
