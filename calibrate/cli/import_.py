@@ -24,9 +24,7 @@ from calibrate.errors import InputError
 def command(
     sources: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="SOURCE...", help="CSV, TSV, xlsx, JSON, JSON Lines, YAML or a tool's export."
-        ),
+        typer.Argument(metavar="SOURCE", help="CSV, TSV, xlsx, JSON, JSON Lines, YAML or a tool's export."),
     ],
     out: Out,
     map: Map = None,
@@ -36,8 +34,7 @@ def command(
 ) -> None:
     """Bring rows into a golden set. Importing again adds only what is new, and loses no label.
 
-    Reads spreadsheets, JSON, YAML, and the files of promptfoo, DeepEval, Ragas, Inspect, Label Studio
-    and OpenAI.
+    It also knows the files of promptfoo, DeepEval, Ragas, Inspect and Label Studio, and OpenAI chat logs.
     """
     from calibrate.goldens import read_goldens
     from calibrate.goldens.merge import merge

@@ -16,11 +16,12 @@ from calibrate.goldens.formats.text import TextFile
 from calibrate.goldens.merge import without_stand_ins
 from calibrate.goldens.read import open_reader
 from calibrate.goldens.row import Ids, Row
+from calibrate.goldens.sheet_cells import SENT_LABEL
 from calibrate.goldens.store import GoldenFile
 
 #: After this many failures in a row, the fault is not in the inputs.
 GIVE_UP_AFTER = 5
-_ABOUT_AN_OUTPUT = ("collected_by", "sample", "prioritised", "disputed")
+_ABOUT_AN_OUTPUT = ("collected_by", "sample", "prioritised", "disputed", SENT_LABEL)
 
 
 @dataclass

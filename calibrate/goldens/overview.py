@@ -13,8 +13,8 @@ from calibrate.goldens.row import Row
 
 #: Labels of each kind to aim for.
 GOAL = 15
-#: With fewer of either kind, a fit says too little to be worth offering.
-ENOUGH = 10
+#: With fewer labels in all, or of either kind, a fit says too little to be worth offering.
+ENOUGH, ENOUGH_OF_EACH = 20, 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Tally:
 
     @property
     def can_fit(self) -> bool:
-        return min(self.passing, self.failing) >= ENOUGH
+        return self.passing + self.failing >= ENOUGH and min(self.passing, self.failing) >= ENOUGH_OF_EACH
 
     def advice(self) -> str:
         """How many more labels of which kind to get."""

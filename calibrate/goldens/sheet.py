@@ -52,7 +52,9 @@ def _workbook(table: list[list[str]]) -> bytes:
                     "workbook's cell holds.\nWrite a .csv sheet, or label with `calibrate label --web`."
                 )
             cell = sheet.cell(number, at, value or None)
-            cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
+            cell.number_format, cell.alignment = "@", wrapped
+            if value:
+                cell.data_type = "s"
             if value.startswith(("=", "+", "-", "@")):
                 cell.quotePrefix = True
             if number == 1:

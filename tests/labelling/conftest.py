@@ -9,8 +9,10 @@ import time
 
 import pytest
 
-HOSTILE = '{{ 7*7 }} file://x =1+1 <script>document.title="x"</script><img src=x> '
+HOSTILE = (
+    '{{ 7*7 }} file://x =1+1 <script>document.title="x"</script><img src=x> '
     '""" [/bold] $x^$ \x1b]0;x\x07 \u202e!'
+)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens.formats.source import Record
+from calibrate.goldens.labels import word
 
 
 def table(value: Any) -> Record:
@@ -23,10 +24,14 @@ def content(message: Record) -> str:
     return parts if isinstance(parts, str) else str(message.get("refusal") or "")
 
 
+def _role(message: Record) -> str:
+    return word(message.get("role"))
+
+
 def last_user_text(messages: Any) -> str | None:
     if isinstance(messages, str):
         return messages
-    return next((content(m) for m in reversed(tables(messages)) if m.get("role") == "user"), None)
+    return next((content(m) for m in reversed(tables(messages)) if _role(m) in ("user", "human")), None)
 
 
 def first_choice(response: Any) -> Record | None:
@@ -49,7 +54,7 @@ def is_chat(record: Record) -> bool:
 def from_chat(record: Record) -> Record:
     """The last assistant message is the output, and the user's message before it the input."""
     messages = _messages(record)
-    replies = [at for at, message in enumerate(messages) if message.get("role") == "assistant"]
+    replies = [at for at, message in enumerate(messages) if _role(message) in ("assistant", "ai")]
     rest = {k: v for k, v in record.items() if k not in ("messages", "request", "body", "choices")}
     if isinstance(rest.get("response"), dict):
         del rest["response"]

@@ -13,6 +13,7 @@ from calibrate.goldens import sheet_cells
 from calibrate.goldens.formats import chat, inspect_, label_studio, promptfoo
 from calibrate.goldens.formats.document import from_list
 from calibrate.goldens.formats.source import Record, Records, Source
+from calibrate.goldens.names import plain
 
 
 def adapt_document(name: str, document: Any) -> Source | None:
@@ -26,8 +27,9 @@ def adapt_document(name: str, document: Any) -> Source | None:
 def adapt(source: Source) -> Source:
     """``source``, flattened if its first record shows whose it is."""
     first = next((record for _, record in islice(source.records(), 1)), {})
-    if source.cells and sheet_cells.MARKER in first:
-        return _through(source, sheet_cells.from_cells, "a sheet that calibrate wrote", cells=False)
+    plain_names = set(map(plain, first))
+    if source.cells and sheet_cells.MARKER in plain_names:
+        return _through(source, _from_sheet, "a sheet that calibrate wrote", cells=False)
     if promptfoo.is_result(first):
         what = "promptfoo results. People's ratings are the labels, and the assertions' scores are scores"
         return _through(source, promptfoo.from_result, what, fixed={"label": [("human_rating",)]})
@@ -44,7 +46,7 @@ def adapt(source: Source) -> Source:
         return _through(
             source, chat.from_chat, "chat logs: the last assistant message, and the user's before it"
         )
-    if {"actual_output", "retrieval_context", "source_file"} <= first.keys():
+    if {"actual_output", "retrieval_context", "source_file"} <= plain_names:
         return _through(source, _from_deepeval_cells if source.cells else _from_deepeval, "DeepEval goldens")
     if {"user_input", "retrieved_contexts"} <= first.keys() or {"question", "contexts"} <= first.keys():
         source.notes.append("Read as a Ragas set.")
@@ -72,6 +74,12 @@ def _through(source: Source, convert: Callable[[Record], Record | None], what: s
     return replace(source, records=records, notes=notes, may_be_golden=False, **changes)
 
 
+def _from_sheet(record: Record) -> Record:
+    return sheet_cells.from_cells(
+        {plain(k) if plain(k) in sheet_cells.COLUMNS else k: v for k, v in record.items()}
+    )
+
+
 def _from_deepeval(record: Record) -> Record:
     rest = {key: value for key, value in record.items() if key != "name"}
     return {"id": record.get("name")} | rest
@@ -79,7 +87,7 @@ def _from_deepeval(record: Record) -> Record:
 
 def _from_deepeval_cells(record: Record) -> Record:
     """In its CSV, DeepEval joins lists with a bar and writes tables as JSON."""
-    record = _from_deepeval(record)
+    record = _from_deepeval({plain(key): value for key, value in record.items()})
     for key in ("context", "retrieval_context"):
         if record.get(key):
             record[key] = record[key].split("|")
