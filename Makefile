@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: demo test lint test-exports benchmarks figures
+.PHONY: demo test lint test-exports benchmarks figures docs
 
 demo: .venv/.core
 	$(BIN)/calibrate fit goldens/support.jsonl
@@ -31,6 +31,10 @@ figures: .venv/.core
 	$(BIN)/calibrate fit goldens/support.jsonl
 	rm -f figures/roc_*.png figures/scores_*.png
 	cp calibration/support/figures/*.png figures/
+
+docs: .venv/.dev
+	$(BIN)/python tests/fit/test_cli_reference.py
+	$(BIN)/python tests/checks/test_listing.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -25,8 +24,6 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for panel, modules in COMMANDS.items():
     for module in modules:
-        if not find_spec(f"calibrate.cli.{module}"):
-            continue
         app.command(module.rstrip("_"), rich_help_panel=panel)(
             import_module(f"calibrate.cli.{module}").command
         )

@@ -33,6 +33,8 @@ _PRONOUN_ONE = re.compile(
 _TOKEN = re.compile(
     r"(?P<digits>(?:(?<![^\s(=$€£])-)?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+))(?::00(?!\d))?|[^\W\d_]+|[^\s-]"
 )
+_NUMBER_WORDS = frozenset([*CARDINALS, *_WEAK, *_SCALES])
+_DIGIT, _LETTERS = re.compile(r"\d"), re.compile(r"[a-z]+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_WITH_DOTS = re.compile(r"-?[1-9]\d{0,2}(?:(?:\.\d{3}){2,}|(?:\.\d{3})+,\d+)")
 
@@ -93,7 +95,11 @@ def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
     """Each number, and whether it is firm. "First" or "once" can match a number but demands none."""
     total = part = Decimal(0)
     spoken: list[str] = []
-    prose = _PRONOUN_ONE.sub("once", text.fold(_LIST_MARKER.sub(" ", value)))
+    prose = text.fold(_LIST_MARKER.sub(" ", value))
+    if not _DIGIT.search(prose) and _NUMBER_WORDS.isdisjoint(_LETTERS.findall(prose)):
+        return
+    if "one" in prose:
+        prose = _PRONOUN_ONE.sub("once", prose)
     for match in [*_TOKEN.finditer(prose), None]:
         word = match.group() if match else ""
         if word in _SCALES and spoken:
