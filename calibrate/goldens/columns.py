@@ -7,7 +7,7 @@ from typing import Any
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError, nearest
 from calibrate.goldens import names
-from calibrate.goldens.labels import LabelWords
+from calibrate.goldens.labels import LabelWords, word
 from calibrate.goldens.row import FIELDS
 
 #: The keys that lead to a value: one for a column, more for a key inside an object.
@@ -51,7 +51,7 @@ def mapped(mapping: Mapping[str, str], columns: Mapping[Column, Any]) -> dict[st
     chosen: dict[str, Column | None] = {}
     for given, name in mapping.items():
         field = given if given.startswith(("scores.", "votes.")) else given.strip().lower()
-        if field.partition(".")[0] not in FIELDS:
+        if field not in FIELDS and not field.startswith(("scores.", "votes.")):
             raise InputError(
                 f'--map names the field "{given}", which a golden set lacks.{nearest(given, FIELDS)}\n'
                 f"Write --map FIELD=COLUMN, where FIELD is one of: {', '.join(FIELDS)}."
@@ -102,14 +102,24 @@ def guess(
             tied = _without_answer_key(tied, has_reference="reference" in ranked or "reference" in given)
         if len(tied) == 1:
             chosen[field] = tied[0]
+        elif field in ("reference", "context") and _are_numbered(tied):
+            chosen |= {f"{field}.{number}": column for number, column in enumerate(tied, 1)}
         elif field in (*_TEXTS, "label") and not best[0] and (need_output or field != "output"):
             raise ambiguous(field, tied)
-    if "reference" not in chosen and "reference" not in given:
+    if not chosen.keys() & {"reference", "reference.1"} and "reference" not in given:
         answers = [c for c in free if names.plain(title(c)) == "answer" and columns[c]]
         if answers and (answers[0] != chosen.get("output") or not need_output):
             chosen["reference"] = answers[0]
+    if "label" not in chosen and "label" not in given and words.named:
+        holders = [
+            c for c in free if c not in chosen.values() and any(word(v) in words.named for v in columns[c])
+        ]
+        if len(holders) == 1 and not names.is_machine_verdict(title(holders[0])) and "votes" not in chosen:
+            chosen["label"] = holders[0]
     if not native:
-        chosen |= _votes_and_scores([c for c in free if len(c) == 1], columns, words)
+        chosen |= _votes_and_scores(
+            [c for c in free if len(c) == 1 and c not in chosen.values()], columns, words
+        )
     return chosen
 
 
@@ -158,6 +168,12 @@ def _is_flag_or_number(value: Any) -> bool:
     return isinstance(value, (int, float)) or (
         isinstance(value, str) and value.replace(".", "", 1).replace(",", "", 1).lstrip("-").isdigit()
     )
+
+
+def _are_numbered(tied: Sequence[Column]) -> bool:
+    """Such as "Reference 1" and "Reference 2", which are one list."""
+    keys = [names.plain(title(column)) for column in tied]
+    return len(set(keys)) == len(keys) and len({key.rstrip("0123456789_") for key in keys}) == 1
 
 
 def _without_answer_key(tied: list[Column], *, has_reference: bool) -> list[Column]:

@@ -103,10 +103,14 @@ class Layout:
             value = record.get(column[0]) if len(column) == 1 else self.value(record, field)
             if "." in field:
                 group, _, name = field.partition(".")
+                if group in ("reference", "context"):
+                    data[group] = [*(data.get(group) or ()), value or None]
+                    continue
                 if group == "scores":
                     mark = self._marks.get(column[0], ".")
                     value = None if is_empty(value) else numbers.parse(value, mark)
-                data[group] = {**(data.get(group) or {}), name: value}
+                others = data.get(group)
+                data[group] = {**(others if isinstance(others, dict) else {}), name: value}
             elif self._cells and isinstance(value, str) and field not in ("output", "input"):
                 data[field] = _from_cell(field, value)
             else:

@@ -137,3 +137,17 @@ def test_a_table_of_numbers_needs_no_output(read):
     ]
     with pytest.raises(InputError, match="calibrate collect"):
         read("question,level\nq,1\n")
+
+
+def test_numbered_references_are_one_list(read):
+    rows = read("output,Reference 1,Reference 2\na,x,y\nb,,z\n")
+    assert [row.reference for row in rows] == [("x", "y"), ("z",)]
+
+
+def test_a_named_value_finds_its_column(read):
+    assert labels(read("Antwort;Bewertung\na;gut\nb;schlecht\n", pass_label=["gut"])) == ["pass", "fail"]
+
+
+def test_a_title_over_one_column_and_a_document_of_one_row(read):
+    assert [row.output for row in read("Round two\noutput\na\n")] == ["a"]
+    assert [row.output for row in read('{"output": "a", "context": [{"text": "x"}]}', "a.json")] == ["a"]

@@ -64,7 +64,11 @@ def from_document(name: str, document: Any, notes: Sequence[str] = ()) -> Source
             return from_document(name, values[0], notes)
         return from_list(name, [{"id": key, **row} for key, row in document.items()], notes)
     lists = [key for key, value in document.items() if _holds_rows(value)]
-    if not lists or "messages" in lists or (has_output and not any(names.suggests(key) for key in lists)):
+    if (
+        not lists
+        or "messages" in lists
+        or (has_output and not any(names.plain(key) in _HOLDERS for key in lists))
+    ):
         return from_list(name, [document] if document else [], notes)
     usual = [key for key in lists if names.plain(key) in _HOLDERS] or lists
     if len(usual) > 1:

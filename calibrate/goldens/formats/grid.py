@@ -24,15 +24,17 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     # A title fills far fewer cells than the rows under it.
     wide = [index for index, width in enumerate(widths) if width * 2 > usual]
     best = max(wide, key=lambda index: (known[index], widths[index] > 1, -index))
-    if known[best] < 2:
+    # One loosely fitting name may be a text in the data.
+    if known[best] < 2 and not any(_is_column_name(cell, mapped, names.USUAL) for cell in rows[best]):
         best = next(index for index in wide if widths[index] >= min(usual, widths[best]))
     return best, (known[best], widths[best])
 
 
-def _is_column_name(cell: str, mapped: Collection[str]) -> bool:
+def _is_column_name(cell: str, mapped: Collection[str], loosest: int = names.WEAK) -> bool:
     if len(cell) > 60:
         return False
-    return names.plain(cell) in mapped or (names.suggests(cell) is not None and not USUAL_WORDS.knows(cell))
+    _, sureness = names.suggests(cell) or ("", names.WEAK + 1)
+    return names.plain(cell) in mapped or (sureness <= loosest and not USUAL_WORDS.knows(cell))
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -71,7 +71,7 @@ def check(body: Json) -> Json:
     for table in tables:
         try:
             one = Check.from_table(table)
-            (finding,) = Tolerances([one]).check_batch([row])[0].findings
+            (finding,) = Tolerances([one]).replay([row])[0].findings
         except CalibrateError as error:
             lines.append({"error": str(error).removeprefix(f'metric "{table["scorer"]}": ')})
             continue
