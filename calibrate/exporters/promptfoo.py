@@ -65,6 +65,8 @@ def inert(value: Any) -> Any:
     if not isinstance(value, str) or not _ACTED_ON.search(value):
         return value
     escaped = re.sub(r'[\\"{}%#]', r"\\\g<0>", value).replace("\n", "\\n").replace("\r", "\\r")
+    # A template that mentions env is rendered once more, as the config loads.
+    escaped = escaped.replace("env", "en\\v")
     return f'{{{{ "{escaped}" }}}}'
 
 

@@ -34,7 +34,11 @@ class Finding:
         shown = number(self.value)
         if self.bounds.contains(float(shown)) != self.passed:
             shown = repr(self.value)
-        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {self.bounds})"
+        bounds = str(self.bounds)
+        for side in self.bounds.to_table().values():
+            if float(rounded := f"{side:.10g}") != side and abs(self.value - side) <= abs(side) * 1e-9:
+                bounds = bounds.replace(rounded, repr(side))
+        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {bounds})"
 
     def __str__(self) -> str:
         return self.comparison() + (f": {printable(self.detail)}" if self.detail else "")

@@ -1,0 +1,137 @@
+import json
+import re
+import runpy
+from importlib.resources import files
+
+import jsonschema
+import pytest
+import yaml
+
+from calibrate import InputError, StaleError, load_tolerances
+from calibrate.exporters import TARGETS, export
+
+SCHEMA = json.loads((files("calibrate.exporters") / "thresholds.schema.json").read_text())
+
+
+def written(folder, to, **options):
+    return list(export(load_tolerances(folder), to, folder / "out", **options).files)
+
+
+def set_status(folder, status):
+    path = folder / "tolerances.toml"
+    path.write_text(re.sub(r'status = "\w+"', f'status = "{status}"', path.read_text()))
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_an_edit_is_kept_unless_forced(project, to):
+    paths = written(project, to)
+    first = [path.read_text() for path in paths]
+    assert str(project) not in "".join(first)
+    paths[0].write_bytes(first[0].replace("\n", "\r\n").encode())
+    assert [path.read_text() for path in written(project, to)] == first
+    edited = first[-1].replace("tolerances.toml", "mine.toml") if to == "json" else f"{first[-1]}# mine\n"
+    paths[-1].write_text(edited)
+    with pytest.raises(InputError, match="--force"):
+        written(project, to, metrics=["embedding"])
+    assert [path.read_text() for path in paths] == [*first[:-1], edited]
+    assert [path.read_text() for path in written(project, to, force=True)] == first
+
+
+@pytest.mark.parametrize("to", TARGETS)
+@pytest.mark.parametrize("status", ["usable", "promising", "unproven"])
+def test_a_rule_that_is_not_usable_warns_and_the_file_says_so(project, caplog, to, status):
+    set_status(project, status)
+    warning = f"This rule is {status}, not usable"
+    for path in written(project, to):
+        assert (warning in path.read_text()) == (warning in caplog.text) == (status != "usable")
+
+
+def test_the_three_formats_agree_and_let_anyone_recompute_the_verdicts(project, checked):
+    data = json.loads(written(project, "json")[0].read_text())
+    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    jsonschema.validate(data, SCHEMA)
+    assert not jsonschema.Draft202012Validator(SCHEMA).is_valid(data | {"rule": {"kind": "blend"}})
+    del data["checksum"]
+    assert yaml.safe_load(written(project, "yaml")[0].read_text()) == data
+    names = runpy.run_path(written(project, "python")[0])
+    assert (names["RULE"], names["METRICS"]) == (data["rule"], data["metrics"])
+    thresholds = load_tolerances(project).thresholds
+    assert names["EMBEDDING_MIN"] == thresholds["embedding"].bounds.min
+    assert data["metrics"].keys() == thresholds.keys()
+    for line in checked.values():
+        blend = sum(weight * line["scores"][name] for name, weight in data["rule"]["weights"].items())
+        assert (blend >= names["BLEND_MIN"]) == line["passed"]
+
+
+def test_metric_exports_plain_thresholds_without_the_rules_figures(project):
+    data = json.loads(written(project, "json", metrics=["embedding", "tfidf"])[0].read_text())
+    jsonschema.validate(data, SCHEMA)
+    own = load_tolerances(project).thresholds
+    assert data["rule"]["bounds"] == {
+        n: {"min": own[n].bounds.min, "max": None} for n in ("embedding", "tfidf")
+    }
+    assert (data["status"], data["held_out"]) == (None, None)
+    assert "Fit with --metric embedding --metric tfidf" in data["warning"]
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_hostile_names_and_settings_stay_text(tmp_path, jsonl, to):
+    name = '9"""\nraise SystemExit # {{ 7*7 }} \'\x1b'
+    quoted = json.dumps(name)
+    jsonl([{"id": name, "input": name, "output": name, "label": "pass"}])
+    (tmp_path / "tolerances.toml").write_text(
+        f'[rule]\nkind = "single"\nmetric = {quoted}\n[metrics.{quoted}]\nscorer = "words"\nmax = 1e-05\n'
+        f'[evidence]\ngoldens = "rows.jsonl"\n[[checks]]\nscorer = "banned"\nphrases = [{quoted}]\n'
+    )
+    for path in written(tmp_path, to, metrics=[name]):
+        text = path.read_text()
+        assert "\x1b" not in text
+        assert not re.search(r"^raise SystemExit #", text, re.M)
+        if path.suffix == ".py":
+            compile(text, path, "exec")
+        elif to != "promptfoo":
+            data = json.loads(text) if to == "json" else yaml.safe_load(text)
+            jsonschema.validate(data, SCHEMA)
+            assert (data["metrics"][name]["max"], data["checks"][0]["settings"]["phrases"]) == (1e-05, [name])
+
+
+def test_promptfoos_own_scores_become_its_assertions(tmp_path, bounded):
+    rows = [{"input": "q", "output": "a", "reference": "file://x", "scores": {"mine": 1, "latency_ms": 5}}]
+    bounded(rows, {"mine": "min = 0.71", "latency_ms": "max = 900"})
+    result = export(load_tolerances(tmp_path), "promptfoo", tmp_path / "out")
+    assert any('--native "mine=KIND"' in warning for warning in result.warnings)
+    config = yaml.safe_load(written(tmp_path, "promptfoo", native={"mine": "similar"})[0].read_text())
+    assert config["defaultTest"]["assert"] == []
+    assert config["tests"][0]["assert"] == [
+        {"type": "similar", "value": '{{ "file://x" }}', "threshold": 0.71, "metric": "mine"},
+        {"type": "latency", "threshold": 900, "metric": "latency_ms"},
+    ]
+    with pytest.raises(InputError, match="one plain maximum"):
+        written(tmp_path, "promptfoo", native={"mine": "cost"})
+
+
+def test_a_stale_rule_is_not_exported(project):
+    path = project / "tolerances.toml"
+    path.write_text(path.read_text().replace("version = ", "version = 9"))
+    with pytest.raises(StaleError):
+        written(project, "json")
+    assert not (project / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--to", "promptfo"], 'Did you mean "promptfoo"'),
+        (["--to", "json", "--metric", "embeding"], 'Did you mean "embedding"'),
+        (["--to", "json", "--function", "a:b"], "It goes with: pytest"),
+        (["--to", "pytest", "--function", "a:b()"], "module:function"),
+        (["--to", "pytest", "--goldens", "gone.jsonl"], "gone.jsonl"),
+        (["--to", "promptfoo", "--native", "x"], "COLUMN=KIND"),
+        (["--to", "yaml", "--out", "tolerances.toml", "--force"], "another path"),
+        (["--to", "json", "--out", "support.jsonl", "--force"], "another path"),
+    ],
+)
+def test_bad_usage_exits_2_and_writes_nothing(project, cli, flags, message):
+    before = {path: path.read_bytes() for path in project.iterdir()}
+    assert message in cli("export", "tolerances.toml", *flags, status=2).stderr
+    assert {path: path.read_bytes() for path in project.iterdir()} == before
