@@ -26,6 +26,7 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/accuracy.py $(DATA) --plot figures/learning_curve.png
 	$(BIN)/python benchmarks/honesty.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
+	$(BIN)/python benchmarks/label_save.py
 
 figures: .venv/.core
 	$(BIN)/calibrate fit goldens/support.jsonl

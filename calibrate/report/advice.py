@@ -41,7 +41,7 @@ def next_steps(result: Calibration) -> list[str]:
     if result.model_labelled:
         steps.append(
             f"{count(result.model_labelled, 'label')} came from a model, so the figures measure agreement "
-            "with that model. Review them with `calibrate label`."
+            "with that model. Review them with `calibrate label --review`."
         )
     return steps
 

@@ -34,7 +34,7 @@ def blocks(page):
 def shows(printed, expected):
     """Each expected line is printed, with … standing for anything."""
     for line in expected.splitlines():
-        pattern = ".*".join(re.escape(" ".join(part.split())) for part in line.split("…"))
+        pattern = ".*".join(re.escape(part) for part in " ".join(line.split()).split("…"))
         assert re.search(pattern, " ".join(printed.split())), f"{line}\nis not in\n{printed}"
 
 
