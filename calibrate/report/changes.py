@@ -93,7 +93,7 @@ def _flips(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[str]:
         return ["No golden row flips."]
     flipped.sort(key=lambda pair: _right(pair[1]))
     mended = sum(_right(now) for _, now in flipped)
-    lines = [f"Flipped: {count(len(flipped), 'golden row')}, of which {mended} now match their label."]
+    lines = [f"Flipped: {count(len(flipped), 'golden row')}, {mended} for the better."]
     lines += [
         f"  {excerpt(now.id, 30)}: {_WORDS[was.passed]} -> {_WORDS[now.passed]}, labelled {now.row.label}: "
         f'"{excerpt(now.row.output, 50)}"'

@@ -75,9 +75,13 @@ def reject_unknown(table: Mapping[str, Any], known: Sequence[str]) -> None:
             )
 
 
+def _check_tables(document: Mapping[str, Any]) -> tuple[Table, ...]:
+    return checked("checks", document.get("checks", []), tuple[Table, ...])
+
+
 def parse_checks(document: Mapping[str, Any]) -> list[Check]:
     checks = []
-    for index, table in enumerate(checked("checks", document.get("checks", []), tuple[dict, ...]), 1):
+    for index, table in enumerate(_check_tables(document), 1):
         with place(f"check {index}"):
             checks.append(Check.from_table({key: value for key, value in table.items() if key != _PIN}))
     return checks
@@ -104,11 +108,11 @@ def parse(document: Table) -> Parsed:
     with place("[rule]"):
         rule = _parse_rule(document["rule"], thresholds) if "rule" in document else Rule()
     checks = parse_checks(document)
-    tables = checked("checks", document.get("checks", []), tuple[dict, ...])
-    pins = [checked(_PIN, table.get(_PIN, {}), dict) for table in tables]
+    written = _check_tables(document)
+    pins = [checked(_PIN, table.get(_PIN, {}), dict) for table in written]
     with place("[evidence]"):
         evidence = parse_evidence(checked("evidence", document.get("evidence", {}), dict))
-    edited = evidence.pop("seal", None) not in (None, rule_seal(document | {"checks": tables}))
+    edited = evidence.pop("seal", None) not in (None, rule_seal(document | {"checks": written}))
     return Parsed(rule, thresholds, checks, pins, unmeasured(evidence) if edited else evidence, edited)
 
 

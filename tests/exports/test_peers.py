@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -120,9 +119,8 @@ class Tool:
 @pytest.fixture(params=TOOLS)
 def tool(request, tmp_path, cli):
     if PEERS:
-        assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], (
-            "not isolated"
-        )
+        routes = Path("/proc/net/route").read_text().splitlines()[1:]
+        assert not routes, "run these through .ci/test-exports, where loopback is the only network"
     elif request.param != "pydantic-evals":
         pytest.skip("`make test-exports` runs this tool")
     return Tool(request.param, tmp_path, cli)
