@@ -94,9 +94,10 @@ def smoothed_minimum(scores: np.ndarray, labels: np.ndarray, sweep: Sweep, loss:
     grid = np.concatenate(((sweep.below[::step] + sweep.above[::step]) / 2, between))[:, None]
     blurred = loss(ndtr((failing - grid) / blur).sum(axis=1), ndtr((grid - passing) / blur).sum(axis=1))
     at = float(grid[np.argmin(blurred), 0])
-    # Labels that separate cleanly are always cut in the gap that separates them.
-    clean = np.flatnonzero(false_pass + false_fail == 0)
-    gap = int(clean[0]) if len(clean) else sweep.nearest_gap(at)
+    # Of the gaps close by, the best on the rows themselves. A clean split always counts as close.
+    distance = np.maximum(sweep.below - at, at - sweep.above)
+    near = np.flatnonzero((distance <= max(distance.min(), 0.12 * blur)) | (false_pass + false_fail == 0))
+    gap = int(near[np.lexsort((distance[near], losses[near].round(9)))[0]])
     margin = (sweep.above[gap] - sweep.below[gap]) / 10
     at = float(np.clip(at, sweep.below[gap] + margin, sweep.above[gap] - margin))
     return Cut(Bounds(min=sweep.cut(gap, at, slack=0.05)), float(losses[gap]))
