@@ -20,23 +20,23 @@ def vote(row: Row, name: str, label: Label) -> dict[str, Any]:
     """``name`` votes, and the majority becomes the label. A tie leaves none until someone decides."""
     if row.votes.get(name) == label:
         return {}
-    return counted(_votes_so_far(row) | {name: label})
+    votes = _votes_so_far(row) | {name: label}
+    # A model neither overturns what people decided, nor settles what they dispute.
+    return {"votes": votes} if name == MODEL and is_persons(row) else counted(votes)
 
 
 def counted(votes: dict[str, Label]) -> dict[str, Any]:
     """These votes, with their majority as the label."""
     winner = majority(votes)
-    agreed = [voter for voter, given in counted_votes(votes).items() if given == winner and voter != UNNAMED]
-    return decision(winner, ", ".join(agreed) or None) | {"votes": votes or None}
+    agreed = [voter for voter, given in counted_votes(votes).items() if given == winner]
+    named = [voter for voter in agreed if voter.rstrip("0123456789 ") != UNNAMED]
+    return decision(winner, ", ".join(named) or None) | {"votes": votes or None}
 
 
 def dispute(row: Row, name: str, label: Label) -> dict[str, Any]:
     """A label from ``name`` that contradicts the row's. The row keeps its own, and asks for a decision."""
     votes = _votes_so_far(row)
-    voter, times = name, 1
-    while votes.get(voter, label) != label:
-        times += 1
-        voter = f"{name} {times}"
+    voter = _free_name(votes, name, label)
     if voter in row.votes:
         return {}
     return {"votes": votes | {voter: label}, "disputed": True}
@@ -46,8 +46,18 @@ def _votes_so_far(row: Row) -> dict[str, Label]:
     """The votes, counting as one a label that was given outright."""
     votes = dict(row.votes)
     if row.label and (not votes or majority(votes) != row.label):
-        votes.setdefault(row.labelled_by or UNNAMED, row.label)
+        name = row.labelled_by or UNNAMED
+        votes[name if name == MODEL else _free_name(votes, name, row.label)] = row.label
     return votes
+
+
+def _free_name(votes: dict[str, Label], name: str, label: Label) -> str:
+    """``name``, with a number if a vote for the other label already stands under it."""
+    voter, times = name, 1
+    while votes.get(voter, label) != label:
+        times += 1
+        voter = f"{name} {times}"
+    return voter
 
 
 def is_persons(row: Row) -> bool:

@@ -130,3 +130,26 @@ def test_add(cli, tmp_path):
     assert "neither" in cli("add", "set.jsonl", "--output", "", "--label", "meh", status=2).stderr
     (row,) = read_goldens(tmp_path / "set.jsonl")
     assert (row.output, row.reference, row.tags, row.label) == ("two\nlines", ("r", "s"), ("t",), "pass")
+
+
+DECIDED = {"output": "a", "label": "fail", "votes": {"unnamed": "pass", "b.csv": "fail"}}
+
+
+@pytest.mark.parametrize("row", [DECIDED, DECIDED | {"votes": {"ana": "pass", "bo": "pass"}}])
+def test_a_models_vote_leaves_a_persons_decision(merged, row):
+    merged([row])
+    (after,) = merged([{"output": "a", "label": "pass"}], voter="model")
+    assert (after.label, after.labelled_by, after.votes["model"]) == ("fail", None, "pass")
+
+
+def test_a_models_vote_settles_no_dispute(merged):
+    merged([{"output": "a", "label": "pass"}], [{"output": "a", "label": "fail"}])
+    (after,) = merged([{"output": "a", "label": "fail"}], voter="model")
+    assert (after.label, after.undecided) == ("pass", True)
+
+
+def test_a_correction_counts_beside_the_unnamed_label_that_it_replaced(merged):
+    merged([{"output": "a", "label": "fail", "votes": {"unnamed": "pass"}}])
+    (after,) = merged([{"output": "a", "label": "fail"}], voter="ana")
+    assert (after.label, after.labelled_by) == ("fail", "ana")
+    assert after.votes == {"unnamed": "pass", "unnamed 2": "fail", "ana": "fail"}
