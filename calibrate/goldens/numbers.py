@@ -30,6 +30,12 @@ def parse(cell: Any, mark: str) -> Any:
     return float(bare)
 
 
+def among(values: Mapping[str, Any]) -> dict[str, float]:
+    """Those of a tool's results that are numbers or truth values, in quotes or not."""
+    parsed = {name: parse(value, ".") for name, value in values.items()}
+    return {name: value for name, value in parsed.items() if isinstance(value, (int, float))}
+
+
 def decimal_marks(
     columns: Mapping[str, Sequence[Any]], *, semicolons: bool
 ) -> tuple[dict[str, str], dict[str, str]]:

@@ -155,3 +155,23 @@ def test_chat_logs_give_the_last_exchange(read):
         ("And this?", "A cat.", None),
         ("Hi", "Hey", None),
     ]
+
+
+def test_quoted_scores_and_ratings_are_read(read):
+    components = [
+        {"pass": "true", "score": "0.8", "assertion": {"type": "similar"}},
+        {"pass": "false", "assertion": {"type": "human"}},
+    ]
+    result = {
+        "success": True,
+        "response": {"output": "a"},
+        "latencyMs": "120",
+        "namedScores": {"remark": "fine"},
+        "gradingResult": {"componentResults": components},
+    }
+    (row,) = read(json.dumps({"results": [result]}), "a.json")
+    assert (row.label, row.scores) == ("fail", {"similar": 0.8, "latency_ms": 120})
+
+    scores = {"f1": {"value": "0.5"}, "match": {"value": "C"}, "kind": {"value": "other"}}
+    sample = {"epoch": 1, "input": "q", "target": "a", "output": {"completion": "a"}, "scores": scores}
+    assert read(json.dumps([sample]), "b.json")[0].scores == {"f1": 0.5, "match": 1}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from calibrate.goldens import numbers
 from calibrate.goldens.formats.chat import content, first_choice, last_user_text, table, tables
 from calibrate.goldens.formats.source import Record
 
@@ -24,22 +25,18 @@ def from_sample(sample: Record) -> Record | None:
     text = table(sample.get("output")).get("completion") or (None if reply is None else content(reply))
     if text is None:
         return None
-    scores = {}
+    scores: dict[str, Any] = {}
     for name, score in table(sample.get("scores")).items():
         value = table(score).get("value")
-        for key, item in (
-            {f"{name}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {name: value}
-        ).items():
-            number = _GRADES.get(item) if isinstance(item, str) else item
-            if isinstance(number, (int, float)):
-                scores[key] = number
+        scores |= {f"{name}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {name: value}
+    graded = {name: _GRADES.get(v, v) if isinstance(v, str) else v for name, v in scores.items()}
     epoch = sample.get("epoch")
     return {
         "id": sample.get("id") if epoch in (1, None) else f"{sample.get('id')}-epoch-{epoch}",
         "input": _resolved(last_user_text(sample.get("input")), sample),
         "output": _resolved(text, sample),
         "reference": sample.get("target"),
-        "scores": scores,
+        "scores": numbers.among(graded),
         "metadata": sample.get("metadata") or None,
     }
 

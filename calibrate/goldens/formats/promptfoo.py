@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from calibrate.goldens import numbers
 from calibrate.goldens.formats.chat import table, tables
 from calibrate.goldens.formats.source import Record
+from calibrate.goldens.labels import USUAL_WORDS
 
 
 def results(document: Any) -> list[Record] | None:
@@ -37,7 +39,7 @@ def from_result(result: Record) -> Record | None:
     for component in [grading, *tables(grading.get("componentResults"))]:
         assertion = table(component.get("assertion"))
         if assertion.get("type") == "human":
-            record["human_rating"] = "pass" if component.get("pass") else "fail"
+            record["human_rating"] = USUAL_WORDS.read(component.get("pass"))
             record["note"] = component.get("comment") or record["note"]
         elif assertion and component is not grading:
             name = stem = str(assertion.get("metric") or assertion.get("type"))
@@ -50,4 +52,4 @@ def from_result(result: Record) -> Record | None:
     scores |= {
         name: result[key] for name, key in (("latency_ms", "latencyMs"), ("cost", "cost")) if key in result
     }
-    return record | {"scores": {k: v for k, v in scores.items() if isinstance(v, (int, float))}}
+    return record | {"scores": numbers.among(scores)}
