@@ -100,6 +100,10 @@ def guess(
         tied = [column for rank, column in ranked[field] if rank == best]
         if field == "output":
             tied = _without_answer_key(tied, has_reference="reference" in ranked or "reference" in given)
+            if [names.plain(title(column)) for column in tied] == ["answer"]:
+                # Beside "GPT-4 output" or "Bot reply", it may be the right answer and not the model's.
+                others = (column for _, column in ranked[field] if columns[column])
+                tied += [column for column in others if names.is_by_a_model(title(column))]
         if len(tied) == 1:
             chosen[field] = tied[0]
         elif field in ("reference", "context") and _are_numbered(tied):

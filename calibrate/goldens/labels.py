@@ -27,6 +27,11 @@ _USUAL: dict[str, Label] = {
     **dict.fromkeys(_PASS.split(), "pass"),
     **dict.fromkeys(_FAIL.split(), "fail"),
 }
+#: The words that answer a question, so that which of them is good depends on the question.
+YES_OR_NO = frozenset(
+    "yes y true t 1 wahr vrai verdadero vero verdadeiro waar ja oui sí si sim "
+    "no n false f 0 falsch faux falso onwaar nein non não nee".split()
+)
 _INVISIBLE = dict.fromkeys([0xFE0E, 0xFE0F, 0x200B, 0xFEFF, *range(0x1F3FB, 0x1F400)])
 
 
@@ -47,7 +52,10 @@ class LabelWords:
             if self.named.setdefault(word(value), "fail") != "fail":
                 raise InputError(f'"{value}" is given as both --pass-label and --fail-label. Keep one.')
         self.one_sided = len(set(self.named.values())) == 1
-        self._meanings = _USUAL | self.named
+        # Once "no" is a pass, "Y" can no longer be taken for one.
+        is_turned = any(name in YES_OR_NO and side != _USUAL[name] for name, side in self.named.items())
+        usual = {name: side for name, side in _USUAL.items() if not (is_turned and name in YES_OR_NO)}
+        self._meanings = usual | self.named
 
     def infer_other(self, values: Iterable[Any]) -> None:
         """With one side named and a single other value among ``values``, that value is the other side."""

@@ -19,7 +19,7 @@ from calibrate.goldens.columns import (
 )
 from calibrate.goldens.fields import is_empty
 from calibrate.goldens.formats.source import Record, Source
-from calibrate.goldens.labels import LabelWords
+from calibrate.goldens.labels import YES_OR_NO, LabelWords, word
 from calibrate.goldens.row import FIELDS, Row
 
 _LONGEST_CATEGORY = 30
@@ -56,6 +56,7 @@ class Layout:
         scored = {c[0]: columns[c] for f, c in self.fields.items() if f.startswith("scores.") and len(c) == 1}
         self._marks, unclear = numbers.decimal_marks(self._rest | scored, semicolons=source.semicolons)
         self._check_output(columns)
+        self._check_label(columns, is_guess=not native and "label" not in given)
         if not (source.cells or source.untyped):
             # Where numbers have a type, "1.10" in quotes is text on purpose, and float() reads it as it is.
             self._marks = {name: mark for name, mark in self._marks.items() if mark == "," or name in scored}
@@ -141,6 +142,31 @@ class Layout:
                 f"The columns are: {listing(columns)}.\n"
                 "Name it with --map output=COLUMN. If there are only inputs so far, `calibrate collect` "
                 "runs your model on them."
+            )
+
+    def _check_label(self, columns: Mapping[Column, list[Any]], *, is_guess: bool) -> None:
+        """Stop at a column of yes and no, or 1 and 0, in which yes may not mean pass."""
+        column = self.fields.get("label") or self.fields.get("votes")
+        if not column or self._words.named:
+            return
+        name = excerpt(title(column), 60)
+        cells = (cell.values() if isinstance(cell, dict) else [cell] for cell in columns.get(column, ()))
+        values = {word(value) for cell in cells for value in cell} & YES_OR_NO
+        if values and names.asks_about_a_fault(column[-1]):
+            yes, no = (
+                min((v for v in values if self._words.read(v) == side), default=usual)
+                for side, usual in (("pass", "yes"), ("fail", "no"))
+            )
+            raise InputError(
+                f'"{name}" names a fault, so "{yes}" there may mean fail.\n'
+                f"If it does, add --fail-label {yes} --pass-label {no}. If not, add --pass-label {yes}."
+            )
+        outputs = {word(value) for value in columns.get(self.fields.get("output", ()), ())}
+        if is_guess and "label" in self.fields and len(values) > 1 and outputs == values:
+            raise InputError(
+                f'"{name}" has the same values as the outputs, so it may hold the right answers.\n'
+                f"If it does, add {map_flag('reference', column)}. If it says which outputs pass, "
+                f"add {map_flag('label', column)}."
             )
 
     def _describe(self, columns: Mapping[Column, list[Any]], unclear: Mapping[str, str]) -> list[str]:

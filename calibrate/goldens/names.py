@@ -44,8 +44,16 @@ _WORDS = {
 }
 _ABOUT_A_FIELD = re.compile(
     r"(^|_)(ids?|idx|index|time|ms|seconds|tokens?|count|length|len|words|scores?|cost|latency|type|date|url|"
-    r"format|file|version|system|template|reason|lang|language|original)(_|$)"
+    r"format|file|version|system|template|reason|lang|language|original|relevanc[ey]|similarity)(_|$)"
 )
+_OUTPUT_JUDGED = re.compile(
+    r"(^|_)(output|response|answer|reply)_(is_)?(correct|correctness|right|ok|good|quality|rating|grade)$"
+)
+_FAULT = re.compile(
+    r"(?<![a-z])(hallucinat|toxic|unsafe|harmful|unfaithful|incorrect|wrong|error|fail|bad(?![a-z])|violat)"
+)
+_NO_FAULT = re.compile(r"(?<![a-z])(no|non|not|free|pass|passed|correct|right|good|ok|safe)(?![a-z])")
+_SPEAKER = re.compile(r"(^|_)(bot|chatbot|chatgpt|assistant|agent|generated)(_|$)")
 _MACHINE = re.compile(
     r"(^|_)(judge|judged|llm|gpt\w*|claude|gemini|llama|ai|model|auto\w*|machine|pred|predicted|grader|"
     r"evaluator|metric|success)(_|$)"
@@ -70,6 +78,15 @@ def is_machine_verdict(name: str) -> bool:
     return bool(_MACHINE.search(plain(name)))
 
 
+def is_by_a_model(name: str) -> bool:
+    return is_machine_verdict(name) or bool(_SPEAKER.search(plain(name)))
+
+
+def asks_about_a_fault(name: str) -> bool:
+    """Whether a yes in this column may well be a fail, as under "Hallucinated?"."""
+    return bool(_FAULT.search(name.casefold())) and not _NO_FAULT.search(name.casefold())
+
+
 def is_voter(name: str) -> bool:
     return plain(name) not in _NAMES and bool(_VOTER.fullmatch(plain(name))) and not is_machine_verdict(name)
 
@@ -82,6 +99,8 @@ def suggests(name: str) -> tuple[str, int] | None:
     words = set(key.split("_"))
     if len(words) > 4 or _ABOUT_A_FIELD.search(key):
         return None
+    if _OUTPUT_JUDGED.search(key):
+        return "label", WEAK
     for field, marks in _WORDS.items():
         if words.intersection(marks.split()):
             return None if field == "label" and is_machine_verdict(name) else (field, COMPOUND)

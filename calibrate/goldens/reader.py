@@ -73,7 +73,7 @@ class Reader:
             yield row
         if fillers:
             self.notes.append(
-                f"Left out {count(fillers, 'row')} with no texts or label, from {first_filler}."
+                f"Left out {count(fillers, 'unlabelled row')} with totals or no texts, from {first_filler}."
             )
         self.notes += [note for note in self.source.notes if note not in self.notes]
 

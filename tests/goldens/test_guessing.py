@@ -151,3 +151,66 @@ def test_a_named_value_finds_its_column(read):
 def test_a_title_over_one_column_and_a_document_of_one_row(read):
     assert [row.output for row in read("Round two\noutput\na\n")] == ["a"]
     assert [row.output for row in read('{"output": "a", "context": [{"text": "x"}]}', "a.json")] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "yes", "no", "options"),
+    [
+        ("hallucination_label", "yes", "no", {}),
+        ("Label (1=toxic)", "1", "0", {}),
+        ("Has errors?", "true", "false", {"map": {"label": "Has errors?"}}),
+    ],
+)
+def test_a_yes_under_the_name_of_a_fault_is_not_taken_for_a_pass(read, name, yes, no, options):
+    content = f"output,{name}\na,{yes}\nb,{no}\n"
+    with pytest.raises(InputError, match=f"--fail-label {yes} --pass-label {no}"):
+        read(content, **options)
+    assert labels(read(content, fail_label=[yes], pass_label=[no], **options)) == ["fail", "pass"]
+    assert labels(read(content, pass_label=[yes], **options)) == ["pass", "fail"]
+    assert labels(read(f"output,{name}\na,good\nb,bad\n", **options)) == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("name", ["Pass/Fail", "Label (1=correct; 0=wrong)", "non_toxic_label"])
+def test_a_name_that_asks_for_no_fault_reads_as_usual(read, name):
+    assert labels(read(f'output,"{name}"\na,1\nb,0\n')) == ["pass", "fail"]
+
+
+def test_once_no_is_a_pass_no_spelling_of_yes_is(read):
+    content = "output,label\na,yes\nb,Y\nc,no\n"
+    with pytest.raises(InputError, match='"yes" is neither pass nor fail'):
+        read(content, pass_label=["no"])
+    assert labels(read(content, pass_label=["no"], fail_label=["yes", "y"])) == ["fail", "fail", "pass"]
+
+
+def test_a_classifiers_right_answers_are_not_taken_for_labels(read):
+    content = "question,prediction,gold_label\na,yes,yes\nb,no,no\nc,no,yes\n"
+    with pytest.raises(InputError, match="--map reference=gold_label"):
+        read(content)
+    rows = read(content, map={"reference": "gold_label"})
+    assert [(row.reference, row.label) for row in rows] == [("yes", None), ("no", None), ("yes", None)]
+    assert labels(read(content, map={"label": "gold_label"})) == ["pass", "fail", "pass"]
+
+
+@pytest.mark.parametrize("name", ["GPT-4 output", "Chatbot Response"])
+def test_answer_is_not_taken_for_the_output_beside_a_models_text(read, name):
+    content = f"Question,Answer,{name}\nq,right,said\n"
+    with pytest.raises(InputError, match=f"--map 'output={name}'"):
+        read(content)
+    (row,) = read(content, map={"output": name})
+    assert (row.output, row.reference) == ("said", "right")
+
+
+@pytest.mark.parametrize("name", ["Answer correct?", "Answer OK?", "Response quality"])
+def test_a_verdict_on_the_answer_is_the_label_and_not_the_output(read, name):
+    (row,) = read(f"Question,Bot answer,{name}\nq,a,good\n")
+    assert (row.output, row.label) == ("a", "pass")
+    with pytest.raises(InputError, match="no column looks like"):
+        read(f"Question,Bot said,{name}\nq,a,good\n")
+
+
+def test_votes_on_a_fault_are_not_taken_for_passes(read):
+    result = '{"from_name": "hallucinated", "value": {"choices": ["Yes"]}}'
+    content = '[{"data": {"output": "a"}, "annotations": [{"completed_by": 1, "result": [' + result + "]}]}]"
+    with pytest.raises(InputError, match="--fail-label yes"):
+        read(content, "a.json")
+    assert labels(read(content, "a.json", fail_label=["yes"], pass_label=["no"])) == ["fail"]
