@@ -1,6 +1,8 @@
 """What the output must say, and must not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from os.path import commonprefix
 from typing import Literal
 
@@ -9,7 +11,7 @@ from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.scorers import patterns
 from calibrate.scorers.base import YES, FallbackScorer, RowScorer, Score, YesNo
-from calibrate.scorers.phrases import is_edge, occurs, plain, quoted
+from calibrate.scorers.phrases import is_edge, occurs, plain, quoted, readings
 from calibrate.scorers.settings import require_items
 
 _AROUND = " .,;:!?。！？\"'`*"
@@ -88,6 +90,11 @@ class _Phrases(RowScorer):
     def __post_init__(self) -> None:
         require_items("phrases", self.phrases)
 
+    def _pairs(self, output: str) -> Iterator[tuple[str, str]]:
+        """Each reading of the output, with each phrase."""
+        phrases = [plain(phrase, self.case_sensitive) for phrase in self.phrases]
+        return product(readings(output, self.case_sensitive), phrases)
+
 
 class Keywords(_Phrases):
     """Share of the `phrases` that the output has."""
@@ -109,19 +116,21 @@ class StartsWith(_Phrases):
     """The output starts with one of the `phrases`."""
 
     def score_row(self, row: Row) -> Score:
-        output = plain(row.output, self.case_sensitive)
-        for phrase in (plain(phrase, self.case_sensitive) for phrase in self.phrases):
+        for output, phrase in self._pairs(row.output):
             if output.startswith(phrase) and (not self.whole_words or is_edge(output, len(phrase))):
                 return Score(1)
         return Score(0, f'must start with {_choice(self.phrases)}, not "{excerpt(row.output.strip(), 40)}"')
 
 
 class EndsWith(_Phrases):
-    """The output ends with one of the `phrases`."""
+    """The output ends with one of the `phrases`.
+
+    A full stop or an exclamation mark may follow a phrase that ends in a letter or a digit.
+    """
 
     def score_row(self, row: Row) -> Score:
-        output = plain(row.output, self.case_sensitive)
-        for phrase in (plain(phrase, self.case_sensitive) for phrase in self.phrases):
+        for whole, phrase in self._pairs(row.output):
+            output = whole.rstrip(".!。") if phrase[-1:].isalnum() else whole
             if output.endswith(phrase) and (
                 not self.whole_words or is_edge(output, len(output) - len(phrase))
             ):
@@ -185,8 +194,10 @@ def _sorted_out(
     how: Contains | _Phrases, output: str, phrases: tuple[str, ...]
 ) -> tuple[list[str], list[str]]:
     """The phrases that the output has, and those that it lacks."""
-    haystack = plain(output, how.case_sensitive)
-    has = {phrase: occurs(haystack, plain(phrase, how.case_sensitive), how.whole_words) for phrase in phrases}
+    texts = readings(output, how.case_sensitive)
+    has = {
+        p: any(occurs(text, plain(p, how.case_sensitive), how.whole_words) for text in texts) for p in phrases
+    }
     return [phrase for phrase in phrases if has[phrase]], [phrase for phrase in phrases if not has[phrase]]
 
 

@@ -12,6 +12,7 @@ _PLAIN = str.maketrans("‘’‚‛ʼ“”„‟‐‑", "'''''\"\"\"\"--", "\
 # "can" is not in "can't", nor "7" in "7.5"; "Tobin" is in "Tobin's".
 _GOES_ON = re.compile(r"(?<=[nN])'[tT]\b|(?<=\d)[.,]\d")
 _CAME_BEFORE = re.compile(r"(?<=\d[.,])\d")
+_EMPHASIS = re.compile(r"(?<![\w*])[*_]{1,3}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,3}(?![\w*])|(?<![\d\s*])\*\*")
 
 
 def plain(value: str, case_sensitive: bool = False) -> str:
@@ -19,6 +20,12 @@ def plain(value: str, case_sensitive: bool = False) -> str:
     if not value.isascii():
         value = unicodedata.normalize("NFKC", value).translate(_PLAIN)
     return " ".join((value if case_sensitive else value.casefold()).split())
+
+
+def readings(value: str, case_sensitive: bool = False) -> set[str]:
+    """The ``plain`` text as it is written, and as it reads once Markdown's emphasis is rendered."""
+    written = plain(value, case_sensitive)
+    return {written, _EMPHASIS.sub("", written)} if "*" in written or "_" in written else {written}
 
 
 def places(haystack: str, phrase: str, whole_words: bool = True) -> Iterator[int]:

@@ -36,7 +36,7 @@ def test_the_checks_page(root, project, cli):
 def test_the_table_of_phrases(root, score):
     page = (root / "docs" / "checks.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \| `([^`]+)` \|$", page, re.MULTILINE)
-    assert len(rows) == 5
+    assert len(rows) == 6
     for phrase, found, not_found in rows:
         assert [score("contains", text, phrases=phrase).value for text in (found, not_found)] == [1, 0]
 

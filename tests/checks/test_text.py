@@ -33,6 +33,13 @@ from calibrate import Check, InputError
         ("कम", "कमी", False),
         ("a.c", "abc", False),
         ("x", "", False),
+        ("30 days", "It takes **30** days.", True),
+        ("I am unable", "I am _unable_ to", True),
+        ("九点开门", "商店**九点**开门", True),
+        ("**Note**", "**Note**: no", True),
+        ("**Note**", "Note: no", False),
+        ("23", "2*3 or 2**3", False),
+        ("userid", "user_id", False),
     ],
 )
 def test_phrases_are_whole_words_with_case_and_quotes_folded(score, phrase, output, found):
@@ -146,3 +153,13 @@ def test_a_runaway_pattern_is_unscored(score, mode):
 def test_a_bad_check_is_refused_when_it_is_built(name, settings, message):
     with pytest.raises(InputError, match=message):
         Check(name, **settings)
+
+
+def test_the_ends_are_read_through_emphasis_and_a_full_stop(score):
+    for output in ("**Answer:** 4", "**Answer**: 4", "*Answer:* 4"):
+        assert score("starts_with", output, phrases=["Answer:"]).value == 1
+    assert score("starts_with", "* Answer: 4", phrases=["Answer:"]).value == 0
+    for output in ("Well, thank you.", "**Thank you!**"):
+        assert score("ends_with", output, phrases=["thank you"]).value == 1
+    assert score("ends_with", "Thank you?", phrases=["thank you"]).value == 0
+    assert score("ends_with", '{"a": 1}.', phrases=["}"]).value == 0
