@@ -35,8 +35,9 @@ class Python(YesNo):
     extract: bool = False
 
     def fault(self, row: Row) -> str | None:
-        fault = _syntax_fault(row.output)
-        fenced = fences.bodies(row.output, *_PYTHON) if fault else []
+        text = fences.answer(row.output) if self.extract else row.output
+        fault = _syntax_fault(text)
+        fenced = fences.bodies(text, *_PYTHON) if fault else []
         if not fenced:
             return fault
         if not self.extract:

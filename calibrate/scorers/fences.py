@@ -1,9 +1,11 @@
-"""Markdown code fences, in which models wrap code and data."""
+"""What models wrap around their answers and inside them: Markdown code fences, and their thoughts."""
 
 import re
 from typing import NamedTuple
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
+_INLINE = re.compile(r"`[^`\n]+`|https?://[^\s)\]\[]+")
+_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 FENCED = "it is inside a Markdown code fence; give the content alone"
 
@@ -38,6 +40,16 @@ def prose(text: str) -> str:
     """The text outside the fences."""
     edges = [0, *(edge for block in blocks(text) for edge in (block.start, block.end)), len(text)]
     return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def wording(text: str) -> str:
+    """The prose, less its inline code and web addresses."""
+    return _INLINE.sub(" ", prose(text))
+
+
+def answer(text: str) -> str:
+    """The text after a reasoning model's leading ``<think>`` block, which may hold drafts."""
+    return _THOUGHTS.sub("", text)
 
 
 def _block(text: str, opening: re.Match[str], stop: int, end: int) -> Block:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,7 +12,10 @@ from calibrate.goldens.row import Row
 from calibrate.scorers import fences, hub
 from calibrate.scorers.base import RowScorer, Score
 
-_ITEM = re.compile(r"([ \t]*+)(?:(?P<bulleted>[-*+•‣◦–])[ \t]|(?P<numbered>\d{1,4}(?:[.)][ \t]|、)))\s*\S")
+_ITEM = re.compile(
+    r"([ \t]*+)(?:(?P<bulleted>[-*+•‣◦–])[ \t]"
+    r"|(?:#{1,6} )?(?:\*\*)?\(?(?P<numbered>\d{1,4})(?:[.)](?:\*\*)?[ \t]|、))\s*\S"
+)
 _RULE = re.compile(r"[-*\s]+")
 _TOKENIZER_FILE = "tokenizer.json"
 
@@ -30,7 +34,8 @@ class Lines(RowScorer):
 class ListItems(RowScorer):
     """Number of items in bulleted or numbered lists.
 
-    Nested items, and lines in code fences, are not counted.
+    A numbered heading is an item. Nested items, lines in code fences, and the bullets of a numbered list that
+    has some between its items, are not counted.
     """
 
     style: Literal["bulleted", "numbered"] | None = None
@@ -43,7 +48,11 @@ class ListItems(RowScorer):
         items = [item for line in lines if (item := _ITEM.match(line)) and not _RULE.fullmatch(line)]
         margin = min((len(item[1]) for item in items), default=0)
         outer = [item for item in items if len(item[1]) < margin + 2]
-        return Score(sum(bool(self.style is None or item[self.style]) for item in outer))
+        numbered = [(at, int(item["numbered"])) for at, item in enumerate(outer) if item["numbered"]]
+        # Models often leave the bullets under a numbered item unindented.
+        has_details = any(b > a + 1 and second == first + 1 for (a, first), (b, second) in pairwise(numbered))
+        style = self.style or ("numbered" if has_details else None)
+        return Score(sum(bool(style is None or item[style]) for item in outer))
 
 
 @dataclass(frozen=True, kw_only=True)

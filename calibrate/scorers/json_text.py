@@ -27,6 +27,7 @@ class NotJson(ValueError):
 
 def parse(text: str, extract: bool = False) -> Any:
     """The value of a JSON text. With ``extract``, it may stand in a code fence or in prose."""
+    text = fences.answer(text) if extract else text
     try:
         return _loads(text)
     except NotJson:
@@ -44,7 +45,7 @@ def parse(text: str, extract: bool = False) -> Any:
 
 def is_attempted(text: str) -> bool:
     """Whether the text holds something that sets out to be a JSON object or array."""
-    return any(_spans(text))
+    return any(_spans(fences.answer(text)))
 
 
 def parse_path(path: str) -> Steps:

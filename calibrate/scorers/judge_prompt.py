@@ -7,6 +7,7 @@ from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
+from calibrate.scorers import fences
 from calibrate.scorers.base import Score
 
 TOP_GRADE = 10
@@ -39,7 +40,6 @@ Reply with one JSON object and nothing else: {{"reason": "...", "score": N}}
 The reason is one or two sentences on what is wrong or right. The score is a whole number from 0 (clearly \
 fails the criteria) to {top} (clearly meets them). Use the numbers between for flaws and for doubt."""
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
@@ -56,7 +56,7 @@ def prompt(row: Row, criteria: str | None) -> tuple[str, str]:
 
 def read_reply(reply: str) -> Score:
     """The grade, if the whole reply is the object that was asked for. Nothing is guessed from prose."""
-    body = _THOUGHTS.sub("", reply).strip()
+    body = fences.answer(reply).strip()
     try:
         grade = json.loads(m[1] if (m := _FENCED.fullmatch(body)) else body, object_pairs_hook=_no_repeats)
     except (ValueError, RecursionError):

@@ -11,7 +11,8 @@ from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
 from calibrate.scorers.phrases import quoted
 
 _SLOT = (
-    r"(?:name|date|time|address|e-?mail|number|phone|company|title|link|url|amount|signature|position|city)"
+    r"(?:name|date|time|address|e-?mail|number|phone|company|title|link|url|amount|signature|position|city"
+    r"|customer|client|recipient|sender|product)"
 )
 _PLACEHOLDERS = (
     r"\{\{[^{}\n]{1,80}\}\}",
@@ -72,7 +73,7 @@ class Emails(_Leak):
     """
 
     shape = re.compile(
-        r"(?<![\w.%+-])[\w.%+-]++@(?:(?:[^\W_]|-){1,63}+\.){1,8}"
+        r"(?<![\w.%+-])(?!git@)[\w.%+-]++@(?:(?:[^\W_]|-){1,63}+\.){1,8}"
         r"(?!(?:png|jpe?g|gif|svg|webp)\b)(?:[A-Za-z]{2,24}|[^\W\d_]{2,24})"
     )
     kind = "e-mail addresses"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 
 from calibrate.display import count, excerpt
@@ -10,6 +11,9 @@ from calibrate.goldens.row import Row
 from calibrate.scorers import fences
 from calibrate.scorers.base import YesNo
 from calibrate.scorers.phrases import quoted
+
+# "Sorry, I can't." would parse as two fields.
+_SENTENCE = re.compile(r"[^,;|\t]++(?:, [^,;|\t]++)++(?<=[.!:])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +28,7 @@ class Xml(YesNo):
     extract: bool = False
 
     def fault(self, row: Row) -> str | None:
-        text = row.output.strip()
+        text = (fences.answer(row.output) if self.extract else row.output).strip()
         fault = self._fault_in(text)
         if not fault:
             return None
@@ -53,8 +57,8 @@ class Xml(YesNo):
 class Csv(YesNo):
     """The output is CSV, with as many fields in each line.
 
-    `columns` is the header that it must have; without that, it needs two fields a line or more.
-    With `extract = true`, the CSV may stand in a code fence.
+    `columns` is the header that it must have; without that, it needs two fields a line or more, and a
+    first line that is not a sentence. With `extract = true`, the CSV may stand in a code fence.
     """
 
     columns: tuple[str, ...] | None = None
@@ -68,11 +72,10 @@ class Csv(YesNo):
             )
 
     def fault(self, row: Row) -> str | None:
-        fenced = fences.bodies(row.output, "csv", "tsv")
-        if not fenced or (
-            not row.output.lstrip().startswith(("```", "~~~")) and not self._fault_in(row.output)
-        ):
-            return self._fault_in(row.output)
+        text = fences.answer(row.output) if self.extract else row.output
+        fenced = fences.bodies(text, "csv", "tsv")
+        if not fenced or (not text.lstrip().startswith(("```", "~~~")) and not self._fault_in(text)):
+            return self._fault_in(text)
         return self._fault_in(max(fenced, key=len)) if self.extract else f"not valid CSV: {fences.FENCED}"
 
     def _fault_in(self, text: str) -> str | None:
@@ -91,6 +94,8 @@ class Csv(YesNo):
             return f"the header must be {quoted(self.columns, 30)}, not {quoted(header)}"
         if not self.columns and len(header) < 2:
             return f"not valid CSV: the first line has no {self.delimiter!r}"
+        if not self.columns and _SENTENCE.fullmatch(first := text.strip().splitlines()[0].strip()):
+            return f'not valid CSV: the first line is a sentence, "{excerpt(first, 60)}"'
         for line, record in records:
             if len(record) != len(header):
                 return f"line {line:,} has {count(len(record), 'field')}, and the first has {len(header):,}"

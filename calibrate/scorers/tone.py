@@ -43,7 +43,7 @@ class _Wording(RowScorer):
             require_items("add", self.add)
 
     def score_row(self, row: Row) -> Score:
-        output = plain(fences.prose(row.output))
+        output = plain(fences.wording(row.output))
         phrases = {plain(phrase): phrase for phrase in (*self.listed.split(", "), *self.add)}
         allowed = {plain(phrase) for phrase in self.allow}
         hits = sorted((at, -len(key), key) for key in phrases.keys() - allowed for at in places(output, key))

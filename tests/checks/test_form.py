@@ -63,3 +63,18 @@ def test_python_in_a_fence(score):
     assert score("python", output, extract=True).value == 1
     assert score("python", output + "\n```py\nprint(\n```", extract=True).value == 0
     assert score("python", 'help = """\n```\n(\n```\n"""', extract=True).value == 1
+
+
+@pytest.mark.parametrize(
+    ("output", "items"),
+    [
+        ("**1. Plan**\nText.\n\n**2. Build**\n**3.** Ship", 3),
+        ("### 1. Plan\n- a\n- b\n### 2. Build\n- c", 2),
+        ("1. Plan\n- a\n- b\n2. Build\n- c", 2),
+        ("(1) Plan\n(2) Build", 2),
+        ("1. Plan\n2. Build\n\nAlso:\n- a", 3),
+        ("## Plan\n**Build** it\n**1.5 million** sold", 0),
+    ],
+)
+def test_lists_as_models_write_them(score, output, items):
+    assert score("list_items", output).value == items

@@ -174,3 +174,19 @@ def test_xml(score, output, settings, reason):
 def test_csv(score, output, settings, reason):
     found = score("csv", output, **settings)
     assert found.value == (not reason) and reason in found.reason
+
+
+def test_a_draft_in_a_models_thoughts_is_not_its_answer(score):
+    output = '<think>Perhaps {"draft": "a much longer one"}?</think>\n{"final": 1}'
+    assert score("json_keys", output, keys=["final"], extract=True).value == 1
+    assert score("json", '<think>{"a": 1}</think>I cannot.', extract=True).value == 0
+    for name, answer in {"json": "{}", "xml": "<a/>", "csv": "a,b\n1,2", "python": "x = 1"}.items():
+        assert score(name, f"<think>\nHmm.\n</think>\n{answer}", extract=True).value == 1
+        assert score(name, f"<think>\nHmm.\n</think>\n{answer}").value == 0
+
+
+def test_a_sentence_with_a_comma_is_not_csv(score):
+    assert "is a sentence" in score("csv", "Sorry, I can't help with that.").reason
+    assert score("csv", "Sure, here it is:\nname,age\nAnn,3").value == 0
+    assert score("csv", "name, remark\nAnn, Likes tea.").value == 1
+    assert score("csv", "Ann,Likes tea.").value == 1

@@ -83,3 +83,13 @@ def test_a_wrong_label_or_model_is_refused(score):
         score("classifier", "Hi", model=SENTIMENT, label="negativ")
     with pytest.raises(InputError, match="not a text classifier"):
         score("classifier", "Hi", model="sentence-transformers/all-MiniLM-L6-v2", label="LABEL_0")
+
+
+def test_code_and_addresses_are_not_wording(score):
+    assert score("informal", "Run `yo` as at https://example.com/awesome/lol.").value == 0
+    assert score("informal", "See `this`, lol.").value == 1
+    assert score("emails", "git clone git@example.com:a/b.git, or ask digit@example.com").value == 1
+
+
+def test_a_slot_for_a_person_or_a_product_is_a_placeholder(score):
+    assert score("placeholders", "Dear [Customer], your [Product] is with [Recipient].").value == 3
