@@ -10,15 +10,20 @@ from calibrate.scorers import fences, patterns
 from calibrate.scorers.base import YES, RowScorer, Score
 from calibrate.scorers.phrases import plain, quoted
 
-_MARKER = re.compile(r"[\[【]\^?([^\[\]【】\n]{1,200}?)\^?[\]】](?!\()")
+# A link is a citation only if its text is a number.
+_MARKER = re.compile(
+    r"(?:\[(?=\d{1,3}\]\()|[\[【](?![^\[\]\n]{1,200}+\]\()\^?)([^\[\]【】\n]{1,200}?)\^?[\]】]"
+)
 _LEADING_MARKER = re.compile(rf"^[ \t]*{_MARKER.pattern}", re.MULTILINE)
 _IDENTIFIER = re.compile(
-    r"(?:(?:sources?|doc(?:ument)?s?|passages?|refs?)(?:: ?| #?))?"
-    r"(?P<id>(?=\S*(?:\d|\w[-_.:/#]\w))[\w.:/#–-]+)",
+    r"(?:(?:sources?|doc(?:ument)?s?|passages?|refs?)(?:(?P<colon>:) ?| #?))?"
+    r"(?P<id>(?(colon)|(?=\S*(?:\d|\w[-_.:/#]\w)))[\w.:/#–-]+)",
     re.IGNORECASE,
 )
-_RANGE = re.compile(r"(\d{1,3})[-–](\d{1,3})")
+_PLACE = re.compile(r"[,;] ?(?:pp?\.|pages? |section |§) ?[\d.–-]+|†.*", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:source|doc|document|passage)[_-]?(\d+)")
 _CODE = re.compile(r"`[^`\n]+`")
+_RANGE = re.compile(r"(\d{1,3})[-–](\d{1,3})")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,9 +77,10 @@ class CitedIds(Citations):
         retrieved = self._retrieved(row)
         if retrieved is None:
             return Score(None, f"the row has no {self.field} or context")
-        known = {plain(name) for name in retrieved}
+        # "Doc 1" is cited as "1", and the passage numbered 2 may be cited as "doc2".
+        known = {plain(name) for given in retrieved for name in (given, *_short_name(given))}
         cited = {plain(name): name for name in self.cited(row.output)}
-        unknown = [name for key, name in cited.items() if key not in known]
+        unknown = [name for key, name in cited.items() if not {key, _NUMBERED.sub(r"\1", key)} & known]
         if not unknown:
             return Score(1)
         reason = f"cites {quoted(unknown)}, but the sources are {quoted(retrieved, 20) or 'none'}"
@@ -91,10 +97,14 @@ class CitedIds(Citations):
         return marked or [str(number) for number in range(1, len(passages) + 1)] or None
 
 
+def _short_name(name: str) -> list[str]:
+    return [match["id"]] if (match := _IDENTIFIER.fullmatch(name)) else []
+
+
 def _identifiers(inside: str) -> list[str]:
     """What one pair of brackets cites. Nothing, if it holds prose, as ``[sic]`` does."""
     names: list[str] = []
-    for part in re.split("[,;，]", inside):
+    for part in re.split("[,;，]", _PLACE.sub("", inside)):
         if not (match := _IDENTIFIER.fullmatch(part.strip())):
             return []
         span = _RANGE.fullmatch(match["id"])

@@ -10,6 +10,10 @@ from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score
 from calibrate.scorers.numbers import numbers_in
 
 _SCIENTIFIC = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE][-+]?\d{1,2}\b")
+# Not a part of a date, such as 1/2/2025.
+_FRACTION = re.compile(r"(?<![\w./])(?:(\d{1,9}) )?(\d{1,9})/([1-9]\d{0,8})(?![\w/]|\.\d)")
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_DEBT = re.compile(r"(?<![^\s(])[-−]([$€£])(?=\d)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +21,8 @@ class NumberError(PairScorer):
     """Distance of the output's number from the reference's; `max` is the tolerance.
 
     With `relative = true` it is a share of the reference's, unless that is 0. Of several numbers in a text,
-    `pick` takes the "last" or the "first". An output with no number fails a check, and has no score in a fit.
+    `pick` takes the "last" or the "first". A fraction, such as 3/4, is one number. An output with no number
+    fails a check, and has no score in a fit.
     """
 
     relative: bool = False
@@ -40,9 +45,16 @@ class NumberError(PairScorer):
         )
 
     def _number(self, text: str) -> Decimal | None:
-        found = [value for value, firm in numbers_in(_SCIENTIFIC.sub(_written_out, text)) if firm]
+        text = _FRACTION.sub(_divided, _LATEX_FRACTION.sub(r"\1/\2", text))
+        text = _DEBT.sub(r"\1-", _SCIENTIFIC.sub(_written_out, text))
+        found = [value for value, firm in numbers_in(text) if firm]
         return found[-1 if self.pick == "last" else 0] if found else None
 
 
 def _written_out(match: re.Match[str]) -> str:
     return f"{Decimal(match[0]):f}"
+
+
+def _divided(match: re.Match[str]) -> str:
+    whole, above, below = match.groups("0")
+    return f"{Decimal(whole) + Decimal(above) / Decimal(below):f}"

@@ -17,6 +17,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _CLITIC = re.compile(r"['’](?:s|m|d|ll|re|ve)$|n['’]t$", re.IGNORECASE)
 _INITIALS = re.compile(r"\b(?:[A-Z]\.){2,}")
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.? ")
+_POINTER = re.compile(r"\b(?:Source|Document|Doc|Passage|Step)(?= #?\d)")
 _BREAK = re.compile(r"""[:;"“(|]|\s[-–—]\s""")
 # The last two are what is left of "can't" and "won't".
 _NEVER = frozenset(["i", "ok", "am", "pm", "the", "yep", "yup", "nope", "ca", "wo"])
@@ -51,7 +52,8 @@ class Names(PairScorer):
 
 def names_in(value: str) -> Iterator[str]:
     """The words that are written as names."""
-    prose = _TITLE.sub("the ", _joined_initials(fences.prose(unicodedata.normalize("NFC", value))))
+    prose = _joined_initials(fences.prose(unicodedata.normalize("NFC", value)))
+    prose = _POINTER.sub("the", _TITLE.sub("the ", prose))
     for clause in (part for sentence in text.sentences(prose) for part in _BREAK.split(sentence)):
         words = [_CLITIC.sub("", word) for word in _WORD.findall(clause)]
         heading = (

@@ -8,7 +8,7 @@ from calibrate import Check, Tolerances
     [
         ("It opens at nine [1], and shuts at five[2][3].", 3),
         ("Yes [1, 2] [4-6] [^7] [doc-8] [Source 9] 【10】 [refund-policy]", 10),
-        ("He said [sic] [see above] [x] [1](https://example.com) and `a[0]`.", 0),
+        ("He said [sic] [see above] [x] [v2](https://example.com) and `a[0]`.", 0),
     ],
 )
 def test_citation_markers(score, output, count):
@@ -93,3 +93,40 @@ def test_made_up_numbers_and_budgets_are_checks():
     assert tolerances.check("Gate 3.", context="Gate 2 opens at 9.", latency=1.5).passed is False
     assert tolerances.check("Gate 2.", context="Gate 2 opens at 9.", scores={"latency": 2.5}).passed is False
     assert tolerances.check("Gate 2.", context="Gate 2 opens at 9.").passed is None
+
+
+@pytest.mark.parametrize(
+    ("output", "cited"),
+    [
+        ("Paris [7](https://example.com/a).", '"7"'),
+        ("Paris [Source 7, page 3] and [8, pp. 3-4].", '"7", "8"'),
+        ("Paris【4:0†source】", '"4:0"'),
+        ("Paris [Source: FAQ].", '"FAQ"'),
+    ],
+)
+def test_citations_as_models_write_them(score, output, cited):
+    assert score("citations", output).reason == f"cites {cited}"
+    assert score("cited_ids", output, row={"context": ["a", "b"]}).value == 0
+
+
+def test_a_source_is_known_with_or_without_its_word(score):
+    assert score("cited_ids", "Paris [doc2], not [doc3].", row={"context": ["a", "b"]}).value == 0.5
+    assert score("cited_ids", "Paris [Doc 1], not [Doc 2].", row={"retrieved_ids": ["Doc 1"]}).value == 0.5
+    assert score("citations", "See [faq.md](https://example.com).").value == 0
+    output = "According to Document 1, Mara runs it [Source 2]."
+    assert score("names", output, row={"context": "Mara runs it."}).value == 1
+
+
+@pytest.mark.parametrize(
+    ("output", "reference", "error"),
+    [
+        ("It is 1/2.", "0.5", 0),
+        ("3/2", "1/2", 1),
+        (r"$\frac{3}{4}$", "0.75", 0),
+        ("Add 1 1/2 cups.", "1.5", 0),
+        ("The balance is -$5.", "5", 10),
+        ("On 1/2/2025", "2025", 0),
+    ],
+)
+def test_fractions_and_debts_are_numbers(score, output, reference, error):
+    assert score("number_error", output, reference).value == error
