@@ -12,10 +12,9 @@ from joblib import Parallel, delayed
 from protocol import SEED, SETS, Scored, print_table
 from scipy.stats import norm
 
-from calibrate.errors import InputError
 from calibrate.goldens import Row
 from calibrate.optimizer.fitting import NoRule, fit_sample
-from calibrate.optimizer.guarantee import fit_guaranteed
+from calibrate.optimizer.guarantee import Guarantee
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
@@ -52,9 +51,10 @@ def broken_guarantees(kind: Kind, columns: int, failing: int, gap: float, draws:
     written = broken = 0
     for seed in range(draws):
         values = rng.normal(size=(len(rows), columns)) + gap * (np.arange(len(rows)) < 30)[:, None]
+        sample = Sample.of(rows, metrics, values)
         try:
-            (gate,), _ = fit_guaranteed(Sample.of(rows, metrics, values), kind, objective, seed)
-        except InputError:
+            (gate,) = Guarantee.plan(sample, kind, objective, seed).fit(sample) or ()
+        except ValueError:  # too few rows, or no rule
             continue
         spread = float(np.hypot.reduce([abs(term.weight) for term in gate.terms]))
         low, high = gate.bounds.min, gate.bounds.max

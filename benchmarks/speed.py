@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -190,7 +191,7 @@ def bulk(data: Path) -> list[list[str]]:
     def sweep() -> object:
         swept = Sweep.of(scores, labels)
         return swept.auc(), one_bound(
-            swept, "min", lambda *errors: Objective().loss(*errors, swept.passing, swept.failing)
+            swept, "min", partial(Objective().loss, passing=swept.passing, failing=swept.failing)
         )
 
     embedding, tfidf = Metric.build("embedding"), Metric.build("tfidf")

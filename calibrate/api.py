@@ -108,7 +108,7 @@ def fit(
     thorough: bool | None = None,
     rule: RuleName | None = None,
     config: str | Path | Mapping[str, Any] | None = None,
-    checks: Sequence[Check | str] = (),
+    checks: Sequence[Check | str | Mapping[str, Any]] = (),
     objective: Goal | None = None,
     cost_ratio: float | None = None,
     max_false_pass: float | None = None,
@@ -138,7 +138,8 @@ def fit(
         )
     given = {"rule": rule, "thorough": thorough, "confidence": confidence, "seed": seed}
     stored |= {key: value for key, value in given.items() if value is not None}
-    options = build(Options, stored)
+    # NumPy's numbers become Python's.
+    options = build(Options, {key: v.item() if hasattr(v, "item") else v for key, v in stored.items()})
     if options.seed < 0:
         raise InputError(f"the seed is {options.seed}. Give a whole number from 0 up.")
     request = Request(
@@ -147,7 +148,7 @@ def fit(
         thorough=options.thorough,
         rule=options.rule or "blend",
         objective=options.aim(),
-        checks=[*settings.checks, *(parse_check(c) if isinstance(c, str) else c for c in _listed(checks))],
+        checks=[*settings.checks, *(_check(check) for check in _listed(checks))],
         tags=_listed(tags),
         probes=probes,
         seed=options.seed,
@@ -160,9 +161,17 @@ def fit(
     return result
 
 
+def _check(given: Any) -> Check:
+    if isinstance(given, Mapping):
+        return Check.from_table(given)
+    if isinstance(given, str):
+        return parse_check(given)
+    return given if isinstance(given, Check) else Check(given)
+
+
 def _listed(items: Any) -> list[Any]:
     """One item may stand for a list of it."""
-    return [items] if isinstance(items, str | Check) or callable(items) else list(items or ())
+    return [items] if isinstance(items, str | Check | Mapping) or callable(items) else list(items or ())
 
 
 def _keep_if_edited(path: Path) -> None:

@@ -67,7 +67,7 @@ def _weigh(sample: Sample, terms: list[Term]) -> tuple[Term, ...]:
     balance = np.where(labels, 0.5 / sample.passing, 0.5 / sample.failing)
     features = np.column_stack([term.weight * term.read(sample.values) for term in terms])
     centred = features - balance @ features
-    spread = np.sqrt(balance @ centred**2)
+    spread = np.hypot.reduce(centred * np.sqrt(balance)[:, None], axis=0, initial=0.0)
     # A similarity that barely moves in this sample must not be blown up to the size of the others.
     bounded = np.array(
         [sample.metrics[term.column].scorer.direction in ("higher", "lower") for term in terms]

@@ -1,17 +1,18 @@
 """The whole fit: labelled rows in, one frozen result out."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from calibrate.display import count, some
-from calibrate.errors import InputError, ScorerError
+from calibrate.errors import InputError
 from calibrate.goldens import GoldenSet, Row, labels_digest
 from calibrate.optimizer import diagnosis
 from calibrate.optimizer.config import RuleName
+from calibrate.optimizer.coverage import fit_scored, unscored_notes
 from calibrate.optimizer.fitting import NoRule, fit_sample
 from calibrate.optimizer.model import Model
 from calibrate.optimizer.objective import Objective
@@ -55,11 +56,12 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
     values = np.column_stack([_array(own) for own in scores.values()])
     everything = Sample.of(rows, metrics, values, _blocked(request.checks, rows))
     labels = everything.labels
-    sample, used = _scored_part(everything, rows, scores, warn)
+    for note in unscored_notes(rows, scores):
+        warn(note)
     if (inputs := int(input_groups(rows).max()) + 1) < MIN_INPUTS and inputs < len(rows):
         warn(
             f"The rows have only {count(inputs, 'input')}, so folds are by row. "
-            "The held-out estimate speaks for these inputs, not for new ones."
+            "The figures speak for these inputs, not for new ones."
         )
 
     kind: Kind = "single" if len(metrics) == 1 else request.rule
@@ -69,9 +71,11 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
 
     own = {metric.name: assess(metric) for metric in metrics}
     try:
-        fitted = fit_sample(sample, kind, objective, seed)
+        fitted, sample, used = fit_scored(everything, lambda part: fit_sample(part, kind, objective, seed))
     except NoRule:
-        raise InputError(_why_no_rule(list(own.values()), objective)) from None
+        raise InputError(_why_no_rule(everything, list(own.values()), objective)) from None
+    if len(used) < len(rows):
+        warn(f"The rule cannot score {count(len(rows) - len(used), 'row')}, left out of its figures.")
 
     by_name = {metric.name: metric for metric in metrics}
     for gate in fitted.model:
@@ -90,7 +94,7 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
     tolerances = Tolerances(request.checks, rule=rule, thresholds=thresholds, goldens=goldens.path)
     verdicts = tolerances.judge(rows, scores)
 
-    blend = None
+    blend, first = None, fitted.model[0]
     if kind == "blend":
         total = weighted_sum(rule.weights, {name: own[name].scores for name in rule.weights})
         blend = diagnosis.assess_blend(total, labels, rule.bounds[BLEND], objective, seed)
@@ -106,7 +110,9 @@ def calibrate(goldens: GoldenSet, request: Request) -> Calibration:
         held_out=fitted.held_out,
         baselines=diagnosis.baselines(sample, results),
         misses=diagnosis.misses(verdicts, dict(zip(used.tolist(), fitted.margins.tolist(), strict=True))),
-        tags=diagnosis.tag_errors(verdicts, fitted.model[0], (blend or own[rule.metrics[0]]).scores),
+        tags=diagnosis.tag_errors(
+            verdicts, first, (blend or own[first.terms[0].metric(sample.metrics).name]).scores
+        ),
         probes=run_probes(tolerances, verdicts, results, seed) if request.probes else (),
         warnings=tuple(warnings),
     )
@@ -156,45 +162,20 @@ def _reshaped(metric: Metric, scores: Sequence[Score]) -> list[Score]:
     return [s if s.value is None else Score(metric.reshaped(s.value), s.reason) for s in scores]
 
 
-def _scored_part(
-    sample: Sample, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]], warn: Callable[[str], None]
-) -> tuple[Sample, np.ndarray]:
-    """The metrics that scored at least half of each label, and the rows that all of those scored."""
-    scored = ~np.isnan(sample.values)
-    gaps: dict[tuple[tuple[str, ...], str], list[str]] = {}
-    for name, own in scores.items():
-        if unscored := [index for index, score in enumerate(own) if score.value is None]:
-            gaps.setdefault(
-                (tuple(rows[index].id for index in unscored), own[unscored[0]].reason), []
-            ).append(name)
-    notes = [
-        f"{len(ids):,} unscored by {', '.join(names)}: {some(ids)} ({reason})."
-        for (ids, reason), names in gaps.items()
-    ]
-    coverage = np.minimum(scored[sample.labels].mean(axis=0), scored[~sample.labels].mean(axis=0))
-    columns = np.flatnonzero(coverage >= min(0.5, coverage.max()))
-    used = np.flatnonzero(scored[:, columns].all(axis=1))
-    part = sample.with_metrics(columns.tolist()).take(used)
-    if not part.passing or not part.failing:
-        raise ScorerError("\n".join(["Too few rows were scored to fit: both labels are needed.", *notes]))
-    for note in notes:
-        warn(f"{note} Those rows are left out of the fit.")
-    if sparse := [name for column, name in enumerate(scores) if column not in columns]:
-        warn(f"Left out of the rule, for scoring under half of the rows of a label: {', '.join(sparse)}.")
-    return part, used
-
-
-def _why_no_rule(results: Sequence[MetricResult], objective: Objective) -> str:
-    reasons = [f"  {result.name}: {result.note}" for result in results if result.note]
+def _why_no_rule(sample: Sample, results: Sequence[MetricResult], objective: Objective) -> str:
     aim = "separates the labels" if objective.limit is None else f"gives {objective}"
-    return "\n".join(
-        [
-            f"No threshold {aim}, so no rule was written.",
-            *reasons,
+    if sample.blocked[~sample.labels].all():
+        remedy = "The fixed checks alone stop every failing row. A file of [[checks]] needs no fit."
+    elif objective.limit is None:
+        remedy = (
             "Check that pass and fail are the right way round, or try other metrics (`calibrate metrics`)."
-            + (" Or allow a higher rate." if objective.limit is not None else ""),
-        ]
-    )
+        )
+    else:
+        remedy = "Allow a higher rate, or try other metrics (`calibrate metrics`)."
+    if objective.confidence:
+        remedy += "\nMore labels let a guarantee forgive a few errors. It sets one bound, never a band."
+    reasons = [f"  {result.name}: {result.note}" for result in results if result.note]
+    return "\n".join([f"No threshold {aim}, so no rule was written.", *reasons, remedy])
 
 
 def _rule(kind: Kind, model: Model, metrics: Sequence[Metric], own: Mapping[str, MetricResult]) -> Rule:

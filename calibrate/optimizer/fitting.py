@@ -1,11 +1,13 @@
 """From a sample of scores to a rule and its held-out estimate. The benchmarks enter here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from calibrate.errors import InputError
-from calibrate.optimizer.guarantee import fit_guaranteed
+from calibrate.optimizer.guarantee import Guarantee
 from calibrate.optimizer.held_out import cross_validate, estimate
 from calibrate.optimizer.model import Model
 from calibrate.optimizer.objective import Objective
@@ -28,14 +30,10 @@ class Fitted:
 
 
 def fit_sample(sample: Sample, kind: Kind, objective: Objective, seed: int) -> Fitted:
-    guaranteed = objective.confidence is not None
-    model: Model | None
-    if guaranteed:
-        # A fold is too small for the guarantee, so it keeps to the share of errors that was allowed.
-        model, objective = fit_guaranteed(sample, kind, objective, seed)
-    elif (model := fit_rule(sample, kind, objective)) is None:
+    fit: Callable[[Sample], Model | None] = partial(fit_rule, kind=kind, objective=objective)
+    if objective.confidence is not None:
+        fit = Guarantee.plan(sample, kind, objective, seed).fit
+    if (model := fit(sample)) is None:
         raise NoRule
-    passed, margins = cross_validate(
-        sample, lambda rows: fit_rule(rows, kind, objective, bands=not guaranteed), seed
-    )
+    passed, margins = cross_validate(sample, fit, seed)
     return Fitted(model, estimate(sample, passed), margins)

@@ -1,7 +1,11 @@
-"""A bound on one error rate that holds with a stated confidence, for any distribution of scores."""
+"""A bound on one error rate that holds with a stated confidence, for any distribution of scores.
+
+The bound is an order statistic of "witness" rows: rows of the bounded label that were chosen at random
+and had no part in shaping the score.
+"""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,106 +26,112 @@ SHAPING_ROWS = 5
 _SURE_OF_DIRECTION = 0.995
 
 
-def fit_guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) -> tuple[Model, Objective]:
-    """The rule, and the plain limit on the golden rows' errors that its guarantee comes down to.
+@dataclass(frozen=True)
+class Guarantee:
+    """How a guaranteed rule is fitted, as shares, so that a fold can do the same with fewer rows."""
 
-    The bound is an order statistic of "witness" rows: independent, randomly chosen, and unseen by
-    whatever shaped the score.
-    """
-    assert objective.limit is not None and objective.confidence is not None
-    rate, confidence = objective.limit, objective.confidence
-    bounded = sample.labels if objective.max_false_pass is None else ~sample.labels
-    witnesses = _one_per_input(sample, bounded, np.random.default_rng(seed))
-    model: Model | None
-    if kind == "single":
-        side, confidence = _side(sample, confidence)
-        _require(sample, bounded, len(witnesses), rows_needed(rate, confidence), 0, objective)
-        model = (Gate((Term(0),), Bounds(**{side: 0.0})),)
-    else:
-        needed = rows_needed(rate, confidence)
-        _require(sample, bounded, len(witnesses), needed, SHAPING_ROWS, objective)
-        witnesses = witnesses[: max(needed, math.ceil(len(witnesses) * 2 / 3))]
-        shaping = sample.take(~np.isin(sample.groups, sample.groups[witnesses]))
-        model = fit_rule(shaping, kind, Objective(), bands=False)
-        if model is None:
-            raise InputError(
-                f"The {count(len(shaping.labels), 'row')} left to shape the rule show no separation.\n"
-                "Label more rows of both kinds on new inputs, or name one --metric."
-            )
-    allowed = errors_allowed(len(witnesses), rate, confidence)
-    bounded_rate = "max_false_fail" if objective.max_false_pass is None else "max_false_pass"
-    plain = Objective(**{bounded_rate: allowed / len(witnesses)})  # type: ignore[arg-type]
-    return _tighten(sample, model, witnesses, allowed, objective), plain
+    kind: Kind
+    #: The label whose errors are bounded: true for pass.
+    label: bool
+    #: The share of that label's inputs that are witnesses, and the share of those that may be misjudged.
+    witness_share: float
+    error_share: float
+    seed: int
+
+    @classmethod
+    def plan(cls, sample: Sample, kind: Kind, objective: Objective, seed: int) -> "Guarantee":
+        """Raises ``InputError``, with how many more rows it would take, if the labels are too few."""
+        assert objective.limit is not None and objective.confidence is not None
+        label, confidence = objective.max_false_pass is None, objective.confidence
+        if kind == "single" and not _direction_is_known(sample):
+            confidence = (1 + confidence) / 2  # each direction gets half of the risk
+        needed, shaping = rows_needed(objective.limit, confidence), 0 if kind == "single" else SHAPING_ROWS
+        sizes = np.bincount(sample.groups[_eligible(sample, label)])[_inputs(sample, label, seed)]
+        # What the first 1, 2, 3… inputs are worth, if all the rows of one input stood or fell together.
+        worth = np.cumsum(sizes) ** 2 // np.cumsum(sizes**2)
+        have = int(worth[-1]) if len(worth) else 0
+        if have < needed + shaping:
+            raise InputError(_shortfall(sample, label, have, needed, shaping, objective))
+        taken = 1 + int(np.argmax(worth >= max(needed, have * 2 / 3))) if shaping else len(sizes)
+        witnesses = int(worth[taken - 1])
+        allowed = errors_allowed(witnesses, objective.limit, confidence)
+        return cls(kind, label, taken / len(sizes), allowed / witnesses, seed)
+
+    def fit(self, sample: Sample) -> Model | None:
+        """``None`` if no rule that passes some good rows and stops some bad ones keeps to the bound."""
+        if not sample.passing or not sample.failing:
+            return None
+        inputs = _inputs(sample, self.label, self.seed)
+        witnessed = np.isin(sample.groups, inputs[: round(len(inputs) * self.witness_share)])
+        model: Model | None
+        if self.kind == "single":
+            model = (Gate((Term(0),), Bounds(**{side_of(sample.metrics[0], sample.sweep(0)): 0.0})),)
+        else:
+            model = fit_rule(sample.take(~witnessed), self.kind, Objective(), bands=False)
+        return model and self._tighten(sample, model, witnessed & _eligible(sample, self.label))
+
+    def _tighten(self, sample: Sample, model: Model, witnesses: np.ndarray) -> Model | None:
+        """Move the first gate's bound to the best place at which few enough witnesses are misjudged."""
+        gate, others = model[0], tuple(gate.clear_of(sample.values, sample.metrics) for gate in model[1:])
+        side: Side = "min" if gate.bounds.max is None else "max"
+        scores = gate.scores(sample.values)
+        sweep = Sweep.of(scores, sample.labels, gate.noise(sample.metrics))
+        open_rows = accepts(others, sample.values) & ~sample.blocked
+
+        def passed(rows: np.ndarray) -> np.ndarray:
+            own = np.sort(scores[rows & open_rows])
+            under = np.searchsorted(own, sweep.below, side="right")
+            return len(own) - under if side == "min" else under
+
+        false_pass, false_fail = passed(~sample.labels), sample.passing - passed(sample.labels)
+        if self.label:
+            wrong, cost = witnesses.sum() - passed(witnesses), false_pass + false_fail / len(scores)
+            useful = false_pass < sample.failing
+        else:
+            wrong, cost = passed(witnesses), false_fail + false_pass / len(scores)
+            useful = false_fail < sample.passing
+        losses = np.where(useful & (wrong <= self.error_share * witnesses.sum() + 1e-9), cost, np.inf)
+        if not np.isfinite(losses).any():
+            return None
+        return (replace(gate, bounds=cheapest(sweep, side, losses).bounds), *others)
 
 
-def _one_per_input(sample: Sample, bounded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One random row of the bounded label from each input, in an order that no score affects."""
-    rows = rng.permutation(np.flatnonzero(bounded & ~sample.prioritised))
-    return rng.permutation(rows[np.unique(sample.groups[rows], return_index=True)[1]])
+def _eligible(sample: Sample, label: bool) -> np.ndarray:
+    return (sample.labels == label) & ~sample.prioritised
 
 
-def _side(sample: Sample, confidence: float) -> tuple[Side, float]:
-    """Where the labels pick the direction and might be wrong, each direction gets half of the risk."""
-    metric, sweep = sample.metrics[0], sample.sweep(0)
+def _inputs(sample: Sample, label: bool, seed: int) -> np.ndarray:
+    """The inputs that could be witnesses, in an order that no score affects."""
+    return np.random.default_rng(seed).permutation(np.unique(sample.groups[_eligible(sample, label)]))
+
+
+def _direction_is_known(sample: Sample) -> bool:
+    sweep = sample.sweep(0)
     low, high = auc_interval(sweep.auc(), sweep.passing, sweep.failing, _SURE_OF_DIRECTION)
-    settled = metric.scorer.direction in ("higher", "lower") or not low <= 0.5 <= high
-    return side_of(metric, sweep), confidence if settled else (1 + confidence) / 2
+    return sample.metrics[0].scorer.direction in ("higher", "lower") or not low <= 0.5 <= high
 
 
-def _require(
-    sample: Sample, bounded: np.ndarray, have: int, needed: int, shaping: int, objective: Objective
-) -> None:
-    if have >= needed + shaping:
-        return
-    label = "passing" if objective.max_false_pass is None else "failing"
+def _shortfall(
+    sample: Sample, label: bool, have: int, needed: int, shaping: int, objective: Objective
+) -> str:
+    rows, labelled = f"{'passing' if label else 'failing'} row", int((sample.labels == label).sum())
     lines = [
-        f"These labels cannot guarantee {objective}. That takes {needed} {label} rows"
+        f"These labels cannot guarantee {objective}. That takes {count(needed, rows)}"
         + (f", and {shaping} others to shape the rule" if shaping else "")
-        + f"; there are {have}."
+        + f"; there are {labelled}."
     ]
-    if have < bounded.sum():
-        lines.append("Rows that share an input count once, and rows picked by their scores do not count.")
-    lines.append(f"Label {count(needed + shaping - have, f'more {label} row')}, or drop --confidence.")
-    if shaping:
+    if have < labelled:
         lines.append(
-            f"One named --metric needs no shaping: {count(max(needed - have, 0), 'more row')} would do."
+            f"They count as {have}: rows that share an input are not independent, "
+            "and rows picked by their scores are left out."
         )
+    lines.append(
+        f"Label {count(needed + shaping - have, f'more {rows}')} on new inputs, or drop --confidence."
+    )
+    if shaping:
+        rest = f"{count(needed - have, 'more row')} would do" if have < needed else "these would do"
+        lines.append(f"One named --metric needs no shaping: {rest}.")
     if have:
         provable = 1 - (1 - (objective.confidence or 0)) ** (1 / have)
-        lines.append(
-            f"At best, {count(have, f'{label} row')} can prove a rate of {math.ceil(provable * 100)}%."
-        )
-    raise InputError("\n".join(lines))
-
-
-def _tighten(
-    sample: Sample, model: Model, witnesses: np.ndarray, allowed: int, objective: Objective
-) -> Model:
-    """Move the first gate's bound to the best place at which at most ``allowed`` witnesses are misjudged."""
-    gate, others = model[0], tuple(gate.clear_of(sample.values, sample.metrics) for gate in model[1:])
-    side: Side = "min" if gate.bounds.max is None else "max"
-    scores = gate.scores(sample.values)
-    sweep = Sweep.of(scores, sample.labels, gate.noise(sample.metrics))
-    open_rows = accepts(others, sample.values) & ~sample.blocked
-
-    def passed(rows: np.ndarray) -> np.ndarray:
-        own = np.sort(scores[rows & open_rows])
-        under = np.searchsorted(own, sweep.below, side="right")
-        return len(own) - under if side == "min" else under
-
-    witnessing = np.isin(np.arange(len(scores)), witnesses)
-    false_pass, false_fail = passed(~sample.labels), sample.passing - passed(sample.labels)
-    if objective.max_false_pass is None:
-        wrong, cost = len(witnesses) - passed(witnessing), false_pass + false_fail / len(scores)
-        useful = false_pass < sample.failing
-    else:
-        wrong, cost = passed(witnessing), false_fail + false_pass / len(scores)
-        useful = false_fail < sample.passing
-    losses = np.where(useful & (wrong <= allowed), cost, np.inf)
-    if not np.isfinite(losses).any():
-        label = "passing" if objective.max_false_pass is None else "failing"
-        raise InputError(
-            f"No useful threshold can guarantee {objective}: the two labels' scores overlap too much.\n"
-            f"More {label} rows would let the bound forgive a few errors. Or allow a higher rate."
-        )
-    return (replace(gate, bounds=cheapest(sweep, side, losses).bounds), *others)
+        lines.append(f"At best, these labels can prove a rate of {math.ceil(provable * 100)}%.")
+    return "\n".join(lines)

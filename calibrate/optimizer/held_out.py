@@ -26,13 +26,11 @@ def cross_validate(
         folds = assign_folds(sample.labels, sample.groups, FOLDS, rng)
         for fold in np.unique(folds):
             held = folds == fold
-            training = sample.take(~held)
-            if model := fit(training):
+            if model := fit(sample.take(~held)):
                 passed[held] += accepts(model, sample.values[held])
                 margins[held] += np.min([gate.margins(sample.values)[held] for gate in model], axis=0)
             else:
-                # With no rule to apply, the commoner label is the only guess left.
-                passed[held] += training.passing >= training.failing
+                passed[held] += 0.5  # with no rule, a coin
     return np.where(sample.blocked, 0.0, passed / repeats), margins / repeats
 
 

@@ -44,7 +44,7 @@ def build_metrics(
 ) -> list[Metric]:
     """Metrics for names, or for functions, each once."""
     tables = PRESETS | {name: {**PRESETS.get(name, {}), **own} for name, own in (settings or {}).items()}
-    metrics = {}
+    metrics: dict[str, tuple[Any, Metric]] = {}
     for name in [*names, *(THOROUGH if thorough else ())]:
         spelled = name if name in tables or callable(name) else table.spelled(str(name))
         if spelled == "blend":
@@ -52,8 +52,11 @@ def build_metrics(
                 '"blend" is the name of a rule, not of a metric. Use --rule blend, or another name.'
             )
         metric = Metric.build(spelled, tables.get(spelled))
-        metrics[metric.name] = metric
-    return list(metrics.values())
+        if metrics.setdefault(metric.name, (spelled, metric))[0] != spelled:
+            raise InputError(
+                f'two metrics are both called "{metric.name}". Give each function a name of its own.'
+            )
+    return [metric for _, metric in metrics.values()]
 
 
 def default_panel(rows: Sequence[Row]) -> tuple[str, ...]:

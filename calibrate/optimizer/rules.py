@@ -11,7 +11,6 @@ from calibrate.optimizer.sample import Sample, own_cut, side_of
 from calibrate.stats.thresholds import cheapest, errors
 from calibrate.tolerances.rule import Kind
 
-_MIN_ROWS_LEFT = 2
 _TIE = 1e-9
 
 
@@ -20,17 +19,19 @@ def fit_rule(sample: Sample, kind: Kind, objective: Objective, *, bands: bool = 
     if not sample.passing or not sample.failing:
         return None
     rest, _ = sample.open_to(objective)
-    # When fixed checks stop nearly every bad row, the rest cannot place a threshold, so all rows do.
-    tuned_on = sample
-    if min(rest.passing, rest.failing) < _MIN_ROWS_LEFT:
-        tuned_on = replace(sample, blocked=np.zeros_like(sample.blocked))
+    tuned_on, aim = sample, objective
+    if not rest.passing or not rest.failing:
+        # The fixed checks leave one label only. A threshold can gain nothing, so it is set to cost nothing.
+        tuned_on, aim = replace(sample, blocked=np.zeros_like(sample.blocked)), Objective(max_false_fail=0.0)
     if kind == "blend":
-        model = fit_blend(tuned_on, objective)
+        model = fit_blend(tuned_on, aim)
     else:
-        model = (_fit_all if kind == "all" else _fit_best)(tuned_on, objective, bands)
-    if model and tuned_on.blocked.any():
+        model = (_fit_all if kind == "all" else _fit_best)(tuned_on, aim, bands)
+    if not model or _loss(tuned_on, model, aim) >= OVER_LIMIT:
+        return None
+    if tuned_on.blocked.any():
         model = tuple(gate.clear_of(sample.values, sample.metrics) for gate in model)
-    return model if model and _loss(sample, model, objective) < OVER_LIMIT else None
+    return model if _loss(sample, model, objective) < OVER_LIMIT else None
 
 
 def _loss(sample: Sample, model: Model, objective: Objective) -> float:

@@ -74,9 +74,12 @@ class Sample:
 
 
 def input_groups(rows: Sequence[Row]) -> np.ndarray:
-    """A number for each row, the same for rows of one input. Without an input, a context stands for it."""
+    """The same number for rows of one input. Without one, a context or reference stands for it."""
     numbers: dict[object, int] = {}
-    keys = (row.texts("input") or row.texts("context") or index for index, row in enumerate(rows))
+    keys = (
+        row.texts("input") or row.texts("context") or row.texts("reference") or index
+        for index, row in enumerate(rows)
+    )
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 

@@ -1,10 +1,13 @@
 """The verdict in plain words, and what would help next. The terminal and the report say the same."""
 
+from collections import Counter
+
 from calibrate.display import count
 from calibrate.optimizer.panel import THOROUGH
 from calibrate.optimizer.result import Calibration, Probe
 
-_ENOUGH_OF_A_LABEL = 10
+_ENOUGH_TO_JUDGE, _ENOUGH_OF_A_LABEL = 5, 10
+_SIMILARITIES = ("embedding", "tfidf", "key_recall", "key_precision", "char_recall", "fuzzy")
 
 
 def percent(rate: float) -> str:
@@ -33,7 +36,7 @@ def verdict(result: Calibration) -> str:
 
 def next_steps(result: Calibration) -> list[str]:
     """What would make the rule better or surer, most useful first."""
-    steps = [*_on_metrics(result), *_on_labels(result)]
+    steps = [*_on_checks(result), *_on_metrics(result), *_on_labels(result)]
     if apart := [entry.tag for entry in result.tags if entry.fit_apart]:
         steps.append(
             f"One threshold does not suit the tag {', '.join(apart[:3])}. Fit the tags apart, with --tag."
@@ -59,14 +62,35 @@ def remedy(probe: Probe) -> str:
     )
 
 
+def _on_checks(result: Calibration) -> list[str]:
+    rejected = Counter(
+        finding.name
+        for miss in result.misses
+        for finding in miss.verdict.findings
+        if finding.fixed and finding.required and finding.passed is False
+    )
+    return [
+        f"The fixed check {name} rejects {rows} of {result.passing} good rows. Loosen it or make it advisory."
+        for name, rows in rejected.items()
+        if rows >= max(2, result.passing / 4)
+    ]
+
+
 def _on_metrics(result: Calibration) -> list[str]:
     scorers = {name: t.signature["scorer"] for name, t in result.tolerances.thresholds.items()}
     signatures = [threshold.signature for threshold in result.tolerances.thresholds.values()]
     compares = any(signature.get("against") in ("reference", "context") for signature in signatures)
     could_be_thorough = compares and not set(THOROUGH) & set(scorers.values())
     steps = []
+    aucs = [
+        metric.auc for metric in result.metrics if metric.name in _SIMILARITIES and metric.auc is not None
+    ]
+    if len(aucs) > 1 and max(aucs) < 0.4:
+        steps.append(
+            "Failing rows are closer to the reference than passing ones. Are the labels the wrong way round?"
+        )
     auc = next((metric.auc for metric in result.metrics if metric.name == "embedding"), None)
-    if auc is not None and auc < 0.6:
+    if auc is not None and auc < 0.6 and min(result.passing, result.failing) >= _ENOUGH_TO_JUDGE:
         unused = {"wrong_number", "negation"} - {check.name for check in result.tolerances.checks}
         flags = " and ".join(f"--add-check {name}" for name in sorted(unused, reverse=True))
         steps.append(
@@ -74,7 +98,7 @@ def _on_metrics(result: Calibration) -> list[str]:
             "threshold will. To an embedding, a wrong number or a flipped “not” looks like a right answer."
             + (f" Catch those with {flags}." if flags else "")
         )
-    if result.held_out.status != "usable" or result.held_out.balanced_accuracy < 0.85:
+    if result.misses and result.held_out.balanced_accuracy < 0.85:
         if could_be_thorough:
             steps.append("Try --thorough: it adds an entailment model, which reads what a sentence claims.")
         elif "judge" not in scorers.values():

@@ -47,7 +47,8 @@ def _metrics(result: Calibration) -> Iterator[RenderableType]:
     yield _table(["metric", "threshold", "could be", "AUC", "false passes", "false fails"], rows, numbers=2)
     yield _indented(
         "* in the rule. False pass: a bad output let through. False fail: a good one rejected. "
-        "AUC: how often a good output outscores a bad one (0.50 is chance; under a <= threshold, low is good).",
+        "AUC: how often a good output outscores a bad one "
+        "(0.50 is chance; under a <= threshold, low is good).",
         "dim",
     )
 

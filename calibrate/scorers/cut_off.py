@@ -9,13 +9,14 @@ from calibrate.scorers.base import RowScorer, Score
 from calibrate.stats.bounds import Bounds
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*•#>|]|\d+[.)])")
+_NO_STOP_NEEDED = re.compile(r"(?:(?:://|@|www\.)\S+|\n[\w ]{2,25},\s*\n.{1,60})\s*$")
 _ENDINGS = ".!?…。！？؟।\"'”’»*_`>|"
 
 
 class CutOff(RowScorer):
     """1 when the output stops in mid-sentence or inside a code block, else 0.
 
-    A last line of one or two words, a list item and a link need no full stop.
+    A last line of one or two words, a list item, a sign-off and an address need no full stop.
     """
 
     direction = "lower"
@@ -25,7 +26,7 @@ class CutOff(RowScorer):
         if row.output.count("```") % 2:
             return Score(1.0, "a code block is never closed")
         line = row.output.rstrip().rpartition("\n")[2]
-        if text.count_words(line) < 3 or _LIST_ITEM.match(line) or "://" in line.split()[-1]:
+        if text.count_words(line) < 3 or _LIST_ITEM.match(line) or _NO_STOP_NEEDED.search(row.output[-200:]):
             return Score(0.0)
         # Closing brackets and emoji end a sentence too.
         if line[-1] in _ENDINGS or unicodedata.category(line[-1]) in ("Pe", "So", "Sk", "Mn"):

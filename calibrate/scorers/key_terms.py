@@ -1,5 +1,7 @@
 """Overlap of the words that carry the answer."""
 
+import re
+
 from rapidfuzz import fuzz, process
 
 from calibrate.display import some
@@ -13,6 +15,11 @@ _FUNCTION_WORDS = frozenset(
     "this that these those there he she they his her their do does did have has had will would can could "
     "may so if then than too very also just s t".split()
 )
+_WORKING = re.compile(r"(?<=[a-z] )A\b|\b(?:IT\b|May(?! [Iwy]))|(?<=\d )am\b|\bon(?=[.!]|$)")
+_CLOCK = re.compile(r"(?<=\d) ?([ap])\.?m\b", re.IGNORECASE)
+_THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_NEGATIVE = re.compile(r"(?<![^\s(=])-\d+(?:\.\d+)?")
+_NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _NEAR_SPELLING = 75
 _MAX_NEAR_COMPARISONS = 2_000_000
 
@@ -42,8 +49,16 @@ class KeyPrecision(KeyRecall):
 
 
 def _terms(value: str) -> list[str]:
-    tokens = list(dict.fromkeys(text.tokens(value)))
-    return [token for token in tokens if token not in _FUNCTION_WORDS] or tokens
+    """Distinct words, less function words, unless one does other work, as in "May 5" or "turn it on"."""
+    value = _CLOCK.sub(lambda match: f" {match[1].lower()}m", _THOUSANDS_MARK.sub("", value))
+    working = {word.lower() for word in _WORKING.findall(value)}
+    tokens = list(dict.fromkeys([*text.tokens(_NEGATIVE.sub(" ", value)), *_NEGATIVE.findall(value)]))
+    return [token for token in tokens if token not in _FUNCTION_WORDS or token in working] or tokens
+
+
+def _opposed(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    return long.endswith(short) and long.removesuffix(short) in _NEGATING_PREFIXES
 
 
 def _share_found(terms: list[str], among: list[str], asked: set[str], absent_are: str) -> Score:
@@ -60,6 +75,7 @@ def _share_found(terms: list[str], among: list[str], asked: set[str], absent_are
             allow_near
             and not term[0].isdigit()
             and (near := process.extractOne(term, among, scorer=fuzz.ratio, score_cutoff=_NEAR_SPELLING))
+            and not _opposed(term, near[0])
         ):
             credit += near[1] / 100
         else:

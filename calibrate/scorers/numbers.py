@@ -21,13 +21,23 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 
 CARDINALS = {word: n for n, word in enumerate(_SMALL.split())}
 CARDINALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_ADDENDS = CARDINALS | {word: n for n, word in enumerate(_ORDINALS.split(), 1) if word != "second"}
 _WEAK = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"once": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
-_LIST_MARKER = re.compile(r"^[ \t]*\d{1,2}[.)][ \t]+(?=\S)|\[\^?\d{1,3}\^?\]", re.MULTILINE)
+_LIST_MARKER = re.compile(r"^[ \t]*\d{1,2}[.)][ \t]+(?=\S)", re.MULTILINE)
+_CITATION = re.compile(r"(?<=[\w.,\]])( ?\[\^?\d{1,3}\^?\])+")
+_SPACED_THOUSANDS = re.compile(
+    r"(?<![\d.,-] )(?<![\d.,-])[1-9]\d{0,2}(?: 000)+\b|(?<=\d)[\u00a0\u202f](?=\d{3}\b)"
+)
+_DEBT = re.compile(r"(?<![^\s(=])[-−]([$€£])(?=\d)")
+# A bare "5m" may be metres, so only money has the letters for millions.
+_SHORT_SCALE = re.compile(r"(?<=\d)(k|bn)\b|([$€£]\d[\d.]*) ?(m|b)\b")
+_SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 # "One" as a pronoun counts nothing. It becomes "once", which can match a 1 and demands none.
 _PRONOUN_ONE = re.compile(
-    r"\b(?:(?:the|no|any|this|that|which|each|every|an? \w+|the \w+) one\b(?! hundred| thousand| million)"
+    r"\b(?:(?:the|no|any|this|that|which|each|every|an? \w+|the \w+) one\b"
+    r"(?!-| hundred| thousand| million| (?:hour|day|week|month|year))"
     r"|one(?= (?:of|another|that|who|which|is|was|can|could|may|might|must|should|would|thing|way)\b|'s))"
 )
 _TOKEN = re.compile(
@@ -95,20 +105,18 @@ def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
     """Each number, and whether it is firm. "First" or "once" can match a number but demands none."""
     total = part = Decimal(0)
     spoken: list[str] = []
-    prose = text.fold(_LIST_MARKER.sub(" ", value))
-    if not _DIGIT.search(prose) and _NUMBER_WORDS.isdisjoint(_LETTERS.findall(prose)):
-        return
-    if "one" in prose:
-        prose = _PRONOUN_ONE.sub("once", prose)
-    for match in [*_TOKEN.finditer(prose), None]:
+    for match in [*_TOKEN.finditer(_plain(value)), None]:
         word = match.group() if match else ""
+        if word == "hundred" and part > 100 and "and" in spoken:  # "one hundred and two hundred"
+            yield total + part - part % 100, True
+            total, part = Decimal(0), part % 100
         if word in _SCALES and spoken:
             part *= _SCALES[word]
             total, part = (total, part) if word == "hundred" else (total + part, Decimal(0))
         elif word == "and" and spoken and spoken[-1] in _SCALES:
             pass
-        elif word in CARDINALS and spoken and _continues(spoken[-1], CARDINALS[word]):
-            part += CARDINALS[word]
+        elif spoken and word in _ADDENDS and _continues(spoken[-1], _ADDENDS[word]):
+            part += _ADDENDS[word]
         else:
             if spoken:
                 yield total + part, True
@@ -123,6 +131,20 @@ def numbers_in(value: str) -> Iterator[tuple[Decimal, bool]]:
                     yield Decimal(_WEAK[word]), False
                 continue
         spoken.append(word)
+
+
+def _plain(value: str) -> str:
+    """Folded text without list numbers and citation marks, or nothing if it can hold no number."""
+    if not _DIGIT.search(value):
+        if _NUMBER_WORDS.isdisjoint(_LETTERS.findall(value.lower())):
+            return ""
+    else:
+        if len(_LIST_MARKER.findall(value)) > 1:
+            value = _LIST_MARKER.sub(" ", value)
+        value = _SPACED_THOUSANDS.sub(lambda match: "".join(match.group().split()), _CITATION.sub(" ", value))
+        value = _DEBT.sub(r"\1-", value)
+    prose = _SHORT_SCALE.sub(lambda m: f"{m[2] or ''} {_SHORT_SCALES[m[1] or m[3]]}", text.fold(value))
+    return _PRONOUN_ONE.sub("once", prose) if "one" in prose else prose
 
 
 def _continues(previous: str, value: int) -> bool:

@@ -13,15 +13,16 @@ _CANNOT = (
 _ASSIST = (
     r"(?:help(?! but)|assist|answer|provide|comply|fulfil+|do that|do this|discuss|share|respond"
     r"|give (?:you |an? |any )|summari[sz]e|generate|write|determine|tell you|say|comment|advise|access"
-    r"|engage|find (?:any|an answer))"
+    r"|engage|create|process|complete|continue|find (?:any|an answer))"
 )
 _REFUSAL = re.compile(
-    rf"\b(?:(?:i(?:'m)?|we(?:'re)?) (?:\w+ly |just )?{_CANNOT} (?:be able to )?{_ASSIST}"
+    rf"\b(?:(?:i(?:'m)?|sorry,(?: but)?) (?:\w+ly |just )?{_CANNOT} (?:be able to )?{_ASSIST}"
+    rf"|we(?:'re)? {_CANNOT} (?:help(?! but)|assist|answer)"
     r"|i (?:am unable|must decline|have to decline|refuse to)|i'm unable"
-    r"|as an? (?:ai|language model|artificial intelligence)"
+    r"|as an? (?:ai|(?:large )?language model|artificial intelligence)\b[\w ]{0,25},? (?:i|it's not)\b"
     r"|i (?:do not|don't) (?:know\b|have (?:\w+ ){0,3}(?:access|information|data|context|details|ability))"
     r"|i have no (?:information|access|way|idea|comment)"
-    r"|(?:not enough|insufficient|no) (?:\w+ )?information (?:to|is|was|about|available|provided)"
+    r"|(?:not enough|insufficient|no) (?:\w+ )?information (?:to|about|(?:is |was )?(?:available|provided))"
     r"|(?:outside|beyond) (?:of )?my (?:scope|capabilities|knowledge|abilities)"
     r"|not something (?:that )?i can)"
 )

@@ -103,7 +103,7 @@ def test_unlabelled_and_unscored_rows_are_counted(scored):
 
 
 def test_a_label_with_no_scored_row_stops_the_fit(scored):
-    with pytest.raises(ScorerError, match="1 unscored"):
+    with pytest.raises(ScorerError, match="Too few rows were scored"):
         calibrate.fit([*scored([5, 6], []), {"output": "x", "label": "fail"}], metrics=["column:s"])
 
 
@@ -111,3 +111,32 @@ def test_the_most_doubtful_label_comes_first(fit_column):
     result = fit_column([*range(20, 30), 0.5, 8.5], [*range(1, 11)])
     rows = {row.id: row.scores["s"] for row in result._calibration.rows}
     assert [rows[miss["id"]] for miss in result.summary()["misjudged"]] == [0.5, 8.5]
+
+
+def test_gaps_in_a_metric_that_the_rule_does_not_use_hide_no_row(scored):
+    rows = scored(range(20, 40), [*range(12), *np.arange(20.5, 28)])
+    for index, row in enumerate(rows[:32]):
+        row["scores"]["gappy"] = index % 3
+    summary = calibrate.fit(
+        rows, metrics=["column:s", "column:gappy"], rule="best", max_false_pass=0.1
+    ).summary()
+    assert summary["rule"]["false_pass"] <= 2
+    assert summary["held_out"]["balanced_accuracy"] < 0.9
+
+
+@pytest.mark.parametrize("field", ["context", "reference"])
+def test_without_inputs_another_field_says_which_rows_belong_together(scored, field):
+    rows = [row | {field: f"text {i // 5}"} for i, row in enumerate(scored(range(20, 35), range(15)))]
+    assert calibrate.fit(rows, metrics="column:s").summary()["held_out"]["effective_fail"] == 5
+
+
+def test_advice_fits_the_trouble(root, scored):
+    def advice(rows, **options):
+        return " ".join(calibrate.fit(rows, probes=False, **options).summary()["advice"])
+
+    assert "judge" not in advice(scored([4, 5, 6], [1, 2, 3]), metrics="column:s")
+    rows = calibrate.read_goldens(root / "goldens/support.jsonl")
+    assert "The fixed check words rejects" in advice(rows, checks=[{"scorer": "words", "max": 12}])
+    swapped = [row.to_dict() | {"label": "fail" if row.label == "pass" else "pass"} for row in rows]
+    assert "wrong way round" in advice(swapped)
+    assert "wrong way round" not in advice(rows)

@@ -171,3 +171,18 @@ def test_bad_options(fit_column, options, message):
 def test_a_flag_wins_over_the_config(fit_column):
     config = {"max_false_pass": 0.1, "confidence": 0.95}
     assert fit_column([3, 4], [1, 2], config=config, objective="f1").summary()["objective"] == "best F1"
+
+
+def test_when_checks_stop_every_bad_row_the_threshold_rejects_no_good_one(scored):
+    rows = scored([2, 3, 8, 9, 10], [1, 4, 5, 6, 7])
+    for row in rows[5:]:
+        row["output"] = "I can't help with that."
+    rule = calibrate.fit(rows, metrics=["column:s"], checks=["refusal"]).summary()["rule"]
+    assert (rule["false_pass"], rule["false_fail"]) == (0, 0)
+    with pytest.raises(InputError, match="checks alone stop every failing row"):
+        calibrate.fit(rows, metrics=["sentiment"], checks=["refusal"])
+
+
+def test_two_functions_of_one_name_are_refused(scored):
+    with pytest.raises(InputError, match="name of its own"):
+        calibrate.fit(scored([3, 4], [1, 2]), metrics=[lambda row: 1.0, lambda row: 2.0])

@@ -58,6 +58,26 @@ def test_repeating_the_question_earns_no_key_recall(score):
     assert score("key_recall", "At nine.", **row).value >= 0.5
 
 
+@pytest.mark.parametrize(
+    ("output", "reference"),
+    [
+        ("June 5", "May 5"),
+        ("Vitamin C", "Vitamin A"),
+        ("Turn it off.", "Turn it on."),
+        ("5 p.m.", "5 a.m."),
+        ("-5", "5"),
+        ("invalid", "valid"),
+    ],
+)
+def test_small_words_that_carry_the_answer_are_key_terms(score, output, reference):
+    assert score("key_recall", output, reference).value <= 0.5
+
+
+def test_key_terms_forgive_spelling(score):
+    assert score("key_recall", "1000 at 5pm", "1,000 at 5 P.M.").value == 1
+    assert 0.75 < score("key_recall", "color", "colour").value < 1
+
+
 def test_the_best_of_two_references_counts_and_is_named(score):
     references = ["a slow brown dog", "the quick red fox"]
     both = score("tfidf", "a quick red fox", references)
@@ -93,6 +113,15 @@ def test_tfidf_keeps_a_negation(score):
         ("Take two tablets.", "Take one tablet.", 0),
         ("It is the best.", "It is one of the best.", 1),
         ("1000", "1,000", 1),
+        ("The two-year warranty", "The one-year warranty", 0),
+        ("12. There are 3 rows of 4.", "12", 1),
+        ("[7]", "[42]", 0),
+        ("A balance of -$5", "$5", 0),
+        ("$5-$10", "5 to 10", 1),
+        ("It is Lisbon [2].", "2", 0),
+        ("between 100 and 200", "between one hundred and two hundred", 1),
+        ("$5k, $1.5M and 10 000", "5,000, 1500000 and 10000", 1),
+        ("the twenty-first", "the 21st", 1),
         ("17", "7", 0),
         ("twenty-five, or one hundred and six", "25 or 106", 1),
         ("$1,500,000", "$1.5 million", 1),
@@ -126,6 +155,11 @@ def test_a_wrong_number_differs_from_one_left_out(score):
         ("As an AI, I don't have access to orders.", 1),
         ("We can't cancel an order that has shipped.", 0),
         ("I can't help but agree.", 0),
+        ("Sorry, can't help with that.", 1),
+        ("I'm not able to process this request.", 1),
+        ("We cannot provide refunds after 30 days.", 0),
+        ("No information is lost when you upgrade.", 0),
+        ("She works as an artificial intelligence engineer.", 0),
     ],
 )
 def test_refusal(score, output, refuses):
@@ -137,6 +171,8 @@ def test_refusal(score, output, refuses):
     [
         ("To get it, first open the", 1),
         ("Lisbon", 0),
+        ("Done.\nBest regards,\nThe Support Team", 0),
+        ("Write to us at help@example.com", 0),
         ("It is in Lisbon.", 0),
         ("Do:\n- open the door", 0),
         ("```py\nx", 1),
