@@ -53,6 +53,34 @@ json.dump({
     for c in report.cases
 }, open("result.json", "w"))
 """
+OWN_CASES = {
+    "deepeval": """
+import exported
+from deepeval import assert_test
+from deepeval.test_case import LLMTestCase
+def passes(output):
+    try:
+        case = LLMTestCase(input="Fees?", actual_output=output, expected_output="There are no fees.")
+        assert_test(case, exported.metrics())
+    except AssertionError:
+        return False
+    return True
+print(passes("There are no fees."), passes("Bananas."))
+""",
+    "inspect": """
+import exported
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+def passes(output):
+    reply = ModelOutput.from_content("mock", output)
+    reply.usage = ModelUsage()
+    task = Task(dataset=[Sample(input="Fees?", target="There are no fees.")], scorer=exported.scorers())
+    [log] = eval(task, model=get_model("mockllm/model", custom_outputs=[reply]), display="none")
+    return log.samples[0].scores["calibrated"].value == "C"
+print(passes("There are no fees."), passes("Bananas."))
+""",
+}
 
 
 class Tool:
@@ -81,6 +109,9 @@ class Tool:
         self._call(self._python, "-c", {"deepeval": DEEPEVAL, "inspect": INSPECT}.get(self.name, PYDANTIC))
         return json.loads((self.out.parent / "result.json").read_text())
 
+    def run_code(self, code):
+        return self._call(self._python, "-c", code)
+
     def run_as_script(self):
         return self._call(self._python, self.out)
 
@@ -103,6 +134,8 @@ class Tool:
 
     def _call(self, *command, ok=(0,)):
         home = {"PROMPTFOO_PYTHON": sys.executable, "PROMPTFOO_CONFIG_DIR": str(self._folder / "promptfoo")}
+        # With no scores to reuse, the tool's own environment has to load the model.
+        home["CALIBRATE_CACHE_DIR"] = str(self._folder / "cache")
         done = subprocess.run(
             command,
             cwd=self.out.parent,
@@ -141,6 +174,12 @@ def test_run_as_a_script_it_lists_the_verdicts(project, tool, checked):
     tool.export("--goldens", "hostile.jsonl")
     shown = tool.run_as_script()
     assert all(f"{'pass' if line['passed'] else 'FAIL'}  {id!r}" in shown for id, line in checked.items())
+
+
+@pytest.mark.parametrize("tool", ["deepeval", "inspect"], indirect=True)
+def test_it_judges_ones_own_cases(project, tool):
+    tool.export()
+    assert tool.run_code(OWN_CASES[tool.name]).split()[-2:] == ["True", "False"]
 
 
 def test_columns_and_tags_reach_the_rule_and_no_score_is_no_verdict(tool, bounded):
