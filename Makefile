@@ -11,7 +11,7 @@ demo: .venv/.core
 
 test: .venv/.dev
 	$(BIN)/calibrate prefetch --thorough
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -p no:calibrate -n auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

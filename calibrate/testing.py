@@ -36,9 +36,10 @@ class Case:
 
 
 def golden_cases(tolerances: Tolerances, path: str | Path | None = None) -> list[Case]:
-    """The rows of the set that the tolerances were fitted on, or of ``path``."""
+    """The rows of the set that the tolerances were fitted on, or of ``path``; after ``--tag``, those tags'."""
     columns = column_names(tolerances).values()
-    return [_case(row, list(columns)) for row in golden_rows(tolerances, path)]
+    rows, tags = golden_rows(tolerances, path), set(tolerances.evidence.get("tags", ()))
+    return [_case(row, list(columns)) for row in rows if not tags or tags.intersection(row.tags)]
 
 
 def call(function: Callable[..., Any], case: Mapping[str, Any]) -> Any:

@@ -49,7 +49,7 @@ def _probe(
             pairs.append((row, replace(row, output=altered)))
     if not pairs:
         return None
-    verdicts = tolerances.check_batch([altered for _, altered in pairs])
+    verdicts = tolerances.replay([altered for _, altered in pairs])
     missed = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if verdict.passed]
     if not missed:
         return Probe(alteration.name, alteration.description, len(pairs), 0, None, None)

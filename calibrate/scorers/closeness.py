@@ -13,7 +13,6 @@ _SCIENTIFIC = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE][-+]?\d{1,2}\b")
 # Not a part of a date, such as 1/2/2025.
 _FRACTION = re.compile(r"(?<![\w./])(?:(\d{1,9}) )?(\d{1,9})/([1-9]\d{0,8})(?![\w/]|\.\d)")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
-_DEBT = re.compile(r"(?<![^\s(])[-−]([$€£])(?=\d)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +45,7 @@ class NumberError(PairScorer):
 
     def _number(self, text: str) -> Decimal | None:
         text = _FRACTION.sub(_divided, _LATEX_FRACTION.sub(r"\1/\2", text))
-        text = _DEBT.sub(r"\1-", _SCIENTIFIC.sub(_written_out, text))
+        text = _SCIENTIFIC.sub(_written_out, text)
         found = [value for value, firm in numbers_in(text) if firm]
         return found[-1 if self.pick == "last" else 0] if found else None
 

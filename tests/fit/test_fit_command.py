@@ -123,6 +123,15 @@ def test_row_text_stays_text_in_the_terminal():
     assert "[/bold]" in shown and r"\x1b[31m[red]" in shown
 
 
+def test_a_fit_of_one_tag_is_tested_on_that_tag_alone(root):
+    from calibrate.testing import golden_cases
+
+    result = calibrate.fit(root / "goldens/support.jsonl", metrics="tfidf", tags="billing")
+    cases = golden_cases(result.tolerances)
+    assert len(cases) == result.summary()["rows"] < 30
+    assert all("billing" in case.row.tags for case in cases)
+
+
 def test_plots_take_an_axes():
     from matplotlib.figure import Figure
 
