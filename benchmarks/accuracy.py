@@ -9,9 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 from protocol import OTHER_SETS, SETS, Scored, balanced_accuracy, print_table
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_curve
+from sklearn.metrics import make_scorer, roc_curve
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -47,10 +48,20 @@ def recipe(data: Scored, drawn: np.ndarray, unseen: np.ndarray) -> float:
 
 def tuned_classifier(data: Scored, drawn: np.ndarray, unseen: np.ndarray) -> float:
     values, labels = data.sample.values, data.sample.labels
-    model = TunedThresholdClassifierCV(make_pipeline(StandardScaler(), LogisticRegression()), cv=3)
+    # Its default measure, without the input checks that would take most of this benchmark's time.
+    measure = make_scorer(lambda truth, passed: balanced_accuracy(passed, truth))
+    model = TunedThresholdClassifierCV(
+        make_pipeline(StandardScaler(), LogisticRegression()), scoring=measure, cv=3
+    )
     with warnings.catch_warnings(action="ignore"):
         model.fit(values[drawn], labels[drawn])
     return balanced_accuracy(model.predict(values[unseen]), labels[unseen])
+
+
+def mean_accuracy(method: Method, data: Scored | None, labels: int, draws: int) -> float:
+    if data is None:
+        return np.nan
+    return 100 * float(np.mean([method(data, *draw) for draw in data.draws(labels, draws)]))
 
 
 def confirm_same_as_product(data: Scored, thorough: bool) -> None:
@@ -101,21 +112,20 @@ def main() -> None:
         methods["`--thorough`"] = (ours("blend"), thorough)
         confirm_same_as_product(thorough[SETS[0]], thorough=True)
 
-    def mean(method: str, name: str, labels: int) -> float:
+    def means(method: str, names: tuple[str, ...], labels: int) -> list[float]:
         run, sets = methods[method]
-        if name not in sets:
-            return np.nan
-        return 100 * float(np.mean([run(sets[name], *draw) for draw in sets[name].draws(labels, args.draws)]))
+        jobs = (delayed(mean_accuracy)(run, sets.get(name), labels, args.draws) for name in names)
+        return Parallel(n_jobs=-1)(jobs)
 
     table = []
     for method in methods:
-        main_sets = [mean(method, name, 25) for name in SETS]
-        values = [*main_sets, float(np.mean(main_sets)), *(mean(method, name, 25) for name in OTHER_SETS)]
+        main_sets = means(method, SETS, 25)
+        values = [*main_sets, float(np.mean(main_sets)), *means(method, OTHER_SETS, 25)]
         table.append([method, *("" if np.isnan(value) else f"{value:.1f}" for value in values)])
     print_table(["25 labels", *SETS, "mean", *OTHER_SETS], table)
 
     curve = {
-        method.strip("`"): [float(np.mean([mean(method, name, size) for name in SETS])) for size in SIZES]
+        method.strip("`"): [float(np.mean(means(method, SETS, size))) for size in SIZES]
         for method in ("Embedding, cut at least overlap", "Default blend", "`--thorough`")
         if method in methods
     }

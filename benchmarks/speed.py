@@ -185,7 +185,9 @@ def bulk(data: Path) -> list[list[str]]:
         return model.similarity_pairwise(model.encode(outputs), model.encode(references))
 
     def usual_tfidf() -> object:
-        vectors = (TfidfVectorizer().fit_transform([row.output, row.reference]) for row in many)
+        vectors = (
+            TfidfVectorizer(token_pattern=r"\w+").fit_transform([row.output, row.reference]) for row in many
+        )
         return [pair[0].multiply(pair[1]).sum() for pair in vectors]
 
     def sweep() -> object:

@@ -13,20 +13,19 @@ from calibrate.cli.console import StderrHandler, note
 from calibrate.errors import CalibrateError
 
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
-COMMANDS = {
-    "Build a golden set": ["import_", "add", "collect", "label", "sheet", "status"],
-    "Calibrate": ["fit", "score", "metrics"],
-    "Use the tolerances": ["check", "export"],
-    "Models": ["prefetch", "cache"],
-}
+COMMANDS = (
+    "import_", "add", "collect", "label", "sheet", "status",
+    "fit", "score", "metrics", "check", "export", "prefetch", "cache",
+)  # fmt: skip
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: importing Typer's rich one would double the time that --help takes.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
-for panel, modules in COMMANDS.items():
-    for module in modules:
-        app.command(module.rstrip("_"), rich_help_panel=panel)(
-            import_module(f"calibrate.cli.{module}").command
-        )
+for module in COMMANDS:
+    command = import_module(f"calibrate.cli.{module}").command
+    app.command(module.rstrip("_"), short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -19,13 +19,11 @@ if TYPE_CHECKING:
     from calibrate.report.gate import Gate
     from calibrate.tolerances import Tolerances, Verdict
 
-_ONE = "One output, in place of ROWS"
-_CI = "For CI"
 _STYLES = {True: "green", False: "red", None: "yellow"}
 
 
-def _option(name: str, metavar: str, panel: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+def _option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help)
 
 
 def command(
@@ -33,31 +31,29 @@ def command(
         Path, typer.Argument(metavar="TOLERANCES", help="A tolerances.toml, or a file of fixed checks.")
     ],
     rows: Annotated[
-        Path | None, typer.Argument(metavar="[ROWS]", help="A file of outputs, such as JSON Lines or CSV.")
+        Path | None, typer.Argument(metavar="ROWS", help="A file of outputs, such as JSON Lines or CSV.")
     ] = None,
     output: Annotated[
-        list[str] | None, _option("--output", "TEXT", _ONE, "The text to check. Repeatable.")
+        list[str] | None, _option("--output", "TEXT", "A text to check, in place of ROWS. Repeatable.")
     ] = None,
     reference: Annotated[
-        list[str] | None, _option("--reference", "TEXT", _ONE, "An acceptable answer. Repeatable.")
+        list[str] | None, _option("--reference", "TEXT", "An acceptable answer for --output. Repeatable.")
     ] = None,
     context: Annotated[
-        list[str] | None, _option("--context", "TEXT", _ONE, "A passage of source text. Repeatable.")
+        list[str] | None, _option("--context", "TEXT", "A passage of source text for --output. Repeatable.")
     ] = None,
-    input: Annotated[str | None, _option("--input", "TEXT", _ONE, "The prompt or question.")] = None,
-    tag: Annotated[
-        list[str] | None, _option("--tag", "TAG", _ONE, "A tag of the output. Repeatable.")
-    ] = None,
+    input: Annotated[str | None, _option("--input", "TEXT", "The prompt behind --output.")] = None,
+    tag: Annotated[list[str] | None, _option("--tag", "TAG", "A tag of --output. Repeatable.")] = None,
     min_pass_rate: Annotated[
         float | None,
-        _option("--min-pass-rate", "R", _CI, "The share of rows that must pass, 0 to 1. By default, all."),
+        _option("--min-pass-rate", "R", "The share of rows that must pass, 0 to 1. By default, all."),
     ] = None,
-    junit: Annotated[Path | None, _option("--junit", "FILE", _CI, "Write JUnit XML.")] = None,
+    junit: Annotated[Path | None, _option("--junit", "FILE", "Write JUnit XML.")] = None,
     markdown: Annotated[
-        Path | None, _option("--markdown", "FILE", _CI, "Write a summary for a pull request.")
+        Path | None, _option("--markdown", "FILE", "Write a summary for a pull request.")
     ] = None,
     no_text: Annotated[
-        bool, _option("--no-text", "", _CI, "Keep the rows' text out of everything printed and written.")
+        bool, _option("--no-text", "", "Keep the rows' text out of everything printed and written.")
     ] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON line for each row, and the summary on stderr.")

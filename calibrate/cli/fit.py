@@ -2,7 +2,7 @@ import json
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,13 +15,10 @@ if TYPE_CHECKING:
     from calibrate.tolerances import Tolerances
 
 
-def _aim(help: str, metavar: str) -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="Where the threshold goes")
-
-
 def command(
     goldens: Annotated[
-        Path, typer.Argument(help="Labelled rows: JSON Lines, CSV, or anything `import` reads.")
+        Path,
+        typer.Argument(metavar="GOLDENS", help="Labelled rows: JSON Lines, CSV, or anything `import` reads."),
     ],
     metric: Annotated[
         list[str] | None,
@@ -48,16 +45,20 @@ def command(
         list[str] | None, typer.Option(metavar="NAME", help="Fit only the rows with this tag. Repeatable.")
     ] = None,
     objective: Annotated[
-        str | None, _aim("What to optimise. Default: overlap.", "overlap|accuracy|f1")
+        str | None, typer.Option(metavar="overlap|accuracy|f1", help="What to optimise. Default: overlap.")
     ] = None,
-    cost_ratio: Annotated[float | None, _aim("How many false fails one false pass is worth.", "N")] = None,
+    cost_ratio: Annotated[
+        float | None, typer.Option(metavar="N", help="How many false fails one false pass is worth.")
+    ] = None,
     max_false_pass: Annotated[
-        float | None, _aim("Let through at most this share of bad outputs.", "RATE")
+        float | None, typer.Option(metavar="RATE", help="Let through at most this share of bad outputs.")
     ] = None,
     max_false_fail: Annotated[
-        float | None, _aim("Reject at most this share of good outputs.", "RATE")
+        float | None, typer.Option(metavar="RATE", help="Reject at most this share of good outputs.")
     ] = None,
-    confidence: Annotated[float | None, _aim("Make that limit a guarantee, such as at 0.95.", "C")] = None,
+    confidence: Annotated[
+        float | None, typer.Option(metavar="C", help="Make that limit a guarantee, such as at 0.95.")
+    ] = None,
     no_probes: Annotated[bool, typer.Option("--no-probes", help="Skip the search for blind spots.")] = False,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Seed of the folds and resampling. Default: 0.")

@@ -9,7 +9,9 @@ from calibrate.cli.console import say
 def command(
     tolerances: Annotated[
         Path | None,
-        typer.Argument(help="Fetch what this file's rule and checks use. Default: the embedding."),
+        typer.Argument(
+            metavar="TOLERANCES", help="Fetch what this file's rule and checks use. Default: the embedding."
+        ),
     ] = None,
     metric: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Fetch what this metric uses. Repeatable.")
