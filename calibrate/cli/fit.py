@@ -85,10 +85,10 @@ def command(
         rows,
         metrics=metric,
         thorough=thorough or None,
-        rule=rule and rule.lower(),  # type: ignore[arg-type]
+        rule=rule,  # type: ignore[arg-type]
         config=config,
         checks=add_check or (),
-        objective=objective and objective.lower(),  # type: ignore[arg-type]
+        objective=objective,  # type: ignore[arg-type]
         cost_ratio=cost_ratio,
         max_false_pass=max_false_pass,
         max_false_fail=max_false_fail,

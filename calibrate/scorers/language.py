@@ -24,7 +24,8 @@ def language_warning(metrics: Sequence[Metric], rows: Sequence[Row]) -> str | No
     return (
         f"Many outputs are not in English, and these metrics only know English: {', '.join(names)}. "
         "The word and character metrics work in any language. For embeddings, set "
-        'model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" in a --config file.'
+        'model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2" in a --config file,'
+        " and list the other metrics there too."
     )
 
 

@@ -170,7 +170,7 @@ def test_bad_options(fit_column, options, message):
 
 def test_a_flag_wins_over_the_config(fit_column):
     config = {"max_false_pass": 0.1, "confidence": 0.95}
-    assert fit_column([3, 4], [1, 2], config=config, objective="f1").summary()["objective"] == "best F1"
+    assert fit_column([3, 4], [1, 2], config=config, objective="F1").summary()["objective"] == "best F1"
 
 
 def test_when_checks_stop_every_bad_row_the_threshold_rejects_no_good_one(scored):
