@@ -15,7 +15,5 @@ _OWN = {
 def render(plan: Plan) -> Export:
     natives, ours, warnings = split(plan, "DeepEval", 'in metadata["calibrate"]["scores"]', _OWN)
     text = plan.python("deepeval", *warnings, natives=natives, ours=ours)
-    advice = [
-        f"Pass its metrics() to assert_test or evaluate. To judge the golden rows: python {plan.quoted}"
-    ]
+    advice = ["Pass its metrics() to assert_test or evaluate.", plan.on_goldens(f"python {plan.quoted}")]
     return Export({plan.out: text}, advice, warnings)

@@ -9,7 +9,5 @@ _OWN = {name: name for name in ("f1", "exact", "includes", "match", "model_grade
 def render(plan: Plan) -> Export:
     natives, ours, warnings = split(plan, "Inspect", 'in state.metadata["calibrate"]["scores"]', _OWN)
     text = plan.python("inspect", *warnings, natives=natives, ours=ours)
-    advice = [
-        f"Give its scorers() to your Task. To judge the golden rows: inspect eval {plan.quoted} --model none"
-    ]
+    advice = ["Give its scorers() to your Task.", plan.on_goldens(f"inspect eval {plan.quoted} --model none")]
     return Export({plan.out: text}, advice, warnings)

@@ -62,6 +62,14 @@ class Plan:
     def quoted(self) -> str:
         return shlex.quote(str(self.out))
 
+    def on_goldens(self, command: str) -> str:
+        """Advice to run ``command``, if the export has golden rows for it to judge."""
+        fitted = self.tolerances.goldens
+        # Reading the cases refuses a wrong --goldens now, and not in the tool.
+        if (self.goldens or (fitted and fitted.exists())) and self.cases:
+            return f"To judge the golden rows: {command}"
+        return "There are no golden rows for it to judge; --goldens FILE names some."
+
     def relative(self, path: Path) -> str:
         return relative_path(path, Path(os.path.realpath(self.out)).parent)
 

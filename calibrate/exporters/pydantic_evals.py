@@ -6,5 +6,5 @@ from calibrate.exporters.plan import Export, Plan
 
 def render(plan: Plan) -> Export:
     warnings = split(plan, "pydantic-evals", "through set_eval_attribute", known={}).warnings
-    advice = [f"Add its Calibrated() to your Dataset. To judge the golden rows: python {plan.quoted}"]
+    advice = ["Add its Calibrated() to your Dataset.", plan.on_goldens(f"python {plan.quoted}")]
     return Export({plan.out: plan.python("pydantic_evals", *warnings)}, advice, warnings)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from calibrate.display import count, some
@@ -48,13 +49,25 @@ def render(plan: Plan) -> Export:
         (case.row.id, case.key, verdict.passed, _MISSES.get((case.row.label or "", bool(verdict.passed))))
         for case, verdict in judged
     ]
-    text = plan.python("pytest", *warnings, gate=gate, recorded=recorded, asked=[case.key for case in asked])
-    advice = [gate.account] if asked else []
+    keys = [case.key for case in asked]
+    text = plan.python("pytest", *warnings, gate=gate, recorded=recorded, asked=keys, home=_home(plan))
+    advice = [
+        gate.account
+        if asked
+        else "There are no golden inputs, so test_model_outputs is skipped. "
+        "List cases in it, or export with --goldens FILE."
+    ]
     if not plan.function:
         advice.append(
             "To test your own model, fill in generate(), or export with --function module:function."
         )
     return Export({plan.out: text}, [*advice, f"Next: pytest {plan.quoted}"], warnings)
+
+
+def _home(plan: Plan) -> str | None:
+    """The current folder, if it holds the function's module: a plain ``pytest`` does not look there."""
+    top = (plan.function or "").partition(":")[0].partition(".")[0]
+    return plan.relative(Path()) if top and (Path(f"{top}.py").is_file() or Path(top).is_dir()) else None
 
 
 def _first_of_each_input(cases: Sequence[Case]) -> list[Case]:

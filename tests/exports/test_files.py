@@ -135,3 +135,18 @@ def test_bad_usage_exits_2_and_writes_nothing(project, cli, flags, message):
     before = {path: path.read_bytes() for path in project.iterdir()}
     assert message in cli("export", "tolerances.toml", *flags, status=2).stderr
     assert {path: path.read_bytes() for path in project.iterdir()} == before
+
+
+@pytest.mark.parametrize("to", ["pytest", "deepeval", "inspect", "pydantic-evals"])
+def test_an_export_with_no_golden_rows_says_so(project, to):
+    checks = project / "checks.toml"
+    checks.write_text('[[checks]]\nscorer = "words"\nmax = 50\n')
+
+    def advice(**options):
+        return " ".join(export(load_tolerances(checks), to, project / "out", **options).advice)
+
+    assert "--goldens FILE" in advice()
+    assert "To judge the golden rows" not in advice()
+    assert "--goldens FILE" not in advice(goldens=project / "support.jsonl")
+    with pytest.raises(InputError, match=r"typo\.jsonl"):
+        advice(goldens=project / "typo.jsonl")

@@ -24,8 +24,9 @@ def bad(question):
 
 
 def run(folder, status=0):
+    # -P keeps the current folder off the path, as the `pytest` command does.
     done = subprocess.run(
-        [sys.executable, "-B", "-m", "pytest", "-q", "-p", "calibrate", "--strict-markers", "tests"],
+        [sys.executable, "-BP", "-m", "pytest", "-q", "-p", "calibrate", "--strict-markers", "tests"],
         cwd=folder,
         env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         capture_output=True,
