@@ -4,6 +4,7 @@ from typing import Any
 
 import pytest
 
+from calibrate.display import count
 from calibrate.tolerances.assertions import passes_needed, rate_line
 
 _SHOWN_CASES = 10
@@ -33,9 +34,10 @@ class Gates:
             nodeid = f"{group}{'' if '::' in group else '::all'}[pass rate {rate * 100:.4g}%]"
             file, _, name = nodeid.partition("::")
             location = (file, None, name.replace("::", "."))
+            missed, undecided = _failure(cases, rate), _undecided(cases, rate)
             hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
             for when in ("setup", "call", "teardown"):
-                failure = _failure(cases, rate) if when == "call" else None
+                failure = (undecided or missed) if when == "call" else None
                 report = pytest.TestReport(
                     nodeid,
                     location,
@@ -44,6 +46,7 @@ class Gates:
                     longrepr=failure,
                     when=when,
                     user_properties=[("calibrate.pass_rate", _passes(cases) / len(cases))],
+                    calibrate_problem="unscored" if failure and undecided else None,
                 )
                 hook.pytest_runtest_logreport(report=report)
             hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)
@@ -51,6 +54,14 @@ class Gates:
 
 def _passes(cases: dict[str, Case]) -> int:
     return sum(case["passed"] for case in cases.values())
+
+
+def _undecided(cases: dict[str, Case], rate: float) -> str | None:
+    """A rate that is missed only for want of scores says nothing against the outputs."""
+    unscored = sum(bool(case["problem"]) for case in cases.values())
+    if not _passes(cases) < passes_needed(len(cases), rate) <= _passes(cases) + unscored:
+        return None
+    return f"{unscored:,} of {count(len(cases), 'case')} could not be scored, so the rate was not judged."
 
 
 def _failure(cases: dict[str, Case], rate: float) -> str | None:

@@ -24,6 +24,7 @@ class Judged:
         self._near: list[dict[str, Any]] = []
         self._rows: list[dict[str, Any]] = []
         self.first: list[Verdict] = []
+        #: What a failed assertion was about: the worst verdict of the latest batch.
         self.last: Verdict | None = None
         self.broke_a_check = False
 
@@ -31,7 +32,6 @@ class Judged:
         counts = self._counts.setdefault(self._name(tolerances.path), Counter())
         for verdict in verdicts:
             counts[_OUTCOMES[verdict.passed]] += 1
-            self.last = verdict
             self.broke_a_check |= broke_a_check(verdict)
             if near := near_miss(tolerances.rule, verdict):
                 counts["near"] += 1
@@ -40,6 +40,7 @@ class Judged:
             if self._keep_rows:
                 row = verdict.row.to_dict()
                 self._rows.append({key: value for key, value in row.items() if key not in _NOT_RECORDED})
+        self.last = min(verdicts, key=lambda v: (None, False, True).index(v.passed), default=self.last)
         self.first += verdicts[: _KEPT - len(self.first)]
 
     def to_dict(self) -> dict[str, Any]:

@@ -69,6 +69,6 @@ def _default_path(config: pytest.Config) -> Path:
     names = some([path.relative_to(root).as_posix() for path in found])
     problem = f"there are several tolerances files: {names}" if found else f"{root} has no tolerances file"
     raise InputError(
-        f"{problem}.\nName one with the ini option calibrate_tolerances, with --calibrate-tolerances FILE, "
+        f"{problem}.\nName one with the ini option calibrate_tolerances, with --calibrate-tolerances=FILE, "
         'or with @pytest.mark.calibrate("FILE").'
     )

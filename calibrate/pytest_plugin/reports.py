@@ -23,7 +23,7 @@ def annotate(report: Any, item: pytest.Item, error: BaseException | None, judged
         report.longrepr = printable(f"{type(error).__name__}: {error}")
         properties.append(("calibrate.error", report.calibrate_problem))
     elif asserted and last is not None and last.passed is False and last.explain() not in str(error):
-        report.sections.append(("calibrate: the last output judged", last.explain()))
+        report.sections.append(("calibrate: the output that was rejected", last.explain()))
     if judged and report.when == "call" and not report.skipped:
         notes["gate"] = _gated(report, item, judged, asserted)
     item.user_properties.extend(properties)
@@ -42,6 +42,7 @@ def _gated(report: Any, item: pytest.Item, judged: Judged, asserted: bool) -> di
     if marks.min_pass_rate is None:
         return None
     case = {"group": marks.group, "rate": marks.min_pass_rate, "passed": report.passed, "why": ""}
+    case["problem"] = getattr(report, "calibrate_problem", None)
     last = judged.last
     if asserted and last is not None and last.passed is False:
         case["why"] = last.explain()

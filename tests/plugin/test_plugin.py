@@ -148,6 +148,34 @@ def test_a_gate_hides_no_crash_and_no_other_assertion(suite):
     result.stdout.fnmatch_lines(["test_it.py: 1 of 4 passed (25%)*"])
 
 
+@both_ways
+def test_a_rate_missed_for_want_of_scores_is_not_a_failure(suite, flags):
+    source = """
+        @pytest.mark.parametrize("rate", [
+            pytest.param(rate, marks=pytest.mark.calibrate(min_pass_rate=rate)) for rate in (0.3, 0.6, 0.9)
+        ])
+        @pytest.mark.parametrize(("output", "reference"), [(GOOD, GOOD), ("cat", GOOD), (GOOD, None)])
+        def test_many(tolerances, rate, output, reference):
+            tolerances.assert_passes(output, reference=reference)
+    """
+    result = suite(source, *flags)
+    result.assert_outcomes(passed=4, xfailed=3, errors=4, failed=1)
+    result.stdout.fnmatch_lines(["ERROR *pass rate 60%* 1 of 3 cases could not be scored*"])
+    result.stdout.fnmatch_lines(["FAILED *pass rate 90%*"])
+
+
+def test_an_assertion_on_a_batch_is_told_by_its_worst_row(suite):
+    result = suite("""
+        LAST = {"output": GOOD, "reference": GOOD}
+        def test_unscored(tolerances):
+            assert all(tolerances.check_many([{"output": "cat"}, LAST]))
+        def test_bad(tolerances):
+            assert all(tolerances.check_many([{"output": "dog", "reference": GOOD}, LAST]))
+    """)
+    result.assert_outcomes(errors=1, failed=1)
+    result.stdout.fnmatch_lines(["*FAIL  tfidf is 0 (needs >= 0.5)*", "*output:    dog"])
+
+
 def test_the_marker_beats_the_flag_which_beats_the_ini_option(suite, pytester):
     for name, limit in (("ini", 1), ("flag", 2), ("marker", 3)):
         (pytester.path / f"{name}.toml").write_text(f'[[checks]]\nscorer = "words"\nmax = {limit}\n')
