@@ -93,11 +93,14 @@ class Gate:
         #: The first ``MAX_TAGS`` different tags.
         self.by_tag: dict[str, Tally] = {}
         self.missed: Counter[str] = Counter()
+        #: Rows with tags, but none of those that the fit was limited to.
+        self.other_tags = 0
         #: The first few rows of each kind.
         self.failed: list[Outcome] = []
         self.unscored: list[Outcome] = []
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
+        fitted = set(self.tolerances.evidence.get("tags", ()))
         for outcome in outcomes:
             self.total.add(outcome.passed)
             if outcome.label:
@@ -107,6 +110,8 @@ class Gate:
                     self.by_tag[tag] = Tally()
                 if tag in self.by_tag:
                     self.by_tag[tag].add(outcome.passed)
+            if fitted and outcome.tags and fitted.isdisjoint(outcome.tags):
+                self.other_tags += 1
             for name in outcome.missed:
                 self.missed[name] += 1
             listed = self.unscored if outcome.passed is None else self.failed

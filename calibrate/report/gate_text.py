@@ -54,6 +54,10 @@ def facts(gate: Gate) -> list[tuple[str, str]]:
         lines.append(
             ("Missed", ", ".join(f"{name} on {count(n, 'row')}" for name, n in gate.missed.most_common()))
         )
+    if gate.other_tags:
+        lines.append(
+            ("Caution", f"{count(gate.other_tags, 'row')} had none of the tags given to `fit --tag`")
+        )
     if gate.tolerances.evidence.get("status") == "unproven":
         lines.append(("Caution", "the fit could not show that this rule beats chance"))
     return lines

@@ -59,7 +59,8 @@ def describe(tolerances: Tolerances) -> Staleness:
     if not scorers and not others:
         lines.append("Scorers and models: unchanged.")
     found = Staleness([*lines, *about_goldens], scorers, others, state, tolerances.edited)
-    found.lines.append(f"Next: {_refit(tolerances, state)}" if found.changed else "Up to date.")
+    refit = [f"Next: {_refit(tolerances, state)}", "  Add the other options of the last fit."]
+    found.lines.extend(refit if found.changed else ["Up to date."])
     return found
 
 
@@ -88,9 +89,11 @@ def _goldens(tolerances: Tolerances) -> tuple[GoldensState, list[str]]:
 def _refit(tolerances: Tolerances, state: GoldensState) -> str:
     known = tolerances.goldens if state != "missing" else None
     words = ["calibrate", "fit", _shown(known) if known else "GOLDENS"]
+    for tag in tolerances.evidence.get("tags", ()):
+        words += ["--tag", tag]
     if tolerances.path:
         words += ["--out", _shown(tolerances.path.parent)]
-    return f"{shlex.join(words)}, with the other options of the last fit."
+    return shlex.join(words)
 
 
 def _shown(path: Path) -> str:

@@ -17,6 +17,7 @@ _TYPES: dict[str, Any] = {
     **dict.fromkeys(("goldens", "hash", "seal"), str),
     **dict.fromkeys(("rows", "pass", "fail", "model_labelled", "seed"), int),
     **dict.fromkeys(("reading", "rule", "held_out", "guarantee"), dict),
+    "tags": tuple[str, ...],
     "status": Literal["usable", "promising", "unproven"],
 }
 _READING = {"map": dict, "pass_label": tuple[str, ...], "fail_label": tuple[str, ...]}

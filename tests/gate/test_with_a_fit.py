@@ -49,3 +49,13 @@ def test_the_commands_and_the_workflow_in_the_docs_run(cli, root, tmp_path):
         cli(*shlex.split(command.replace("$GITHUB_STEP_SUMMARY", "summary.md"))[1:], env=env)
     assert "PASSED" in (tmp_path / "summary.md").read_text(encoding="utf-8")
     assert 'tests="30"' in (tmp_path / "junit.xml").read_text(encoding="utf-8")
+
+
+def test_rows_outside_the_fits_tags_are_pointed_out(cli, root, tmp_path):
+    goldens = root / "goldens/support.jsonl"
+    result = calibrate.fit(goldens, metrics=["tfidf"], tags=["returns", "shipping"])
+    result.tolerances.save(path := tmp_path / "tolerances.toml")
+    others = len(calibrate.read_goldens(goldens)) - result.summary()["rows"]
+    assert f"{others} rows had none of the tags" in cli("check", path, goldens, status=1).stdout
+    path.write_text(re.sub(r"(?m)^tags = .*", "tags = 3", path.read_text()))
+    assert '"tags"' in cli("check", path, goldens, status=2).stderr

@@ -123,3 +123,13 @@ def test_a_new_fit_says_what_moved_and_which_rows_flip(path, goldens, upgrade):
     assert [row.id for row in rows if row.id in text] == flipped
     upgrade("banned")
     assert "cannot be replayed" in describe_changes(load_tolerances(path), new, rows)[-1]
+
+
+def test_the_command_to_refit_can_be_pasted_and_keeps_the_fits_tags(cli, root, tmp_path):
+    goldens = tmp_path / "g.jsonl"
+    shutil.copy(root / "goldens/support.jsonl", goldens)
+    result = calibrate.fit(goldens, metrics=["tfidf"], tags=["returns", "shipping"])
+    result.tolerances.save(tmp_path / "out/tolerances.toml")
+    goldens.write_text(goldens.read_text().replace('"label": "fail"', '"label": "pass"', 1))
+    shown = cli("status", "out/tolerances.toml", status=3).stdout
+    assert "Next: calibrate fit g.jsonl --tag returns --tag shipping --out out\n" in shown
