@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import ExitStack
-from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +11,7 @@ import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
-from calibrate.cli.streaming import Dask, Jobs, run_batches, stream_rows
+from calibrate.cli.streaming import Dask, Jobs, announce_calls, run_batches, stream_rows
 from calibrate.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,7 +69,6 @@ def command(
     """
     from tempfile import TemporaryFile
 
-    from calibrate.files import write_atomic
     from calibrate.goldens import Row
     from calibrate.report import gate_text
     from calibrate.report.gate import Gate, Outcome, judge_batch
@@ -83,8 +81,6 @@ def command(
         raise InputError(f"--min-pass-rate is {min_pass_rate:g}. Give a share from 0 to 1: 0.9 means 90%.")
     tolerances = load_tolerances(path)
     _prepare({"--junit": junit, "--markdown": markdown}, inputs=[rows, tolerances.path, tolerances.goldens])
-    # Workers get a copy that has not been found fresh yet, so that each looks at its own scorers.
-    work = partial(judge_batch, copy(tolerances), not no_text)
     tolerances.require_fresh()
     gate = Gate(tolerances, min_pass_rate)
 
@@ -101,7 +97,10 @@ def command(
 
         if rows:
             reading = _reading(tolerances, rows, reading_options(map, pass_label, fail_label))
-            run_batches(work, stream_rows(rows, reading, text=not no_text), take, jobs=jobs, dask=dask)
+            stream = stream_rows(rows, reading, text=not no_text)
+            tuned = [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
+            announce_calls(rows, reading, tuned, tolerances.checks, text=not no_text)
+            run_batches(partial(judge_batch, tolerances, not no_text), stream, take, jobs=jobs, dask=dask)
             _summarise(gate, as_json)
         else:
             verdicts = tolerances.check_batch([Row.from_dict({**fields, "output": o}) for o in output or ()])
@@ -112,7 +111,8 @@ def command(
         if cases and junit:
             cases.write(junit, gate)
     if markdown:
-        write_atomic(markdown, gate_text.markdown(gate))
+        # In place, like the JUnit file: the path may be /dev/stdout, or a file that CI holds open.
+        markdown.write_bytes(gate_text.markdown(gate).encode())
     raise typer.Exit(gate.status)
 
 

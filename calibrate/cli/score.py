@@ -9,7 +9,7 @@ import typer
 
 from calibrate.cli.console import note
 from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
-from calibrate.cli.streaming import Dask, Jobs, run_batches, stream_rows
+from calibrate.cli.streaming import Dask, Jobs, announce_calls, run_batches, stream_rows
 
 # The metrics and the fields that they compare are chosen from this many batches at the file's start.
 _SAMPLED_BATCHES = 20
@@ -38,7 +38,8 @@ def command(
     from calibrate.scorers.parallel import batched
 
     settings = load_config(config)
-    batches = batched(stream_rows(rows, reading_options(map, pass_label, fail_label)))
+    reading = reading_options(map, pass_label, fail_label)
+    batches = batched(stream_rows(rows, reading))
     first = list(chain.from_iterable(islice(batches, _SAMPLED_BATCHES)))
     metrics = choose_metrics(first, metric, settings.metrics, settings.options.thorough)
     table, unscored = ScoreTable([m.name for m in metrics], first), Unscored()
@@ -47,6 +48,7 @@ def command(
         unscored.add(batch)
         return [row.to_json() for row in batch] if as_json else table.lines(batch)
 
+    announce_calls(rows, reading, metrics)
     every = chain(first, chain.from_iterable(batches))
     run_batches(partial(score_batch, metrics), every, take, jobs=jobs, dask=dask)
     if warnings := unscored.warnings():

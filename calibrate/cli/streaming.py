@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -19,6 +19,8 @@ from calibrate.errors import InputError
 
 if TYPE_CHECKING:
     from calibrate.goldens import Row
+    from calibrate.scorers import Metric
+    from calibrate.tolerances import Check
 
 T = TypeVar("T")
 
@@ -34,26 +36,53 @@ def stream_rows(path: Path, reading: dict[str, Any], *, text: bool = True) -> It
     """The rows of a file, which must have at least one. Without ``text``, no message quotes the file."""
     from calibrate.goldens import iter_rows
 
-    rows = iter_rows(path, **reading) if text else _unquoted_rows(path, reading)
+    rows = iter_rows(path, **reading) if text else _quiet_rows(path, reading, text=False)
     first = next(rows, None)
     if first is None:
         raise InputError(f"{path} has no rows. Check the path, and the step that should have written it.")
     return chain([first], rows)
 
 
-def _unquoted_rows(path: Path, reading: dict[str, Any]) -> Iterator["Row"]:
+def _quiet_rows(path: Path, reading: dict[str, Any], text: bool) -> Iterator["Row"]:
+    """The rows, without the reader's notes on them."""
     from calibrate.goldens.read import open_reader
 
     try:
         yield from open_reader(path, **reading)
     except InputError as error:
-        if not path.exists():
+        if text or not path.exists():
             raise
         place = re.match(rf"{re.escape(str(path))}(, \w+ [\d,]+)?", str(error))
         raise InputError(
             f"{place.group() if place else path} could not be read.\n"
             "The cause may quote the file, so run this without --no-text to see it."
         ) from None
+
+
+def announce_calls(
+    path: Path,
+    reading: dict[str, Any],
+    metrics: Sequence["Metric"],
+    checks: Sequence["Check"] = (),
+    *,
+    text: bool = True,
+) -> None:
+    """Count the whole file's calls to judges. A judge counts only its batch, and is silent in a worker."""
+    always = sum(metric.scorer_name == "judge" for metric in metrics)
+    scoped = [check for check in checks if check.metric.scorer_name == "judge"]
+    if not always and not scoped:
+        return
+    if not path.is_file():
+        note(f"Judge: {path} can be read only once, so calls are not counted ahead. Expect one a row.", "dim")
+        return
+    rows = calls = 0
+    for row in _quiet_rows(path, reading, text):
+        rows += 1
+        calls += always + sum(check.applies_to(row) for check in scoped)
+    note(
+        f"Judge: up to {count(calls, 'call')} in all, for {count(rows, 'row')}. Cached replies need none.",
+        "dim",
+    )
 
 
 def run_batches(

@@ -1,4 +1,5 @@
 import json
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -186,3 +187,10 @@ def test_bad_input_says_the_way_out(cli, short, jsonl, args, message):
     before = rows.read_text(), short.read_text()
     assert message in cli("check", short, *args, status=2).stderr
     assert (rows.read_text(), short.read_text()) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_markdown_can_go_to_stdout(cli, short, jsonl):
+    assert (
+        "### ✅ PASSED" in cli("check", short, jsonl([{"output": "a"}]), "--markdown", "/dev/stdout").stdout
+    )
