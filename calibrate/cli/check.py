@@ -12,7 +12,7 @@ import typer
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import FailLabel, Map, PassLabel, reading_options
 from calibrate.cli.streaming import Dask, Jobs, announce_calls, run_batches, stream_rows
-from calibrate.errors import InputError
+from calibrate.errors import InputError, nearest
 
 if TYPE_CHECKING:
     from calibrate.report.gate import Gate
@@ -103,6 +103,7 @@ def command(
             run_batches(partial(judge_batch, tolerances, not no_text), stream, take, jobs=jobs, dask=dask)
             _summarise(gate, as_json)
         else:
+            _warn_of_misspelt(tag or [], tolerances)
             verdicts = tolerances.check_batch([Row.from_dict({**fields, "output": o}) for o in output or ()])
             for line in take([Outcome.of(verdict, text=not no_text) for verdict in verdicts]):
                 print(line)
@@ -126,6 +127,13 @@ def _require_one_source(rows: Path | None, output: list[str] | None, fields: dic
         raise InputError(
             f"--{given[0]} goes with --output. The rows of {rows} bring their own; --map names the column."
         )
+
+
+def _warn_of_misspelt(tags: list[str], tolerances: "Tolerances") -> None:
+    scopes = {tag for check in tolerances.checks for tag in check.tags}
+    for tag in tags:
+        if tag not in scopes and (hint := nearest(tag, scopes)):
+            note(f'Warning: no check is scoped to the tag "{tag}".{hint}', style="yellow")
 
 
 def _prepare(reports: dict[str, Path | None], inputs: list[Path | None]) -> None:

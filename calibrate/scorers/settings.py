@@ -60,8 +60,8 @@ def _convert(value: Any, annotation: Any) -> Any:
         items = value if isinstance(value, list | tuple) else [value]
         return tuple(_convert(item, options[0]) for item in items)
     elif origin is Literal:
-        if isinstance(value, str) and value.strip().lower() in options:
-            return value.strip().lower()
+        if (choice := value.strip().lower() if isinstance(value, str) else value) in options:
+            return choice
     elif annotation in (int, float):
         if isinstance(value, int | annotation) and not isinstance(value, bool) and math.isfinite(value):
             return value if type(value) is int else annotation(value)

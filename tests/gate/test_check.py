@@ -194,3 +194,9 @@ def test_markdown_can_go_to_stdout(cli, short, jsonl):
     assert (
         "### ✅ PASSED" in cli("check", short, jsonl([{"output": "a"}]), "--markdown", "/dev/stdout").stdout
     )
+
+
+def test_a_misspelt_tag_does_not_skip_its_check_in_silence(cli, tmp_path):
+    (tmp_path / "t.toml").write_text('[[checks]]\nscorer = "words"\nmax = 1\ntags = ["email"]\n')
+    assert 'Did you mean "email"' in cli("check", "t.toml", "--output", "a b", "--tag", "emial").stderr
+    assert not cli("check", "t.toml", "--output", "a b", "--tag", "email", status=1).stderr
