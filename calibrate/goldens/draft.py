@@ -39,7 +39,8 @@ class Draft:
     def update(self, index: int, changes: Mapping[str, Any]) -> Row:
         """Set fields of a row; ``None`` removes one."""
         before = self.record(index)
-        record = {k: v for k, v in (before | dict(changes)).items() if v is not None or k not in changes}
+        removed = {key for key, value in changes.items() if value is None}
+        record = {k: v for k, v in (before | as_json(changes)).items() if k not in removed}
         # An id that came from the content, or that repeats, goes on being read as it was.
         row = Row.from_dict(record | {"id": self.rows[index].id})
         if record != before:
@@ -50,7 +51,7 @@ class Draft:
         return row
 
     def append(self, row: Row) -> None:
-        line = _encode(row.to_dict())
+        line = _encode(as_json(row.to_dict()))
         # What cannot be read back must never be written.
         Row.from_dict(parse_line(line.decode()) or {})
         if self._lines[-1]:
@@ -65,8 +66,15 @@ class Draft:
         return self._mark + b"\n".join(self._lines)
 
 
+def as_json(values: Mapping[str, Any]) -> Record:
+    """``values`` as any JSON reader can take them: NaN becomes null, and an infinity or a date text."""
+    text = json.dumps(dict(values), default=str)
+    record: Record = json.loads(text, parse_constant=lambda name: None if name == "NaN" else name)
+    return record
+
+
 def _encode(record: Record) -> bytes:
-    text = json.dumps(record, ensure_ascii=False, default=str)
+    text = json.dumps(record, ensure_ascii=False)
     text = _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     if len(text) >= MAX_LINE_CHARACTERS - 1:
         raise InputError(f"a row is longer than {MAX_LINE_CHARACTERS:,} characters, the limit.\nShorten it.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from calibrate.goldens import voting
-from calibrate.goldens.draft import Draft
+from calibrate.goldens.draft import Draft, as_json
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.names import stand_ins
 from calibrate.goldens.row import Ids, Row
@@ -84,7 +84,7 @@ def identity(row: Row) -> str:
     if texts == [(), ("",), (), ()]:
         columns = {k: v for k, v in row.extra.items() if k not in (SENT_LABEL, *voting.LABEL_FIELDS)}
         if columns or row.scores:
-            return json.dumps([columns, dict(row.scores)], sort_keys=True, default=str)
+            return json.dumps([as_json(columns), dict(row.scores)], sort_keys=True)
     return json.dumps([[text.replace("\r\n", "\n") for text in group] for group in texts])
 
 

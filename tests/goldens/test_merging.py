@@ -1,5 +1,8 @@
 """``import`` and ``add``: no duplicates, and no label lost."""
 
+import json
+import math
+
 import pytest
 
 from calibrate.goldens import Row, read_goldens
@@ -153,3 +156,21 @@ def test_a_correction_counts_beside_the_unnamed_label_that_it_replaced(merged):
     (after,) = merged([{"output": "a", "label": "fail"}], voter="ana")
     assert (after.label, after.labelled_by) == ("fail", "ana")
     assert after.votes == {"unnamed": "pass", "unnamed 2": "fail", "ana": "fail"}
+
+
+def strictly(path):
+    return json.loads(path.read_text(), parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+@pytest.mark.parametrize("texts", [{"output": "a"}, {"output": "", "scores": {"quality": 0.5}}])
+def test_numbers_that_json_cannot_hold_are_written_as_json_once(merged, tmp_path, texts):
+    record = texts | {"cost": math.nan, "timing": {"limit": math.inf}}
+    assert len(merged([record], [record])) == 1
+    written = strictly(tmp_path / "set.jsonl")
+    assert (written["cost"], written["timing"]) == (None, {"limit": "Infinity"})
+
+
+def test_a_field_added_to_a_row_is_json_and_the_rows_own_fields_stay(merged, tmp_path):
+    merged([{"output": "a", "team": "billing"}], [{"output": "a", "cost": math.nan}])
+    written = strictly(tmp_path / "set.jsonl")
+    assert (written["team"], written["cost"]) == ("billing", None)
