@@ -4,11 +4,20 @@ import re
 from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# XML 1.0 has no way to write these, and `printable` leaves them alone.
+_NOT_XML = re.compile("[\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
     """Spell out the control characters that a terminal would obey. Newlines and tabs stay."""
     return _CONTROLS.sub(lambda match: ascii(match.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def xml_text(text: str) -> str:
+    """Printable text, escaped for an XML element or attribute."""
+    from html import escape
+
+    return escape(_NOT_XML.sub("\ufffd", text))
 
 
 def excerpt(text: str, limit: int = 80) -> str:

@@ -14,6 +14,7 @@ from calibrate.goldens import Row, read_goldens
 from calibrate.scorers import user_code
 from calibrate.scorers.column import Column
 from calibrate.tolerances import Tolerances
+from calibrate.tolerances.validator import rule_metrics
 
 __all__ = ["Case", "call", "golden_cases"]
 
@@ -67,8 +68,7 @@ def golden_rows(tolerances: Tolerances, path: str | Path | None = None) -> list[
 
 def column_names(tolerances: Tolerances) -> dict[str, str]:
     """The column behind each metric or check that reads its number from the row."""
-    metrics = [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
-    metrics += [check.metric for check in tolerances.checks]
+    metrics = rule_metrics(tolerances) + [check.metric for check in tolerances.checks]
     return {metric.name: metric.scorer.column for metric in metrics if isinstance(metric.scorer, Column)}
 
 

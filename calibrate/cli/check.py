@@ -74,6 +74,7 @@ def command(
     from calibrate.report.gate import Gate, Outcome, judge_batch
     from calibrate.report.junit import JUnit
     from calibrate.tolerances import load_tolerances
+    from calibrate.tolerances.validator import rule_metrics
 
     fields = {"reference": reference, "context": context, "input": input, "tags": tag}
     _require_one_source(rows, output, fields)
@@ -98,8 +99,7 @@ def command(
         if rows:
             reading = _reading(tolerances, rows, reading_options(map, pass_label, fail_label))
             stream = stream_rows(rows, reading, text=not no_text)
-            tuned = [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
-            announce_calls(rows, reading, tuned, tolerances.checks, text=not no_text)
+            announce_calls(rows, reading, rule_metrics(tolerances), tolerances.checks, text=not no_text)
             run_batches(partial(judge_batch, tolerances, not no_text), stream, take, jobs=jobs, dask=dask)
             _summarise(gate, as_json)
         else:

@@ -23,6 +23,7 @@ def command(
     from calibrate.optimizer.config import load_config
     from calibrate.optimizer.panel import build_metrics
     from calibrate.tolerances import load_tolerances
+    from calibrate.tolerances.validator import rule_metrics
 
     settings = load_config(config)
     names = metric or list(settings.metrics) or ([] if tolerances else ["embedding"])
@@ -30,7 +31,7 @@ def command(
     checks = list(settings.checks)
     if tolerances:
         loaded = load_tolerances(tolerances)
-        metrics += [loaded.thresholds[name].metric for name in loaded.rule.metrics]
+        metrics += rule_metrics(loaded)
         checks += loaded.checks
     metrics += [check.metric for check in checks]
     for each in metrics:

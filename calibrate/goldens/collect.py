@@ -26,7 +26,6 @@ _ABOUT_AN_OUTPUT = ("collected_by", "sample", "prioritised", "disputed", SENT_LA
 
 @dataclass
 class Collected:
-    wanted: int
     #: Outputs that an earlier run had saved.
     had: int
     added: int = 0
@@ -76,7 +75,7 @@ def collect(
     have = Counter(_case(row) for row in file.rows() if row.extra.get("collected_by") == name)
     # Every input gets its first sample before any gets a second, so that a run cut short is still varied.
     todo = [(row, n) for n in range(1, samples + 1) for row in inputs if n > have[_case(row)]]
-    result = Collected(wanted=len(inputs) * samples, had=len(inputs) * samples - len(todo))
+    result = Collected(had=len(inputs) * samples - len(todo))
     call = _caller(function, name, inputs[0])
     failed_in_a_row = 0
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from calibrate.optimizer.model import Model, accepts
-from calibrate.optimizer.result import Estimate, Interval, Status
+from calibrate.optimizer.result import Estimate, Status
 from calibrate.optimizer.sample import Sample
 from calibrate.stats.folds import assign_folds, effective_count
-from calibrate.stats.intervals import clopper_pearson, mean_of_two
+from calibrate.stats.intervals import Interval, clopper_pearson, mean_of_two
 
 FOLDS = 5
 MAX_REPEATS = 10

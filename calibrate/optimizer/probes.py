@@ -14,6 +14,7 @@ from calibrate.optimizer.panel import THOROUGH
 from calibrate.optimizer.result import MetricResult, Probe, Remedy
 from calibrate.scorers.column import Column
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.validator import rule_metrics
 
 ROWS_PER_PROBE = 12
 _ROWS_CONSIDERED = 200
@@ -24,8 +25,7 @@ def run_probes(
 ) -> tuple[Probe, ...]:
     """Nothing is probed when the rule reads a stored column, which would not follow the altered text, or
     when it calls a judge or the user's code, which may cost money or have effects."""
-    used = [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
-    if any(metric.scorer.costly or isinstance(metric.scorer, Column) for metric in used):
+    if any(metric.scorer.costly or isinstance(metric.scorer, Column) for metric in rule_metrics(tolerances)):
         return ()
     checks = [check for check in tolerances.checks if check.required and not check.metric.scorer.costly]
     probed = Tolerances(checks, rule=tolerances.rule, thresholds=tolerances.thresholds)

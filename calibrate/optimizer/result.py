@@ -8,10 +8,10 @@ import numpy as np
 from calibrate.goldens import Row
 from calibrate.optimizer.objective import Objective
 from calibrate.stats.bounds import Bounds
+from calibrate.stats.intervals import Interval
 from calibrate.stats.sweep import roc_curve
 from calibrate.tolerances import Tolerances, Verdict
 
-Interval = tuple[float, float]
 Status = Literal["usable", "promising", "unproven"]
 
 

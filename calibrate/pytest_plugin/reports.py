@@ -9,6 +9,7 @@ from calibrate.display import printable
 from calibrate.errors import InputError, ScorerError, StaleError
 from calibrate.pytest_plugin.judged import Judged
 from calibrate.pytest_plugin.options import marked
+from calibrate.tolerances.assertions import not_judged
 
 
 def annotate(report: Any, item: pytest.Item, error: BaseException | None, judged: Judged | None) -> None:
@@ -17,7 +18,7 @@ def annotate(report: Any, item: pytest.Item, error: BaseException | None, judged
     last = judged.last if judged else None
     asserted = report.failed and isinstance(error, AssertionError)
     if asserted and last is not None and last.passed is None:
-        error = ScorerError(f"The output could not be scored, so it was not judged.\n{last.explain()}")
+        error = not_judged(last)
     if report.failed and isinstance(error, ScorerError):
         report.calibrate_problem = "stale" if isinstance(error, StaleError) else "unscored"
         report.longrepr = printable(f"{type(error).__name__}: {error}")

@@ -6,6 +6,12 @@ from calibrate.display import count
 from calibrate.optimizer.panel import THOROUGH
 from calibrate.optimizer.result import Calibration, Probe
 
+MEANINGS = {
+    "usable": "The rule does better than chance on rows that it had not seen.",
+    "promising": "The rule probably does better than chance, but these labels cannot confirm it.",
+    "unproven": "These labels do not show that the rule does better than chance.",
+}
+
 _ENOUGH_TO_JUDGE, _ENOUGH_OF_A_LABEL = 5, 10
 _SIMILARITIES = ("embedding", "tfidf", "key_recall", "key_precision", "char_recall", "fuzzy")
 
@@ -21,11 +27,7 @@ def with_interval(rate: float, interval: tuple[float, float]) -> str:
 def verdict(result: Calibration) -> str:
     """What the status means, and the errors to expect."""
     held_out = result.held_out
-    meaning = {
-        "usable": "The rule does better than chance on rows that it had not seen.",
-        "promising": "The rule probably does better than chance, but these labels cannot confirm it.",
-        "unproven": "These labels do not show that the rule does better than chance.",
-    }[held_out.status]
+    meaning = MEANINGS[held_out.status]
     return (
         f"{meaning} Expect it to let through about {percent(held_out.false_pass_rate)} of bad outputs and "
         f"to reject about {percent(held_out.false_fail_rate)} of good ones; with "

@@ -6,6 +6,7 @@ from calibrate.display import count, excerpt
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.validator import rule_metrics
 
 _SHOWN = 10
 _WORDS = {True: "pass", False: "fail", None: "unscored"}
@@ -108,7 +109,7 @@ def _costly(old: Tolerances, new: Tolerances) -> list[str]:
     One that the new fit has just run on these rows is fine if it keeps its results.
     """
     fitted = [t.metric.scorer for t in new.thresholds.values()] + [c.metric.scorer for c in new.checks]
-    metrics = [t.thresholds[name].metric for t in (old, new) for name in t.rule.metrics]
+    metrics = rule_metrics(old) + rule_metrics(new)
     metrics += [check.metric for check in (*old.checks, *new.checks)]
     return sorted(
         {

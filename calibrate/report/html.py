@@ -65,7 +65,7 @@ def _environment() -> Environment:
     environment.globals.update(advice=advice, plots=plots, count=count, texts=_texts, altered=_altered)
     environment.filters.update(
         number=number,
-        percent=lambda share: f"{share:.0%}",
+        percent=advice.percent,
         span=lambda interval: f"{interval[0]:.0%} to {interval[1]:.0%}",
         thousands=lambda amount: f"{amount:,}",
         bounds=plots.bounds_text,

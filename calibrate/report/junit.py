@@ -1,17 +1,12 @@
 """A ``check`` run as JUnit XML: a test case for each row."""
 
-import re
 import shutil
 from collections.abc import Iterable, Mapping
-from html import escape
 from pathlib import Path
 from typing import IO
 
-from calibrate.display import printable
+from calibrate.display import printable, xml_text
 from calibrate.report.gate import Gate, Outcome
-
-# XML 1.0 has no way to write these, and `printable` leaves them alone.
-_NOT_XML = re.compile("[\ufffe\uffff]")
 
 
 class JUnit:
@@ -58,4 +53,4 @@ def _properties(values: Mapping[str, float | None]) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", printable(text)))
+    return xml_text(printable(text))

@@ -1,16 +1,14 @@
 """A chart as SVG, for a file or for a page. It is written directly, which takes about a millisecond."""
 
 import math
-import re
-from html import escape
 
 import numpy as np
 
+from calibrate.display import xml_text
 from calibrate.report.chart import GRID, INK, MUTED, TEXT_SIZE, TITLE_SIZE, Band, Chart, Dots, Line, Note
 from calibrate.report.plots import LEGEND_ROW
 
 _FONTS = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
-_NOT_XML = re.compile("[\ufffe\uffff]")
 
 
 def to_svg(chart: Chart) -> str:
@@ -18,7 +16,7 @@ def to_svg(chart: Chart) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {frame.width} {frame.height}" '
         f'width="{frame.width}" height="{frame.height}" role="img" '
-        f'aria-label="{_escaped(f"{chart.title}. {chart.subtitle}")}" '
+        f'aria-label="{xml_text(f"{chart.title}. {chart.subtitle}")}" '
         f'font-family="{_FONTS}" font-size="{TEXT_SIZE}" fill="{INK}">',
         f'<rect width="{frame.width}" height="{frame.height}" fill="#fff"/>',
         _text(frame.left, frame.top - 31, chart.title, f'font-size="{TITLE_SIZE}" font-weight="bold"'),
@@ -125,8 +123,4 @@ def _legend(chart: Chart) -> list[str]:
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:
-    return f'<text x="{x:g}" y="{y:g}" {style}>{_escaped(text)}</text>' if text else ""
-
-
-def _escaped(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", text))
+    return f'<text x="{x:g}" y="{y:g}" {style}>{xml_text(text)}</text>' if text else ""

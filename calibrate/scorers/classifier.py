@@ -3,19 +3,14 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache as once
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from calibrate.display import some
 from calibrate.errors import InputError, nearest
 from calibrate.goldens.row import Row
-from calibrate.scorers import cache, hub
+from calibrate.scorers import cache, hub, sequence_model
 from calibrate.scorers.base import Score, Scorer
-from calibrate.scorers.batches import by_length
 from calibrate.scorers.progress import Progress
-
-_MAX_TOKENS = 512
-_BATCH_TOKENS = 2048
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,26 +49,23 @@ class Classifier(Scorer):
         ]
 
     def _run(self, texts: list[str], progress: Progress) -> list[float]:
-        tokenizer, network = _load(self.model, self.revision)
-        import torch
-
-        index = self._index_in(network.config.id2label)
-        limit = min(tokenizer.model_max_length, _MAX_TOKENS)
+        loaded = sequence_model.load("A classifier", self.model, self.revision)
+        if not loaded.is_trained:
+            raise InputError(
+                f"{self.model} is not a text classifier: it has no trained head. Choose another model."
+            )
+        tokenizer, config = loaded.tokenizer, loaded.network.config
+        index = self._index_in(config.id2label)
+        limit = min(tokenizer.model_max_length, sequence_model.MAX_TOKENS)
         # An empty text still gets its special tokens, and so a chunk.
         encoded = tokenizer(texts, truncation=True, max_length=limit, return_overflowing_tokens=True)
         owners = encoded.pop("overflow_to_sample_mapping")
-        apart = network.config.problem_type == "multi_label_classification" or network.config.num_labels == 1
+        apart = config.problem_type == "multi_label_classification" or config.num_labels == 1
         found: list[list[float]] = [[] for _ in texts]
-        for batch in by_length([len(ids) for ids in encoded["input_ids"]], _BATCH_TOKENS):
-            inputs = {
-                k: torch.tensor([v[i] for i in batch], device=network.device) for k, v in encoded.items()
-            }
-            with torch.inference_mode():
-                logits = network(**inputs).logits.double()
+        for batch, logits in loaded.logits(encoded, progress):
             chances = (logits.sigmoid() if apart else logits.softmax(dim=-1))[:, index].tolist()
             for chunk, chance in zip(batch, chances, strict=True):
                 found[owners[chunk]].append(chance)
-            progress.advance(len(batch))
         return [{"max": max(v), "mean": sum(v) / len(v), "min": min(v)}[self.chunks] for v in found]
 
     def _index_in(self, classes: dict[int, str]) -> int:
@@ -84,20 +76,3 @@ class Classifier(Scorer):
                 f"Its labels are {some(list(classes.values()), 30)}."
             )
         return labels[self.label.lower()]
-
-
-@once
-def _load(model: str, revision: str | None) -> tuple[Any, Any]:
-    hub.require_models_extra("A classifier")
-    folder = hub.model_folder(model, revision)
-    with hub.loading(model):
-        import torch
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        network, report = AutoModelForSequenceClassification.from_pretrained(
-            folder, output_loading_info=True, **hub.SAFE_LOADING
-        )
-    if report["missing_keys"]:  # transformers would fill them at random
-        raise InputError(f"{model} is not a text classifier: it has no trained head. Choose another model.")
-    return tokenizer, network.float().to("cuda" if torch.cuda.is_available() else "cpu").eval()

@@ -1,18 +1,12 @@
 """A natural-language-inference cross-encoder, with its answers cached."""
 
 from collections.abc import Sequence
-from functools import cache as once
-from typing import Any
 
 import numpy as np
 
 from calibrate.errors import ScorerError
-from calibrate.scorers import cache, hub
-from calibrate.scorers.batches import by_length
+from calibrate.scorers import cache, sequence_model
 from calibrate.scorers.progress import Progress
-
-_MAX_TOKENS = 512
-_BATCH_TOKENS = 2048
 
 
 def infer(model: str, revision: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
@@ -29,43 +23,27 @@ def infer(model: str, revision: str, pairs: Sequence[tuple[str, str]]) -> np.nda
 
 
 def _run(model: str, revision: str, pairs: list[tuple[str, str]], progress: Progress) -> list[bytes]:
-    tokenizer, network, classes = _load(model, revision)
-    import torch
-
+    loaded = sequence_model.load("Entailment", model, revision)
+    classes = _classes(model, loaded.network.config.id2label)
     premises, hypotheses = (
         [text.encode(errors="replace").decode() for text in side] for side in zip(*pairs, strict=True)
     )
-    encoded = tokenizer(premises, hypotheses, truncation=True, max_length=_MAX_TOKENS)
+    encoded = loaded.tokenizer(premises, hypotheses, truncation=True, max_length=sequence_model.MAX_TOKENS)
     results = [b""] * len(pairs)
-    for batch in by_length([len(ids) for ids in encoded["input_ids"]], _BATCH_TOKENS):
-        inputs = {
-            key: torch.tensor([rows[i] for i in batch], device=network.device)
-            for key, rows in encoded.items()
-        }
-        with torch.inference_mode():
-            chances = network(**inputs).logits.double().softmax(dim=-1)[:, classes].cpu().numpy()
+    for batch, logits in loaded.logits(encoded, progress):
+        chances = logits.softmax(dim=-1)[:, classes].cpu().numpy()
         for index, row in zip(batch, chances, strict=True):
             results[index] = row.tobytes()
-        progress.advance(len(batch))
     return results
 
 
-@once
-def _load(model: str, revision: str) -> tuple[Any, Any, list[int]]:
-    hub.require_models_extra("Entailment")
-    folder = hub.model_folder(model, revision)
-    with hub.loading(model):
-        import torch
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        network = AutoModelForSequenceClassification.from_pretrained(folder, **hub.SAFE_LOADING)
-    labels = {label.lower(): index for index, label in network.config.id2label.items()}
+def _classes(model: str, names: dict[int, str]) -> list[int]:
+    """The model's classes for entailment and for contradiction."""
+    labels = {label.lower(): index for index, label in names.items()}
     against = next((labels[name] for name in ("contradiction", "not_entailment") if name in labels), None)
     if "entailment" not in labels or against is None:
         raise ScorerError(
             f"{model} is not an entailment model: its classes are {', '.join(labels)}.\n"
             "Choose a model trained on natural language inference."
         )
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return tokenizer, network.float().to(device).eval(), [labels["entailment"], against]
+    return [labels["entailment"], against]

@@ -30,9 +30,13 @@ def reject_misspelt(fields: Mapping[str, Any], columns: Collection[str]) -> None
             )
 
 
+def not_judged(verdict: Verdict) -> ScorerError:
+    return ScorerError(f"The output could not be scored, so it was not judged.\n{verdict.explain()}")
+
+
 def require_pass(verdict: Verdict) -> None:
     if verdict.passed is None:
-        raise ScorerError(f"The output could not be scored, so it was not judged.\n{verdict.explain()}")
+        raise not_judged(verdict)
     if not verdict.passed:
         raise AssertionError(f"The output is outside its tolerances.\n{verdict.explain()}")
 

@@ -11,7 +11,7 @@ from calibrate.files import write_atomic
 from calibrate.goldens import Row, as_rows
 from calibrate.goldens.row import FIELDS
 from calibrate.observers import OBSERVERS
-from calibrate.scorers import Score, score_metrics
+from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.tolerances import assertions, document
 from calibrate.tolerances.check import Check
 from calibrate.tolerances.evidence import unmeasured
@@ -94,7 +94,7 @@ class Tolerances:
     def replay(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows that are not new outputs: a test run neither counts nor records them."""
         self.require_fresh()
-        return self.judge(rows, score_metrics([self.thresholds[n].metric for n in self.rule.metrics], rows))
+        return self.judge(rows, score_metrics(rule_metrics(self), rows))
 
     def judge(self, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]]) -> list[Verdict]:
         """Judge rows whose tuned metrics are already scored."""
@@ -204,6 +204,11 @@ def load_tolerances(path: str | Path) -> Tolerances:
         )
     tolerances.edited, tolerances._pins = edited, pins
     return tolerances
+
+
+def rule_metrics(tolerances: Tolerances) -> list[Metric]:
+    """The tuned metrics that a verdict needs."""
+    return [tolerances.thresholds[name].metric for name in tolerances.rule.metrics]
 
 
 def relative_path(target: Path, folder: Path) -> str:

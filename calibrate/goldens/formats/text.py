@@ -36,7 +36,6 @@ class TextFile:
         self.path = path
         self.name = name
         self.encoding = self._detect()
-        self.is_utf8 = self.encoding == "utf-8-sig"
         guessed = not self.encoding.startswith("utf")
         hint = f"Read as {self.encoding} text. If letters look wrong, save the file as UTF-8."
         self.notes = [hint] if guessed else []

@@ -14,11 +14,6 @@ from calibrate.stats.bounds import Bounds
 if TYPE_CHECKING:
     from calibrate.api import FitResult
 
-_VERDICTS = {
-    "usable": "Usable: the rule does better than chance on rows that it had not seen.",
-    "promising": "Promising: the rule probably does better than chance, but these labels cannot confirm it.",
-    "unproven": "Unproven: these labels do not show that the rule does better than chance.",
-}
 _FIGURES = (
     ("Balanced accuracy", "balanced_accuracy", "interval"),
     ("Bad outputs let through", "false_pass_rate", "false_pass_interval"),
@@ -43,7 +38,7 @@ class Fitter:
             summary = result.summary()
             held_out = summary["held_out"]
             return {
-                "verdict": _VERDICTS[summary["status"]],
+                "verdict": _verdict(summary["status"]),
                 "rows": summary["pass"] + summary["fail"],
                 "rule": str(result.tolerances.rule),
                 "held_out": [
@@ -71,6 +66,13 @@ class Fitter:
                 ["calibrate", "export", str(path), "--to", "pytest", "--out", "tests/test_outputs.py"]
             ),
         }
+
+
+def _verdict(status: str) -> str:
+    from calibrate.report.advice import MEANINGS
+
+    meaning = MEANINGS[status]
+    return f"{status.title()}: {meaning[0].lower()}{meaning[1:]}"
 
 
 def _metric_cells(name: str, metric: dict[str, Any]) -> list[str]:
