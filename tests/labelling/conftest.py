@@ -2,6 +2,7 @@ import os
 import re
 import select
 import shutil
+import signal
 import struct
 import subprocess
 import sys
@@ -49,6 +50,8 @@ class Terminal:
             stderr=self.slave,
             cwd=folder,
             env=env | {"TERM": "xterm-256color", "PYTHONUTF8": "1"},
+            # A run started as a background job would pass on an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
         )
 
     @property
