@@ -109,6 +109,19 @@ def test_the_list_revisits_edits_and_adds(page, serve, jsonl):
     assert [row.reference for row in read_goldens(path)] == [None, None, "juice"]
 
 
+def test_a_key_pressed_as_the_editor_closes_is_not_lost(page, serve, goldens):
+    page.goto(serve(goldens))
+    shown(page, 5)
+    page.keyboard.press("e")
+    page.focus("#edit-output")
+    # In one task, so that the browser has no frame in which to move the focus off the hidden box.
+    page.evaluate("""() => {
+        document.getElementById("editor-cancel").click();
+        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "a", bubbles: true}));
+    }""")
+    expect(page.locator("#editor-title")).to_have_text("Add a row")
+
+
 def test_a_label_that_did_not_reach_the_server_is_not_acknowledged(page, serve, goldens):
     page.goto(serve(goldens))
     first = shown(page, 5)

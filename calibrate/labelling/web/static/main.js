@@ -19,7 +19,8 @@ function route() {
 
 addEventListener("hashchange", route);
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input, textarea, select");
+  // A box in a dialog that has just closed keeps the focus until the next frame.
+  const isTyping = event.target.matches("input, textarea, select") && !event.target.closest("dialog:not([open])");
   if (isTyping && event.key === "Escape") event.target.blur();
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   const action = event.key === "?" ? () => $("help").showModal() : view.keys[event.key.toLowerCase()];
