@@ -21,10 +21,11 @@ from scipy.stats import betabinom
 
 import calibrate
 from calibrate import Row, Tolerances
+from calibrate.regression.measure import chances_of
+from calibrate.regression.rows import ScoredRow
+from calibrate.regression.sensitivity import sensitivity_of
 from calibrate.scorers import Score, score_metrics
 from calibrate.stats.paired import ALPHA, POWER, paired_change
-from calibrate.tolerances.regression.answers import Judgement, judgement_of
-from calibrate.tolerances.regression.comparison import chances_of, sensitivity_of
 from calibrate.tolerances.tolerances import rule_metrics
 
 SETS = ("nq301", "evouna_nq", "ragtruth_qa")
@@ -42,7 +43,7 @@ class Input(NamedTuple):
 class Trial:
     """One fit, with its judgement of every row of the set."""
 
-    def __init__(self, tolerances: Tolerances, judgements: list[Judgement], inputs: list[Input]) -> None:
+    def __init__(self, tolerances: Tolerances, judgements: dict[int, ScoredRow], inputs: list[Input]) -> None:
         self.tolerances, self.judgements, self.inputs = tolerances, judgements, inputs
 
     def draw(self, rng: np.random.Generator, size: int, share: float) -> tuple[list[int], list[int]]:
@@ -94,9 +95,9 @@ def trials(rows: list[Row], fits: int, rng: np.random.Generator) -> Iterator[Tri
                 scored[key] = list(score_metrics([metric], [rows[index] for index in wanted])[metric.name])
             scores[metric.name] = scored[key]
         verdicts = tolerances.judge([rows[index] for index in wanted], scores)
-        judgements = [Judgement(None, (), (), ())] * len(rows)
+        judgements = {}
         for index, verdict in zip(wanted, verdicts, strict=True):
-            judgements[index] = judgement_of(verdict)
+            judgements[index] = ScoredRow.of(verdict, index)
         yield Trial(tolerances, judgements, list(usable.values()))
 
 

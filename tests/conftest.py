@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.support.judge",
     "tests.support.labelling",
     "tests.support.reading",
+    "tests.support.runs",
     "tests.support.scoring",
 ]
 

@@ -37,10 +37,9 @@ def command(
     Exit status: 0 no worse, 1 worse, 2 bad input, 3 a new output has no score or a scorer has changed.
     """
     from calibrate.project import tolerances_path
-    from calibrate.runs import comparison as layout
+    from calibrate.regression import reports
+    from calibrate.regression.measure import compare
     from calibrate.tolerances import load_tolerances
-    from calibrate.tolerances.regression import words
-    from calibrate.tolerances.regression.comparison import compare
     from calibrate.tolerances.tolerances import rule_metrics
 
     tolerances = load_tolerances(tolerances_path(path))
@@ -53,14 +52,14 @@ def command(
         announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
     comparison = compare(tolerances, *runs, alpha=alpha, text=not no_text)
     if markdown:
-        markdown.write_bytes(layout.markdown(comparison).encode())
+        markdown.write_bytes(reports.markdown(comparison).encode())
     if html:
-        from calibrate.report.comparison import render_comparison
+        from calibrate.report.comparison_page import render_comparison
 
         html.write_bytes(render_comparison(comparison, old.name, new.name).encode())
     if as_json:
         print(json.dumps(comparison.summary(), indent=2))
     else:
-        say("\n".join(layout.terminal(comparison)) + "\n")
-    (note if as_json else say)(words.headline(comparison), STATUS_STYLES[comparison.status])
+        say("\n".join(reports.terminal(comparison)) + "\n")
+    (note if as_json else say)(comparison.headline, STATUS_STYLES[comparison.status])
     raise typer.Exit(comparison.status)

@@ -91,7 +91,7 @@ def command(
 
 def bridge() -> None:
     """Answer one JSON request on standard input. Exported JavaScript calls this, so it is here to stay."""
-    from calibrate.runs.bridge import answer
+    from calibrate.regression.bridge import answer
 
     try:
         request = json.loads(sys.stdin.buffer.read())

@@ -10,12 +10,13 @@ from calibrate.display import count, some
 from calibrate.errors import InputError
 from calibrate.exporters.plan import Plan
 from calibrate.goldens import Row
+from calibrate.regression.baseline import require_own_file
+from calibrate.regression.measure import lenient_checks
+from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
+from calibrate.regression.replay import fingerprint
+from calibrate.regression.sensitivity import sensitivity_of
+from calibrate.regression.words import reach
 from calibrate.runs.cases import golden_cases, input_cases, input_rows
-from calibrate.runs.replay import fingerprint
-from calibrate.tolerances.regression.answers import INSTRUCTION_CONTEXTS
-from calibrate.tolerances.regression.baseline import lenient_checks, require_own_file
-from calibrate.tolerances.regression.comparison import sensitivity_of
-from calibrate.tolerances.regression.words import reach
 
 #: A test is written only if it would catch a model with every answer wrong this often. That is reckoned from
 #: the golden set's faults, which are subtler than a collapse, so a rule that beats chance needs less.

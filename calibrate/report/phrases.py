@@ -6,7 +6,7 @@ from calibrate.fitting.result import Calibration, MetricResult, Probe, Remedy
 from calibrate.fitting.samples import input_groups
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
-from calibrate.tolerances.regression import words
+from calibrate.regression import words
 
 
 def labels(result: Calibration) -> str:

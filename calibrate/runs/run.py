@@ -14,7 +14,6 @@ from calibrate.scorers.language import english_only, is_foreign, unsupported_lan
 from calibrate.stats.gate import PassCount
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances import Tolerances, Verdict
-from calibrate.tolerances.regression.answers import reason_without_text
 from calibrate.tolerances.tolerances import rule_metrics
 
 LISTED_ROWS = 10
@@ -47,7 +46,7 @@ class Outcome(NamedTuple):
             for finding in verdict.findings
             if finding.passed is False
         )
-        reason = verdict.reason if text else reason_without_text(verdict)
+        reason = verdict.reason if text else verdict.reason_without_text
         output = excerpt(row.output, 200) if text and not passed else None
         foreign = english and is_foreign(row.output)
         scores = dict(verdict.scores)

@@ -28,7 +28,9 @@ from calibrate.tolerances.threshold import Pin, Threshold, pin_changes, pin_corr
 from calibrate.tolerances.verdict import Verdict
 
 if TYPE_CHECKING:
-    from calibrate.tolerances.regression.comparison import Comparison, Rows
+    from types import ModuleType
+
+    from calibrate.regression.gate import Comparison, Rows
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -102,9 +104,7 @@ class Tolerances:
 
     def compare(self, old_rows: "Rows", new_rows: "Rows", *, alpha: float = 0.05) -> "Comparison":
         """Whether the new run is worse than the old. Each is rows, dicts, a DataFrame or a file's path."""
-        from calibrate.tolerances.regression.comparison import compare
-
-        return compare(self, old_rows, new_rows, alpha=alpha)
+        return _gate().compare(self, old_rows, new_rows, alpha=alpha)
 
     def assert_no_regression(
         self, rows: "Rows", baseline: str | Path, *, alpha: float = 0.05, goldens: str | Path | None = None
@@ -114,9 +114,7 @@ class Tolerances:
         With no baseline file, or under ``pytest --calibrate-update``, the rows are recorded in it instead.
         ``goldens`` names more labelled rows, to tell which checks reject good outputs too.
         """
-        from calibrate.tolerances.regression.baseline import assert_no_regression
-
-        return assert_no_regression(self, rows, baseline, alpha=alpha, goldens=goldens)
+        return _gate().assert_no_regression(self, rows, baseline, alpha=alpha, goldens=goldens)
 
     def check_batch(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows together."""
@@ -266,6 +264,13 @@ class Tolerances:
 
     def __repr__(self) -> str:
         return f"Tolerances(rule={str(self.rule)!r}, checks={list(self.checks)})"
+
+
+def _gate() -> "ModuleType":
+    """The gate lies a layer above, and a test that only asserts on outputs never loads it."""
+    from calibrate.regression import gate
+
+    return gate
 
 
 def rule_metrics(tolerances: Tolerances) -> list[Metric]:

@@ -86,6 +86,13 @@ class Verdict:
             notes = [finding.comparison() for finding in self.findings if finding.passed] + notes
         return "; ".join(notes) or "no check applies to this row's tags"
 
+    @property
+    def reason_without_text(self) -> str:
+        """The scores and bounds of ``reason``, with nothing that quotes the row."""
+        shown = [finding for finding in self.findings if self.passed or not finding.passed]
+        notes = [("" if f.required or f.passed else "(advisory) ") + f.comparison() for f in shown]
+        return "; ".join(notes) or self.reason
+
     def to_dict(self) -> dict[str, Any]:
         """The line that ``check --json`` prints."""
         return {

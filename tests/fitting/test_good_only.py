@@ -9,7 +9,7 @@ import calibrate
 from calibrate.optimizer.good_only import fit_good_only
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
-from calibrate.runs.replay import fingerprint
+from calibrate.regression.replay import fingerprint
 from calibrate.testing import assert_judged_as_before, golden_cases
 
 THINGS = "kettle lamp chair blanket toaster mirror bicycle helmet jacket printer".split()

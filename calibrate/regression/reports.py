@@ -1,8 +1,8 @@
 """A comparison laid out: for the terminal, and as Markdown for a pull request."""
 
+from calibrate.regression import words
+from calibrate.regression.comparison import Comparison
 from calibrate.runs.layout import aligned, cell, code, markdown_table
-from calibrate.tolerances.regression import words
-from calibrate.tolerances.regression.comparison import Comparison
 
 
 def terminal(comparison: Comparison) -> list[str]:
@@ -11,13 +11,15 @@ def terminal(comparison: Comparison) -> list[str]:
     if tags := words.tag_rows(comparison):
         lines += [*aligned([words.TAG_HEADS, *tags]), ""]
     lines += aligned([(f"{heading}:", text) for heading, text in words.facts(comparison)])
-    return [*lines, "", words.reach(comparison.tolerances, len(comparison.moves), comparison.alpha)]
+    lines += ["", words.reach(comparison.tolerances, len(comparison.moves), comparison.alpha)]
+    return lines + [failure.message for failure in comparison.failures]
 
 
 def markdown(comparison: Comparison) -> str:
     mark = {0: "✅", 1: "❌", 3: "⚠️"}[comparison.status]
     rate, change, *naming = words.facts(comparison)
-    lines = [f"### {mark} {words.headline(comparison)}", ""]
+    lines = [f"### {mark} {comparison.headline}", ""]
+    lines += [f"- {code(failure.message)}" for failure in comparison.failures]
     lines += [f"- **{heading}:** {text}" for heading, text in (rate, change)]
     lines += [f"- **{heading}:** {code(text)}" for heading, text in naming]
     lines += ["", words.reach(comparison.tolerances, len(comparison.moves), comparison.alpha)]
@@ -26,8 +28,8 @@ def markdown(comparison: Comparison) -> str:
     if comparison.falls:
         heads = ["Row", "Chance of passing", "Reason", *(["Input", "Old", "New"] if comparison.text else [])]
         rows = [
-            [cell(fall.move.new.id), words.chances(fall), cell(fall.new.reason)]
-            + [cell(text) for text in (fall.new.input, *words.differing(fall)) if comparison.text]
+            [cell(fall.new.id), words.chances(fall), cell(fall.texts[1].reason)]
+            + [cell(text) for text in (fall.texts[1].input, *words.differing(fall)) if comparison.text]
             for fall in comparison.falls[: 2 * words.LISTED_ROWS]
         ]
         lines += [

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibrate.display import count, excerpt, some
+from calibrate.display import count
 from calibrate.errors import BaselineWarning, InputError, ScorerError
 from calibrate.files import shown, write_atomic
 from calibrate.goldens import Row
@@ -16,12 +16,15 @@ from calibrate.goldens.jsonl import as_json, encode_line
 from calibrate.importers.merge import append_rows
 from calibrate.importers.read import iter_rows
 from calibrate.observers import LISTENERS, UPDATE
+from calibrate.regression import words
+from calibrate.regression.comparison import Comparison
+from calibrate.regression.decision import FAILED, UNDECIDED
+from calibrate.regression.measure import Rows, compare, rows_of
+from calibrate.regression.sensitivity import sensitivity_of
 from calibrate.stats.gate import PassCount
 from calibrate.stats.paired import ALPHA
 from calibrate.tolerances.assertions import RegressionError
-from calibrate.tolerances.regression import words
-from calibrate.tolerances.regression.comparison import Comparison, Rows, compare, rows_of, sensitivity_of
-from calibrate.tolerances.tolerances import Tolerances, golden_rows
+from calibrate.tolerances.tolerances import Tolerances
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -52,32 +55,17 @@ def assert_no_regression(
             _warn(f"There was no baseline, so nothing was compared. {recorded}")
         return None
     try:
-        comparison = compare(tolerances, iter_rows(path), new, alpha=alpha)
+        comparison = compare(tolerances, iter_rows(path), new, alpha=alpha, goldens=goldens)
     except InputError as error:
         raise InputError(f"{error}\nTo record {shown(path)} afresh: {how_to_update}") from None
-    if comparison.unscored:
-        reason = next(
-            (fall.new.reason for fall in comparison.falls if fall.move.new.judgement.passed is None), ""
-        )
-        raise ScorerError(
-            f"{count(len(comparison.unscored), 'new output')} could not be scored, so no verdict was given: "
-            f"{some(comparison.unscored)}.\n{excerpt(reason, 400)}"
-        )
-    broken = comparison.newly_broken()
-    lenient = lenient_checks(tolerances, goldens) if broken else {}
-    problems = [
-        f'The required check "{excerpt(name)}" newly fails on {count(len(ids), "input")}: {some(ids)}.'
-        for name, ids in broken.items()
-        if name not in lenient
-    ]
-    if comparison.verdict == "worse":
-        problems.insert(0, words.headline(comparison))
-    if problems:
+    if comparison.status == UNDECIDED:
+        raise ScorerError(str(comparison))
+    if comparison.status == FAILED:
         advice = [*_to_label(comparison, new, path, goldens), f"To accept the new outputs: {how_to_update}"]
-        lines = [f"The outputs are worse than in {shown(path)}.", *problems, *words.account(comparison)]
+        lines = [f"The outputs are worse than in {shown(path)}.", str(comparison)]
         raise RegressionError("\n".join(lines + advice))
     reach = words.reach(tolerances, len(comparison.moves), alpha)
-    _tell(f"{shown(path)}: {words.headline(comparison)}\n  {reach}")
+    _tell(f"{shown(path)}: {comparison.headline}\n  {reach}")
     left_out = len(comparison.only_old) + len(comparison.only_new) + len(comparison.unscored_old)
     if left_out:
         _warn(
@@ -87,25 +75,6 @@ def assert_no_regression(
     if not sensitivity_of(tolerances, alpha).power(len(comparison.moves), 1) and tolerances.rule.clauses:
         _warn(f"With {count(len(comparison.moves), 'input')}, no change can count as worse. Add inputs.")
     return comparison
-
-
-def lenient_checks(tolerances: Tolerances, goldens: Path | None = None) -> dict[str, list[str]]:
-    """The required checks that reject good golden rows, with those rows' ids.
-
-    One new failure of such a check is no proof of a fault, so it only counts in the statistics.
-    """
-    good = []
-    for path in dict.fromkeys((tolerances.goldens, goldens)):
-        if path and path.exists():
-            good += [row for row in golden_rows(tolerances, path) if row.label == "pass"]
-    rejected = {}
-    for check in tolerances.checks:
-        findings = check.findings(good) if check.required else []
-        if ids := [
-            row.id for row, found in zip(good, findings, strict=False) if found and found.passed is False
-        ]:
-            rejected[check.name] = ids
-    return rejected
 
 
 def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
@@ -147,7 +116,7 @@ def _with_label(row: Row, old: Row | None) -> Row:
 
 def _to_label(comparison: Comparison, rows: Sequence[Row], baseline: Path, goldens: Path | None) -> list[str]:
     """Save the rows that fell, and say how their labels reach the next fit."""
-    fallen = [rows[fall.move.new.position] for fall in comparison.falls]
+    fallen = [rows[fall.new.position] for fall in comparison.falls]
     if not fallen:
         return []
     # They were picked by their scores, so a fit must not take them for a random sample.

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from calibrate.display import count
+from calibrate.regression import words
+from calibrate.regression.comparison import Comparison
 from calibrate.report.drawing import COLOURS
 from calibrate.report.html import templates
-from calibrate.tolerances.regression import words
-from calibrate.tolerances.regression.comparison import Comparison
 
 #: Past this many inputs the marks are small, and the SVG holds them as one image.
 _CROWD = 500

@@ -5,14 +5,9 @@ from collections import Counter
 from rapidfuzz.distance import Prefix
 
 from calibrate.display import count, excerpt, some
+from calibrate.regression.measurements import ComparedRow, Group, Measurements
+from calibrate.regression.sensitivity import ASSUMED_ERROR, sensitivity_of
 from calibrate.stats.paired import ALPHA, Sensitivity
-from calibrate.tolerances.regression.comparison import (
-    ASSUMED_ERROR,
-    Comparison,
-    Fall,
-    Group,
-    sensitivity_of,
-)
 from calibrate.tolerances.tolerances import Tolerances
 
 LISTED_ROWS = 5
@@ -22,17 +17,16 @@ _SHOWN_CHARACTERS = 200
 _LEAD_IN = 40
 
 
-def headline(comparison: Comparison) -> str:
+def headline(comparison: Measurements, status: int) -> str:
     word = {"worse": "WORSE", "better": "BETTER", "same": "NO DETECTABLE CHANGE"}[comparison.verdict]
-    if comparison.status == 3:
-        word = "UNDECIDED"
+    word = {1: "WORSE", 3: "UNDECIDED"}.get(status, word)
     p_value = comparison.change.p_value
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
     fell, rose = len(comparison.worse), len(comparison.better)
     return f"{word}: {fell:,} of {count(len(comparison.moves), 'input')} fell and {rose:,} rose ({shown})."
 
 
-def facts(comparison: Comparison) -> list[tuple[str, str]]:
+def facts(comparison: Measurements) -> list[tuple[str, str]]:
     """Lines with headings. None quotes a row, though some name ids and checks."""
     change, level = comparison.change, f"{(1 - 2 * comparison.alpha) * 100:.4g}%"
     interval = " to ".join(map(points, change.interval))
@@ -77,27 +71,31 @@ def sensitivity_line(sensitivity: Sensitivity, inputs: int) -> str:
     return line if share else f"{line} The rule errs too often for more inputs to help: label more rows."
 
 
-def account(comparison: Comparison) -> list[str]:
+def account(comparison: Measurements) -> list[str]:
     """Plain lines: the rows that fell most, the facts, and what the suite can notice."""
     inputs = len(comparison.moves)
     lines = [f"{heading}: {text}" for heading, text in facts(comparison)]
     return [*lines, reach(comparison.tolerances, inputs, comparison.alpha), *fall_lines(comparison)]
 
 
-def fall_lines(comparison: Comparison) -> list[str]:
+def fall_lines(comparison: Measurements) -> list[str]:
     lines = ["Fell most:"] if comparison.falls else []
     for fall in comparison.falls[:LISTED_ROWS]:
-        lines.append(f"  {excerpt(fall.move.new.id, 60)} ({chances(fall)}): {excerpt(fall.new.reason, 400)}")
+        lines.append(f"  {excerpt(fall.new.id, 60)} ({chances(fall)}): {excerpt(fall.texts[1].reason, 400)}")
         if comparison.text:
             old, new = differing(fall)
-            asked = [f"      input: {excerpt(fall.new.input, _SHOWN_CHARACTERS)}"] if fall.new.input else []
+            asked = (
+                [f"      input: {excerpt(fall.texts[1].input, _SHOWN_CHARACTERS)}"]
+                if fall.texts[1].input
+                else []
+            )
             lines += [*asked, f"      old:   {old}", f"      new:   {new}"]
     return lines
 
 
-def differing(fall: Fall) -> tuple[str, str]:
+def differing(fall: ComparedRow) -> tuple[str, str]:
     """A line of each output, from a little before the place where they part."""
-    old, new = fall.old.output, fall.new.output
+    old, new = fall.texts[0].output, fall.texts[1].output
     shared = Prefix.similarity(old, new)
     start = old.rfind(" ", 0, max(shared - _LEAD_IN, 0)) + 1
     if max(len(old), len(new)) <= _SHOWN_CHARACTERS:
@@ -107,15 +105,15 @@ def differing(fall: Fall) -> tuple[str, str]:
     return first, second
 
 
-def tag_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+def tag_rows(comparison: Measurements) -> list[tuple[str, ...]]:
     return [
         (excerpt(tag, 40), f"{group.inputs:,}", pass_rates(group), points(group.change))
         for tag, group in list(comparison.tags().items())[:LISTED_TAGS]
     ]
 
 
-def chances(fall: Fall) -> str:
-    return f"{fall.move.old_chance:.0%} to {fall.move.new_chance:.0%}"
+def chances(fall: ComparedRow) -> str:
+    return f"{fall.old_chance:.0%} to {fall.new_chance:.0%}"
 
 
 def pass_rates(group: Group) -> str:

@@ -1,0 +1,1 @@
+"""The regression gate: pairing two runs, the decision, its words, and baselines."""

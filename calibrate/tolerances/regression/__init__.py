@@ -1,1 +1,0 @@
-"""Whether a run is worse than an earlier one: pairing, the comparison, its words, and baselines."""
