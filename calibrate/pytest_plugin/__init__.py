@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from calibrate.pytest_plugin.summary import SessionSummary
     from calibrate.tolerances import Tolerances, Verdict
 
-#: The names by which an export with a pass rate is known.
-_PASS_RATE_EXPORT = {"TOLERANCES", "MIN_PASS_RATE", "RECORDED", "golden_cases"}
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("calibrate", "thresholds on LLM output")
@@ -94,14 +91,6 @@ class Plugin:
 
     def pytest_runtest_logstart(self) -> None:
         self._judged, self._reports = None, 0
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> None:
-        module = getattr(item, "module", None)
-        if isinstance(item, pytest.Function) and module and vars(module).keys() >= _PASS_RATE_EXPORT:
-            from calibrate.pytest_plugin.upgrades import allow_for_corrections
-
-            allow_for_corrections(item)
 
     # These wrappers have the old form, which pytest 7 loads too.
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -1,9 +1,6 @@
 """Files that release 1ad51f5 wrote still open whole, and judge as they did."""
 
 import json
-import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -47,15 +44,6 @@ def test_a_released_golden_set_with_votes_opens_whole(project):
     rows = calibrate.read_goldens(project / "votes.jsonl")
     assert [row.to_dict() for row in rows] == written
     assert [row.undecided for row in rows] == [False, True, False]
-
-
-def test_a_released_pytest_export_runs(project):
-    command = [sys.executable, "-m", "pytest", "-q", "exported.py"]
-    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    passed = re.search(r"(\d+) passed", done.stdout)
-    assert int(passed[1]) >= 32 - MOST_MOVED
-    assert calibrate.load_tolerances(project / "blend.toml").corrected or passed[1] == "32"
 
 
 def test_own_fields_with_the_names_of_later_features_change_neither_a_fit_nor_its_set(project):
