@@ -1,9 +1,6 @@
 """Which golden verdicts have moved since the fit, because an upgrade corrected a scorer."""
 
-import html
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from calibrate.display import count, excerpt
@@ -18,8 +15,6 @@ WORDS = {True: "pass", False: "fail", None: "unscored"}
 
 _SHOWN = 20
 _KINDS = {"false_pass": ("fail", "False passes"), "false_fail": ("pass", "False fails")}
-# A misjudged row's heading in the report that release 0.1.0 wrote beside its tolerances.
-_REPORTED_MISS = re.compile(r'and the rule (?:passes|fails) it</span>\s*<code class="id">([^<]*)</code>')
 
 
 @dataclass(frozen=True)
@@ -57,24 +52,15 @@ def flip_lines(flips: Sequence[tuple[bool | None, Verdict]]) -> list[str]:
 
 
 def verdicts_at_the_fit(tolerances: Tolerances, rows: Sequence[Row]) -> list[bool | None] | None:
-    """Each row's verdict, from the file or else from the report beside it, if that gives the fit's counts."""
+    """Each row's verdict as the file records it, or ``None`` if that does not give the fit's counts."""
     fitted = tolerances.fitted
-    misjudged, unscored = set(fitted.misjudged) or _reported(tolerances, rows), set(fitted.unscored)
+    misjudged, unscored = set(fitted.misjudged), set(fitted.unscored)
     verdicts = [
         None if mark(row) in unscored else (row.label == "pass") != (mark(row) in misjudged) for row in rows
     ]
     outcomes = [(str(row.label), passed) for row, passed in zip(rows, verdicts, strict=True)]
     counts = {key: outcomes.count((label, label == "fail")) for key, (label, _) in _KINDS.items()}
     return verdicts if counts | {"unscored": verdicts.count(None)} == fitted.rule else None
-
-
-def _reported(tolerances: Tolerances, rows: Sequence[Row]) -> set[str]:
-    page = ""
-    if tolerances.path:
-        with suppress(OSError):
-            page = tolerances.path.with_name("report.html").read_text("utf-8", "replace")
-    ids = {html.unescape(found) for found in _REPORTED_MISS.findall(page)}
-    return {mark(row) for row in rows if row.id in ids}
 
 
 def _from_counts(tolerances: Tolerances, verdicts: Sequence[Verdict]) -> Moved:

@@ -1,7 +1,7 @@
 """Whether a scorer, a model or the golden set has changed since the fit."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from calibrate.display import count
@@ -10,7 +10,7 @@ from calibrate.files import shown
 from calibrate.goldens import Row, labels_digest
 from calibrate.scorers import Metric
 from calibrate.scorers.custom.column import Column
-from calibrate.tolerances import Tolerances
+from calibrate.tolerances import Tolerances, format_1
 from calibrate.tolerances.evidence import mark, seal
 from calibrate.tolerances.moved import Moved, moved_verdicts
 from calibrate.tolerances.tolerances import golden_rows
@@ -92,10 +92,7 @@ def _goldens(tolerances: Tolerances) -> tuple[GoldensState, list[str]]:
         return "unreadable", [f"{name}: cannot be read. Tests still run.", f"  {error}"]
     labels = [row.label for row in rows]
     waiting = [f"  {count(labels.count(None), 'row')} still to label."] if None in labels else []
-    if evidence.options is None:
-        # The first release stored no options, and its fits saw no criteria.
-        rows = [replace(row, labels={}) for row in rows]
-    if labels_digest(rows) == evidence.hash:
+    if labels_digest(format_1.rows_as_fitted(evidence, rows)) == evidence.hash:
         if evidence.columns not in (None, columns_digest(rows, _metrics(tolerances))):
             return "changed", [f"{name}: changed. Tests still run.", "  A column's numbers moved.", *waiting]
         return "unchanged", [f"{name}: unchanged.", *waiting]

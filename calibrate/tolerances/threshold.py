@@ -7,6 +7,7 @@ from typing import Any
 
 from calibrate.scorers import Metric, Scorer, registry
 from calibrate.stats.bounds import Bounds
+from calibrate.tolerances import format_1
 from calibrate.tolerances.check import Check
 from calibrate.tolerances.evidence import seal
 
@@ -37,8 +38,7 @@ class Threshold:
         if fitted != current and not self.corrections():
             return [version_changed(self.name, fitted, current)]
         scorer = registry.resolve(self._scorer_name())[0]
-        # An earlier release sealed the neutral settings too.
-        if self.seal not in (None, _seal_of(self.signature, scorer), seal(self.signature)):
+        if self.seal not in (None, _seal_of(self.signature, scorer), format_1.scorer_seal(self.signature)):
             return [f"the settings of {self.name} were edited after the fit"]
         now = self.metric.scorer.pinned().settings()
         return [

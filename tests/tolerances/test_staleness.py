@@ -104,10 +104,6 @@ def test_a_file_with_only_counts_claims_no_more_than_they_show(path, corrected):
     assert {"id": "answer-02", "was": "fail", "now": "pass"} in found.moved
     assert "answer-01" not in str(found.moved)
     assert "answer-01: now fail" in "\n".join(found.lines)
-    # The report of the first release names the rows that its file only counts.
-    miss = 'and the rule fails it</span>\n    <code class="id">answer-03</code>'
-    path.with_name("report.html").write_text(miss)
-    assert {"id": "answer-03", "was": "fail", "now": "pass"} in describe(tolerances).moved
 
 
 def test_loading_an_unproven_rule_warns_once(fit_column, tmp_path):
