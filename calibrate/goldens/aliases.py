@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
+from calibrate.goldens.bookkeeping import BOOKKEEPING
 from calibrate.goldens.labels import USUAL_WORDS
-from calibrate.goldens.row import FIELDS, LABELS
+from calibrate.goldens.row import FIELDS
 
 #: How sure a name is, surest first. Of two columns for one field the surer wins, and equals are ambiguous.
 EXACT, USUAL, COMPOUND, WEAK = range(4)
@@ -100,7 +101,7 @@ def suggests(name: str) -> tuple[str, int] | None:
     if key in _NAMES:
         return _NAMES[key]
     words = set(key.split("_"))
-    if len(words) > 4 or _ABOUT_A_FIELD.search(key):
+    if len(words) > 4 or key in BOOKKEEPING or _ABOUT_A_FIELD.search(key):
         return None
     if _OUTPUT_JUDGED.search(key):
         return "label", WEAK
@@ -115,6 +116,7 @@ def field_of(name: str) -> str | None:
     return suggestion[0] if suggestion else None
 
 
+@lru_cache(maxsize=4096)
 def stands_in_for(name: str) -> str | None:
     """The field that this key of a golden set is read as, when no row has the field under its own name."""
     field, sureness = ("reference", USUAL) if plain(name) == "answer" else suggests(name) or ("", WEAK)
@@ -124,12 +126,18 @@ def stands_in_for(name: str) -> str | None:
 
 
 def named_keys(record: Mapping[str, Any]) -> set[str]:
-    """The keys of a record whose names may suggest a field. ``labels`` does only if it holds one label."""
-    value = record.get(LABELS)
-    is_a_label = (
-        not isinstance(value, Mapping | list) and USUAL_WORDS.knows(value) and USUAL_WORDS.read(value)
+    """The keys of a record whose names may suggest a field. ``verdict`` does only if it holds a label."""
+    return {key for key, value in record.items() if not _is_like_label(key) or _is_a_label(value)}
+
+
+def _is_like_label(key: str) -> bool:
+    return plain(key) != "label" and stands_in_for(key) == "label"
+
+
+def _is_a_label(value: Any) -> bool:
+    return (
+        not isinstance(value, Mapping | list) and USUAL_WORDS.knows(value) and bool(USUAL_WORDS.read(value))
     )
-    return set(record) if is_a_label else record.keys() - {LABELS}
 
 
 def stand_ins(keys: Collection[str]) -> list[tuple[str, str]]:

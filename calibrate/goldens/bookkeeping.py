@@ -12,6 +12,8 @@ DECIDED_BY = "calibrate_decided_by"
 SENT_LABEL = "calibrate_sent_label"
 #: Likewise: the criteria that it went out with, and a hash of the opinions on it then.
 SENT_VIEW = "calibrate_sent_view"
+#: On a row of a run whose call failed or gave no reply: the cause, which quotes nothing of the row.
+NO_OUTPUT = "calibrate_no_output"
 
 #: Every field that labelling may change, but for ``labels``, which may be the user's own.
 LABEL_FIELDS = ("label", "labelled_by", "votes", CRITERIA_VOTES, DECIDED_BY, DISPUTED, PRIORITISED)
@@ -23,6 +25,7 @@ ABOUT_AN_OUTPUT = (
     PRIORITISED,
     SENT_LABEL,
     SENT_VIEW,
+    NO_OUTPUT,
     "collected_by",
     "sample",
 )

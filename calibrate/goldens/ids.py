@@ -29,8 +29,7 @@ class Ids:
         """``row``, under another id if its own is taken or ``shared`` with rows to come."""
         name = row.id
         if shared or name in self._taken:
-            is_a_hash = row.has_derived_id and len(row.id) > _SUFFIX
-            name = stem = row.id if is_a_hash else f"{row.id}-{stored_hash(row)[:_SUFFIX]}"
+            name = stem = row.id if row.has_derived_id else f"{row.id}-{stored_hash(row)[:_SUFFIX]}"
             while name in self._taken:
                 self._copies[stem] += 1
                 name = f"{stem}-{self._copies[stem] + 1}"

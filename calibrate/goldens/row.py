@@ -8,7 +8,14 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens import fields
-from calibrate.goldens.bookkeeping import DISPUTED, LABEL_FIELDS, PRIORITISED, SENT_LABEL, SENT_VIEW
+from calibrate.goldens.bookkeeping import (
+    DISPUTED,
+    LABEL_FIELDS,
+    NO_OUTPUT,
+    PRIORITISED,
+    SENT_LABEL,
+    SENT_VIEW,
+)
 from calibrate.goldens.jsonl import as_json
 from calibrate.goldens.labels import MODEL, USUAL_WORDS, Label, LabelWords, majority
 from calibrate.goldens.limits import check_value
@@ -21,6 +28,7 @@ LABELS = "labels"
 #: Keys of ``extra``: a conversation's earlier turns, each a role and a content, and all its tool calls.
 HISTORY, TOOL_CALLS = "history", "tool_calls"
 _KNOWN = frozenset(FIELDS)
+_ID_LENGTH = 12
 # json.dumps would build one for every row.
 _ENCODER = json.JSONEncoder(sort_keys=True)
 
@@ -46,7 +54,7 @@ class Row:
 
     def __post_init__(self) -> None:
         if not self.id:
-            object.__setattr__(self, "id", stored_hash(self)[:12])
+            object.__setattr__(self, "id", stored_hash(self)[:_ID_LENGTH])
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], words: LabelWords = USUAL_WORDS) -> "Row":
@@ -131,7 +139,12 @@ class Row:
     @property
     def has_derived_id(self) -> bool:
         """Whether the id came from the texts, and so changes with the output."""
-        return stored_hash(self).startswith(self.id)
+        return len(self.id) >= _ID_LENGTH and stored_hash(self).startswith(self.id)
+
+    @property
+    def no_output(self) -> str | None:
+        """Why there is nothing to judge, if the call failed or gave no reply. An empty reply is an output."""
+        return None if self.output else self.extra.get(NO_OUTPUT)
 
     @property
     def prioritised(self) -> bool:

@@ -147,12 +147,18 @@ class Guess:
         if self._native:
             field = aliases.stands_in_for(name) if len(column) == 1 else None
             sureness = aliases.EXACT if aliases.plain(name) == field else aliases.USUAL
+            if field == "label" and sureness != aliases.EXACT and self._holds_no_label(column):
+                return None
             return (field, sureness) if field else None
         is_in_table = len(column) > 1 and aliases.plain(column[0]) in ("scores", "votes", LABELS)
         if is_in_table or name.lower().startswith(ENTRIES):
             return None
         suggestion = aliases.suggests(name)
         return suggestion if suggestion and self._could_hold(column, *suggestion) else None
+
+    def _holds_no_label(self, column: Column) -> bool:
+        values = self._columns[column]
+        return bool(values) and not self._words.named and not any(map(self._words.knows, values))
 
     def _holds_one_label(self, column: Column) -> bool:
         values = self._columns[column]

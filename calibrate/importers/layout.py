@@ -1,13 +1,14 @@
 """How one source's records become rows, worked out from the first of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError
 from calibrate.goldens import aliases
-from calibrate.goldens.bookkeeping import CRITERIA_VOTES, DISPUTED, PRIORITISED
-from calibrate.goldens.fields import criteria, is_empty
+from calibrate.goldens.bookkeeping import CRITERIA_VOTES, DISPUTED, NO_OUTPUT, PRIORITISED
+from calibrate.goldens.fields import criteria, is_empty, is_missing
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.row import FIELDS, HISTORY, LABELS, TOOL_CALLS, Row
@@ -23,7 +24,7 @@ from calibrate.importers.columns import (
     title,
     value_at,
 )
-from calibrate.importers.formats.source import DECIDER, RecordSource
+from calibrate.importers.formats.source import DECIDER, FAILED, NO_REPLY, RecordSource
 from calibrate.importers.guess import TEXTS, Guess
 from calibrate.importers.label_columns import LabelColumns
 
@@ -113,6 +114,24 @@ class Layout:
             and all(not isinstance(numbers.parse(c, "."), str) or numbers.parse(c, ",") != c for c in rest)
         )
 
+    def no_output(self, record: Record) -> str | None:
+        """Why a record has nothing to judge. An empty text is an output, unless an error stands beside it."""
+        output = self.value(record, "output")
+        if not (is_missing(output) or output == ""):
+            return None
+        if record.get(NO_OUTPUT):
+            return NO_REPLY if record[NO_OUTPUT] == NO_REPLY else FAILED
+        if "output" not in self.fields:
+            return None
+        if any(_is_error(key, value) for key, value in record.items()):
+            return FAILED
+        return NO_REPLY if output != "" and (self._is_a_tools or not self._cells) else None
+
+    def row_without_output(self, record: Record, cause: str) -> Row:
+        column = self.fields.get("output", ("output",))
+        row = self.row({**record, "output": ""} if self.is_golden else {column[0]: None, **record})
+        return replace(row, output="", extra={**row.extra, NO_OUTPUT: cause})
+
     def row(self, record: Record) -> Row:
         if self.is_golden:
             return Row.from_dict(record, self._words)
@@ -143,7 +162,7 @@ class Layout:
         """The user's columns, which no field took. One with a field's name is renamed."""
         data = {}
         for key, value in record.items():
-            if key in self._taken or value is None or (value == "" and self._cells):
+            if key in self._taken or key == NO_OUTPUT or value is None or (value == "" and self._cells):
                 continue
             if self._cells and key in _TYPED:
                 data[key] = _TYPED[key](value)
@@ -188,7 +207,7 @@ class Layout:
             )
 
     def _check_output(self, columns: Mapping[Column, list[Any]]) -> None:
-        if not self._need_output or "output" in self.fields:
+        if not self._need_output or "output" in self.fields or (NO_OUTPUT,) in columns:
             return
         is_table_of_numbers = (
             (self._marks or "scores" in self.fields)
@@ -214,7 +233,7 @@ class Layout:
         voters = [title(c) for field, c in filled.items() if field.startswith("votes.")]
         renamed += [f"votes from {some(voters)}"] if voters else []
         notes = [f"Columns: {', '.join(renamed)}."] if renamed else []
-        if "output" not in self.fields and self._need_output:
+        if "output" not in self.fields and self._need_output and (NO_OUTPUT,) not in columns:
             notes.append(
                 "No column holds an output, so the outputs are empty. Numeric columns, for column:NAME, are: "
                 f"{some(list(self._marks), 12) or 'those under scores'}."
@@ -253,6 +272,11 @@ class Layout:
                     f'"{excerpt(name)}" {why}, and was not read as the label. If a person gave it, '
                     f"add {map_flag('label', (name,))} or, for a criterion, {as_criterion}"
                 )
+
+
+def _is_error(key: str, value: Any) -> bool:
+    is_named = aliases.plain(key) in ("error", "errors", "error_message", "exception")
+    return is_named and bool(value) and not is_empty(value) and cells.flag(value) is not False
 
 
 def _settled_by(

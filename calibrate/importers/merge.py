@@ -139,6 +139,6 @@ def append_rows(path: str | Path, rows: Iterable[Row | Mapping[str, Any]]) -> in
 
     Any number of processes may call this at once.
     """
-    incoming = list(as_rows(rows))
+    incoming = list(as_rows(rows, every_row=False))
     with GoldenFile(path, create=True).edit() as draft:
         return merge(draft, incoming).added

@@ -31,7 +31,10 @@ class GoldenSet(list[Row]):
 
 
 def iter_rows(path: str | Path, **reading: Any) -> Iterator[Row]:
-    """Stream the rows of a file, with their ids as written. What was guessed is logged."""
+    """Stream the rows of a file, with their ids as written. What was guessed is logged.
+
+    To judge a run, give ``every_row=True``: see ``Reader``.
+    """
     import logging
 
     reader = open_reader(path, **reading)
@@ -41,6 +44,13 @@ def iter_rows(path: str | Path, **reading: Any) -> Iterator[Row]:
     yield from reader
     for note in reader.notes[at_start:]:
         log.warning("%s", note)
+
+
+def iter_stored_rows(path: str | Path) -> Iterator[Row]:
+    """Stream a JSON Lines file that calibrate wrote, such as a baseline. Nothing is guessed or left out."""
+    from calibrate.importers.formats.json_ import stored_rows
+
+    return stored_rows(Path(path))
 
 
 def read_goldens(
@@ -76,10 +86,10 @@ def open_reader(origin: str | Path | Any, **reading: Any) -> "Reader":
     return Reader(origin, **reading)
 
 
-def as_rows(rows: Iterable[Row | Mapping[str, Any]]) -> Iterator[Row]:
-    """Rows from rows, plain dicts or a DataFrame, lazily."""
+def as_rows(rows: Iterable[Row | Mapping[str, Any]], *, every_row: bool = True) -> Iterator[Row]:
+    """Rows from rows, plain dicts or a DataFrame, lazily. For a golden set, turn ``every_row`` off."""
     if _is_frame(rows):
-        yield from open_reader(rows)
+        yield from open_reader(rows, every_row=every_row)
         return
     if isinstance(rows, (str, bytes, os.PathLike, Mapping)) or not isinstance(rows, Iterable):
         raise InputError(

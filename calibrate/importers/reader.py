@@ -11,6 +11,7 @@ from typing import Any
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.goldens.aliases import plain, suggests
+from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.limits import check_value
@@ -29,7 +30,10 @@ _LATE_VALUES = 50
 
 
 class Reader:
-    """A source's rows, to iterate once. ``notes`` says what was guessed, and at the end what was left out."""
+    """A source's rows, to iterate once. ``notes`` says what was guessed, and at the end what was left out.
+
+    ``every_row`` is for judging a run: nothing is left out, and a failed call is a row with ``no_output``.
+    """
 
     def __init__(
         self,
@@ -40,13 +44,17 @@ class Reader:
         encoding: str | None = None,
         need_output: bool = True,
         whole: bool = False,
+        every_row: bool = False,
     ) -> None:
         map = map or {}
         is_path = isinstance(origin, (str, PathLike))
         source = open_source(Path(origin), map.values(), encoding) if is_path else from_frame(origin)
         self.source = source = _with_columns(source, {name for name in map.values() if name})
         self._need_output = need_output
+        self._every_row = every_row
         self._records = source.records()
+        if source.cells and not every_row:
+            self._records = (pair for pair in self._records if not _is_blank(pair[1]))
         self._head = list(self._records if whole else islice(self._records, SAMPLE))
         sampled = self._head[:SAMPLE] + _late(self._head)
         self._spellings = {} if source.cells else _spellings([record for _, record in sampled])
@@ -73,12 +81,12 @@ class Reader:
         source, unread = self.source, Unread(self.layout.fields, self.layout.unmapped)
         left_out: dict[tuple[str, str], tuple[int, int | str]] = {}
         for place, record in self._respelled(chain(_drained(self._head), self._records)):
-            if why := self._why_left_out(record):
+            if not self._every_row and (why := self._why_left_out(record)):
                 times, first = left_out.get(why, (0, place))
                 left_out[why] = times + 1, first
                 continue
             try:
-                row = self.layout.row(record)
+                row = self._row(record)
             except InputError as error:
                 cause = self.layout.labels.unknown(record) or error
                 raise cause.at(source.name, source.where(place)) from None
@@ -88,11 +96,17 @@ class Reader:
             self.notes.append(f"Left out {count(times, noun)} {reason}, from {source.where(first)}.")
         self.notes += unread.notes()
 
+    def _row(self, record: Record) -> Row:
+        cause = self._every_row and self._need_output and self.layout.no_output(record)
+        return self.layout.row_without_output(record, cause) if cause else self.layout.row(record)
+
     def _why_left_out(self, record: Record) -> tuple[str, str] | None:
         layout = self.layout
-        if not (self.source.is_log and self._need_output and "output" in layout.fields):
+        is_a_call = NO_OUTPUT in record or (self.source.is_log and "output" in layout.fields)
+        if not (is_a_call and self._need_output):
             return ("unlabelled row", "with totals or no texts") if layout.is_filler(record) else None
-        if layout.value(record, "output") is not None:
+        output = layout.value(record, "output")
+        if output or (output is not None and NO_OUTPUT not in record):
             return None
         is_labelled = layout.value(record, "label") not in (None, "")
         return "labelled result" if is_labelled else "result", "with an error or no reply"
@@ -115,6 +129,10 @@ def _with_columns(source: RecordSource, names: set[str]) -> RecordSource:
         return set(map(plain, names)) <= {plain(title(column)) for column in sample_columns(sample)}
 
     return source.raw if not has_all(source) and has_all(source.raw) else source
+
+
+def _is_blank(record: Record) -> bool:
+    return len(record) == 1 and not any(str(cell).strip() for cell in record.values())
 
 
 def _drained(records: list[tuple[int | str, Record]]) -> Records:

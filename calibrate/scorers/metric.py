@@ -76,12 +76,15 @@ class Metric:
         return {"scorer": self.scorer_name, "version": self.scorer.version, **self.scorer.settings(), **shape}
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
-        """One score for each row. A crash or a NaN leaves that row unscored."""
-        if self.path is None:
-            return [self._finished(score) for score in _guarded(self.scorer, rows)]
-        parts = [_narrowed(row, self.path) for row in rows]
+        """One score for each row. A crash, a NaN or a call that gave no output leaves that row unscored."""
+        parts = [self._to_score(row) for row in rows]
         scores = iter(_guarded(self.scorer, [part for part in parts if isinstance(part, Row)]))
         return [self._finished(next(scores)) if isinstance(part, Row) else part for part in parts]
+
+    def _to_score(self, row: Row) -> Row | Score:
+        if row.no_output:
+            return Score(None, row.no_output)
+        return row if self.path is None else _narrowed(row, self.path)
 
     def _finished(self, score: Score) -> Score:
         if score.value is None:

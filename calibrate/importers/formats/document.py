@@ -28,7 +28,11 @@ def from_list(name: str, items: Sequence[Any], notes: Sequence[str] = ()) -> Rec
     def records() -> Records:
         for number, item in enumerate(items, 1):
             if isinstance(item, dict):
-                if any(value not in (None, "") for value in item.values()) or "output" in item:
+                if (
+                    any(value not in (None, "") for value in item.values())
+                    or "output" in item
+                    or len(item) == 1
+                ):
                     yield number, item
             elif item is not None:
                 shown = f'"{excerpt(item, 40)}"' if isinstance(item, str) else "this"

@@ -57,14 +57,14 @@ def column_names(header: Sequence[str]) -> list[str]:
 
 
 def records(name: str, rows: Iterable[list[str]], header_at: int) -> Iterator[tuple[int, Record]]:
-    """The rows under the header, numbered as a spreadsheet numbers them."""
+    """The rows under the header, numbered as a spreadsheet numbers them. A lone empty cell is a row."""
     header: list[str] = []
     columns: list[str] = []
     for number, cells in enumerate(rows, 1):
         if number <= header_at + 1:
             header, columns = cells, column_names(cells)
             continue
-        if cells == header or not any(map(str.strip, cells)):
+        if cells == header or not (any(map(str.strip, cells)) or len(cells) == len(columns) == 1):
             continue
         if len(cells) > len(columns) and (surplus := "".join(cells[len(columns) :]).strip()):
             raise InputError(

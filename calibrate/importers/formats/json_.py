@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from calibrate.errors import InputError
+from calibrate.files import missing
 from calibrate.goldens.jsonl import DECODER, cause_of, parse_line, past_limit
 from calibrate.goldens.limits import check_document
+from calibrate.goldens.row import Row
 from calibrate.importers.formats.source import Records, RecordSource
 from calibrate.importers.formats.text import TextFile
 from calibrate.slips import slip_in
@@ -26,6 +29,23 @@ def read_lines(file: TextFile) -> RecordSource:
                 yield number, record
 
     return RecordSource(file.name, records, "line", list(file.notes), may_be_golden=True)
+
+
+def stored_rows(path: Path) -> Iterator[Row]:
+    """Each line as a row, with its fields taken at their word."""
+    try:
+        source = read_lines(TextFile(path, str(path)))
+    except FileNotFoundError:
+        raise missing(path) from None
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be read: {error.strerror or error}.\nCheck the path and its permissions."
+        ) from None
+    for place, record in source.records():
+        try:
+            yield Row.from_dict(record)
+        except InputError as error:
+            raise error.at(source.name, source.where(place)) from None
 
 
 def is_lines(file: TextFile, suffix: str) -> bool:

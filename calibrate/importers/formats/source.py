@@ -9,6 +9,8 @@ from calibrate.goldens.jsonl import Record
 Records = Iterator[tuple[int | str, Record]]
 #: In a record, the voter whose vote is its label whatever the others say.
 DECIDER = "calibrate_decider"
+#: Why a record has no output.
+FAILED, NO_REPLY = "the call failed, so there is no output", "the record has no reply"
 
 
 @dataclass

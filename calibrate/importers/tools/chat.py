@@ -3,9 +3,11 @@
 from typing import Any
 
 from calibrate.goldens import aliases
+from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import HISTORY
 from calibrate.importers.cells import structured
+from calibrate.importers.formats.source import FAILED
 from calibrate.importers.tools.conversation import SYSTEM_KEYS, as_history, exchange, system_turns, turns_in
 from calibrate.importers.tools.messages import Turn
 from calibrate.importers.tools.tool import Tool, first_of, table, tables, without
@@ -75,11 +77,11 @@ def from_chat(record: Record) -> Record:
     failed = [key for key in _REPLIES if key in rest and _is_failure(rest[key])]
     rest = without(rest, *failed)
     if not asked:
-        return rest
+        return rest | ({NO_OUTPUT: FAILED} if failed else {})
     # A request may end in the start of the reply that it asks for.
     has_error = any(table(structured(record[key])).get("error") for key in failed)
     if has_error or ((failed or rest.get("error")) and asked[-1].role != "assistant"):
-        return rest | without(exchange(asked), "output")
+        return rest | without(exchange(asked), "output") | {NO_OUTPUT: FAILED}
     return _with_plain_reply(rest, asked)
 
 
