@@ -133,7 +133,9 @@ def fit(
     )
     if isinstance(rows, str | Path):
         rows = read_goldens(rows)
-    result = FitResult(calibrate(rows if isinstance(rows, GoldenSet) else GoldenSet(as_rows(rows)), suite))
+    result = FitResult(
+        calibrate(rows if isinstance(rows, GoldenSet) else GoldenSet(as_rows(rows, every_row=False)), suite)
+    )
     if out is not None:
         result.save(out)
     return result
