@@ -9,6 +9,7 @@ from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.text.answer import answer_of, reply_of
+from calibrate.text.invisible import Span
 
 Against = Literal["reference", "context", "input"]
 
@@ -82,6 +83,14 @@ class Scorer:
     def needs(self) -> str:
         """The row fields that it reads besides ``output``, in words."""
         return ""
+
+    def finds_leaks(self) -> bool:
+        """Whether what it finds must not be shown. Such a scorer also has ``leak_spans``."""
+        return False
+
+    def leak_spans(self, text: str) -> list[Span]:
+        """Where the text has what must not be shown. The whole text, if the search gives up."""
+        return []
 
     def bound_to(self, rows: Sequence[Row]) -> Self:
         """A copy with the choices that depend on the golden set made; raise ``InputError`` if unsuited."""

@@ -1,6 +1,7 @@
 """Fixed checks: bounds that the user sets, and no fit moves."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,9 @@ from calibrate.scorers import Metric, Score
 from calibrate.scorers.base import Absent
 from calibrate.settings import checked
 from calibrate.stats.bounds import Bounds
+from calibrate.text import json_
+from calibrate.text.invisible import visible
+from calibrate.tolerances.masking import masked_reasons
 from calibrate.tolerances.verdict import Finding
 
 
@@ -43,7 +47,8 @@ class Check:
 
     The scorer is a name from ``calibrate metrics``, or a function of a row. An advisory check
     (``required=False``) is reported and never fails an output. With ``tags``, the check applies only to
-    rows that have one of them.
+    rows that have one of them. What a leak check catches is masked, and no pass rate forgives it unless
+    the check has ``forgivable=True``.
     """
 
     def __init__(
@@ -56,10 +61,11 @@ class Check:
         required: bool = True,
         tags: Sequence[str] = (),
         name: str | None = None,
+        forgivable: bool | None = None,
         **settings: Any,
     ) -> None:
         name = checked("name", name, str | None)
-        own_keys = ("min", "max", "required", "tags", "name")
+        own_keys = ("min", "max", "required", "tags", "name", "forgivable")
         self.metric = Metric.build(name or scorer, {"scorer": scorer, **settings}, also=own_keys)
         self.required: bool = checked("required", required, bool)
         self.tags: tuple[str, ...] = checked("tags", tags, tuple[str, ...])
@@ -68,6 +74,15 @@ class Check:
         if bounds is None:
             raise InputError(f'the check "{self.name}" needs a bound. Give it min, max or both.')
         self.bounds: Bounds = bounds
+        #: Whether it forbids something that must not be shown. `emails` with only a min does not.
+        self.is_leak: bool = self.metric.scorer.finds_leaks() and self._has_limit()
+        #: Whether a pass rate may forgive a failure of it.
+        self.forgivable: bool = checked("forgivable", forgivable, bool | None) or not self.is_leak
+        if forgivable is False and not self.is_leak:
+            raise InputError(
+                f'"forgivable" is a setting of leak checks, and "{self.name}" is not one. '
+                "To let no pass rate forgive any check, use --strict-checks or strict_checks=True."
+            )
         signature = self.metric.signature()
         named = {} if self.name == self.metric.scorer_name else {"name": self.name}
         plain = {key: signature[key] for key in settings if key in signature}
@@ -87,7 +102,8 @@ class Check:
     def to_table(self) -> dict[str, Any]:
         """The check as its author wrote it."""
         scope = {"tags": list(self.tags)} if self.tags else {}
-        return self._table | ({} if self.required else {"required": False}) | scope
+        forgiven = {"forgivable": True} if self.is_leak and self.forgivable else {}
+        return self._table | ({} if self.required else {"required": False}) | forgiven | scope
 
     def applies_to(self, row: Row) -> bool:
         return has_tag(row, self.tags)
@@ -95,16 +111,33 @@ class Check:
     def findings(self, rows: Sequence[Row]) -> list[Finding | None]:
         """One finding for each row, or ``None`` where the check does not apply."""
         scores = iter(self.metric.score([row for row in rows if self.applies_to(row)]))
-        return [self._finding(next(scores)) if self.applies_to(row) else None for row in rows]
+        return [self._finding(next(scores), row) if self.applies_to(row) else None for row in rows]
+
+    def caught(self, row: Row) -> tuple[str, ...]:
+        """The distinct strings that a leak check finds in the row's output, less any invisible characters."""
+        if not self.is_leak or not self.applies_to(row):
+            return ()
+        output = row.output
+        if self.metric.path is not None:
+            with suppress(json_.NotJson):
+                output = json_.text_at(output, self.metric.path)
+        text = self.metric.scorer.viewed(replace(row, output=output)).output
+        found = (text[start:end] for start, end in self.metric.scorer.leak_spans(text))
+        return tuple(dict.fromkeys(visible(each) or each for each in found))
 
     def renamed(self, name: str) -> "Check":
         twin = object.__new__(Check)
         vars(twin).update(vars(self), metric=replace(self.metric, name=name))
         return twin
 
-    def _finding(self, score: Score) -> Finding:
+    def _has_limit(self) -> bool:
+        return (self.bounds.max if self.metric.scorer.direction == "lower" else self.bounds.min) is not None
+
+    def _finding(self, score: Score, row: Row) -> Finding:
         kind = _Unmet if isinstance(score, Absent) else Finding
-        return kind(self.name, score.value, self.bounds, score.reason, self.required, fixed=True)
+        (detail,) = masked_reasons([score.reason], row, [self])
+        leak = self.required and not self.forgivable
+        return kind(self.name, score.value, self.bounds, detail, self.required, fixed=True, leak=leak)
 
     def __repr__(self) -> str:
         return f"Check({', '.join(f'{key}={value!r}' for key, value in self.to_table().items())})"

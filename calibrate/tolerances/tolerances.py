@@ -155,7 +155,7 @@ class Tolerances:
             tuned = [clause_finding(clause, own) for clause in self.rule.clauses]
             checked = [finding for column in fixed if (finding := column[index])]
             values = {name: score.value for name, score in own.items()} | {f.name: f.value for f in checked}
-            verdicts.append(Verdict(row, values, (*tuned, *checked)))
+            verdicts.append(Verdict(row, values, (*tuned, *checked), self.checks))
         return verdicts
 
     def changes(self, *, unused: bool = False) -> list[str]:

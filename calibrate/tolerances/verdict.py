@@ -1,12 +1,16 @@
 """What a check found about one output."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from calibrate.display import number, printable
 from calibrate.goldens.row import Row
 from calibrate.stats.bounds import Bounds
+from calibrate.tolerances.masking import masked_reasons, masked_row
+
+if TYPE_CHECKING:
+    from calibrate.tolerances.check import Check
 
 _SHOWN_CHARACTERS = 2000
 
@@ -24,6 +28,8 @@ class Finding:
     fixed: bool = False
     #: In words, the value and bounds are divided by this, as they are in the printed rule.
     scale: float = 1
+    #: Whether it is the finding, passed or not, of a required leak check that no pass rate may forgive.
+    leak: bool = False
 
     @property
     def passed(self) -> bool | None:
@@ -51,15 +57,31 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """The result for one row. It is true only when the output passed."""
+    """The result for one row. It is true only when the output passed.
+
+    All that it says is masked. ``row`` is the row as it was given, and ``masked_row`` the one to show.
+    """
 
     row: Row
     scores: Mapping[str, float | None]
     findings: tuple[Finding, ...]
+    #: The tolerances' checks. What the leak checks among them catch is masked.
+    checks: tuple["Check", ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        details = [finding.detail for finding in self.findings]
+        if (shown := masked_reasons(details, self.row, self.checks)) != details:
+            findings = (replace(each, detail=text) for each, text in zip(self.findings, shown, strict=True))
+            object.__setattr__(self, "findings", tuple(findings))
 
     @property
     def id(self) -> str:
         return self.row.id
+
+    @property
+    def masked_row(self) -> Row:
+        """The row to print or report."""
+        return masked_row(self.row, self.checks)
 
     @property
     def passed(self) -> bool | None:
@@ -96,7 +118,7 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         """The line that ``check --json`` prints."""
         return {
-            "id": self.id,
+            "id": self.masked_row.id,
             "passed": self.passed,
             "failed": list(self.failed),
             "scores": dict(self.scores),
@@ -116,8 +138,9 @@ class Verdict:
         if parts:
             lines.append(f"  scores:    {', '.join(parts)}")
         if text:
-            texts = [(name, t) for name in ("input", "reference", "context") for t in self.row.texts(name)]
-            lines += [_labelled(name, value) for name, value in [*texts, ("output", self.row.output)]]
+            row = self.masked_row
+            texts = [(name, t) for name in ("input", "reference", "context") for t in row.texts(name)]
+            lines += [_labelled(name, value) for name, value in [*texts, ("output", row.output)]]
         return "\n".join(lines)
 
     def __bool__(self) -> bool:

@@ -13,6 +13,7 @@ from calibrate.scorers.base import YES, FallbackScorer, RowScorer, Score, View
 from calibrate.settings import require_items
 from calibrate.text import patterns
 from calibrate.text.answer import content_of
+from calibrate.text.invisible import Span, as_written, merged, visible
 from calibrate.text.phrases import choice, is_edge, places, plain, quoted, readings
 
 _LETTER = re.compile("[A-Z]")
@@ -21,6 +22,7 @@ _CHOSEN_LETTER = re.compile(
     r"(?<![\w'’])(?!(?:^|(?<=[.!?] ))A (?!is\b|and\b|or\b)[a-z]|I(?: (?!is\b)[a-z]|['’]))[A-Z](?!\w)",
     re.MULTILINE,
 )
+_CHARACTER_CODE = re.compile(r"\\[xuUNpP]|\[:ascii:]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,12 +156,15 @@ class Regex(RowScorer):
 
     `mode` is "search" (anywhere), "full" (the whole output) or "absent" (nowhere). Flags go in the
     pattern, as in `(?i)`. A search that takes over `timeout` seconds leaves the row unscored.
+    Invisible characters, such as a zero-width space, neither hide a match nor spoil one, and a pattern that
+    names them finds them.
     """
 
     pattern: str
     mode: Literal["search", "full", "absent"] = "search"
     timeout: float = patterns.SECONDS
 
+    version = 2
     reads = "raw"
     default_bounds = YES
 
@@ -172,7 +177,8 @@ class Regex(RowScorer):
         pattern, shown = patterns.compiled(self.pattern), excerpt(self.pattern, 200)
         find = pattern.fullmatch if self.mode == "full" else pattern.search
         try:
-            match = find(row.output, timeout=self.timeout)
+            matches = (find(text, timeout=self.timeout) for text in self._readings(row.output))
+            match = next(filter(None, matches), None)
         except TimeoutError:
             return Score(None, f"the pattern {shown} ran for over {self.timeout:g} s; simplify it")
         if self.mode == "absent":
@@ -180,3 +186,26 @@ class Regex(RowScorer):
         if match:
             return Score(1, f"matched {quoted([match[0]])}")
         return Score(0, f"{'the whole output' if self.mode == 'full' else 'some part'} must match {shown}")
+
+    def finds_leaks(self) -> bool:
+        return self.mode == "absent"
+
+    def leak_spans(self, text: str) -> list[Span]:
+        spans: list[Span] = []
+        try:
+            for reading in self._readings(text):
+                found = [
+                    m.span() for m in patterns.compiled(self.pattern).finditer(reading, timeout=self.timeout)
+                ]
+                spans += found if reading == text else as_written(found, text)
+        except TimeoutError:
+            return [(0, len(text))]
+        return merged(spans)
+
+    def _readings(self, text: str) -> list[str]:
+        """The text as it is seen, as it is written, or both."""
+        seen = visible(text)
+        if seen == text or self.mode == "absent":
+            return list(dict.fromkeys([seen, text]))
+        names_characters = visible(self.pattern) != self.pattern or _CHARACTER_CODE.search(self.pattern)
+        return [text if names_characters else seen]

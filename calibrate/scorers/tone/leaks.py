@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
 from calibrate.text import markdown, patterns
+from calibrate.text.invisible import Span, as_written, visible
 from calibrate.text.phrases import quoted
 
 _SLOT = (
@@ -30,9 +32,10 @@ _PLACEHOLDERS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Leak(RowScorer):
+class _Unwanted(RowScorer):
     ignore: tuple[str, ...] = ()
 
+    version = 2
     reads = "raw"
     direction = "lower"
     default_bounds = NONE_FOUND
@@ -44,18 +47,38 @@ class _Leak(RowScorer):
             patterns.compiled(pattern)
 
     def score_row(self, row: Row) -> Score:
-        output = self.searched(row.output)
-        hits = list(self.shape.finditer(output))
+        output = visible(self.searched(row.output))
+        hits = [output[start:end] for start, end in self.unignored(self.shapes(output), output)]
+        return Score(len(hits), f"{self.kind}: {quoted(hits)}" if hits else "")
+
+    def shapes(self, text: str) -> list[Span]:
+        return [match.span() for match in self.shape.finditer(text)]
+
+    def unignored(self, hits: list[Span], text: str) -> list[Span]:
         for pattern in self.ignore if hits else ():
-            spans = [m.span() for m in patterns.compiled(pattern).finditer(output, timeout=patterns.SECONDS)]
-            hits = [hit for hit in hits if not _touches(spans, *hit.span())]
-        return Score(len(hits), f"{self.kind}: {quoted([hit[0] for hit in hits])}" if hits else "")
+            spans = [m.span() for m in patterns.compiled(pattern).finditer(text, timeout=patterns.SECONDS)]
+            hits = [hit for hit in hits if not _touches(spans, *hit)]
+        return hits
 
     def searched(self, output: str) -> str:
         return output
 
 
-class Uuids(_Leak):
+class Leak(_Unwanted):
+    """What it counts is masked wherever the row is shown."""
+
+    def finds_leaks(self) -> bool:
+        return True
+
+    def leak_spans(self, text: str) -> list[Span]:
+        seen = visible(text)
+        hits = self.shapes(seen)
+        with suppress(TimeoutError):
+            hits = self.unignored(hits, seen)
+        return as_written(hits, text)
+
+
+class Uuids(Leak):
     r"""Number of UUIDs.
 
     One is not counted where a regular expression in `ignore` matches it or a part of it, as `\{\{.*?\}\}`
@@ -66,7 +89,7 @@ class Uuids(_Leak):
     kind = "identifiers that must not be shown"
 
 
-class Emails(_Leak):
+class Emails(Leak):
     r"""Number of e-mail addresses.
 
     One is not counted where a regular expression in `ignore` matches it or a part of it, as
@@ -80,13 +103,13 @@ class Emails(_Leak):
     kind = "e-mail addresses"
 
 
-class Placeholders(_Leak):
+class Placeholders(_Unwanted):
     """Number of unfilled placeholders, such as `{{name}}`, `{city}` and `[Your Name]`.
 
     Code is not searched. What a regular expression in `ignore` matches is not counted.
     """
 
-    version = 2
+    version = 3
     shape = re.compile("|".join(_PLACEHOLDERS))
     kind = "unfilled placeholders"
 
@@ -94,7 +117,7 @@ class Placeholders(_Leak):
         return markdown.outside_code(output)
 
 
-def _touches(spans: list[tuple[int, int]], start: int, end: int) -> bool:
+def _touches(spans: list[Span], start: int, end: int) -> bool:
     """Whether one of the sorted, disjoint spans overlaps this one."""
     index = bisect_right(spans, start, key=lambda span: span[1])
     return index < len(spans) and spans[index][0] < min(end, spans[index][1])
