@@ -16,8 +16,11 @@ from calibrate.errors import InputError, nearest
 _STAMP = "# calibrate checksum: "
 _DRAFT = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.tmp")
 
+#: A file too large for memory comes as chunks.
+Content = str | bytes | Iterable[bytes]
 
-def write_atomic(path: Path, content: str | bytes, *, like: Iterable[Path | None] = ()) -> None:
+
+def write_atomic(path: Path, content: Content, *, like: Iterable[Path | None] = ()) -> None:
     """Replace ``path`` so that a crash or a full disk leaves either the old file or the new."""
     write_together({path: content}, like=like)
 
@@ -28,7 +31,7 @@ def write_if_changed(path: Path, content: str | bytes, *, like: Iterable[Path | 
 
 
 def write_together(
-    files: Mapping[Path, str | bytes],
+    files: Mapping[Path, Content],
     *,
     like: Iterable[Path | None] = (),
     remove: Iterable[Path] = (),
@@ -84,7 +87,7 @@ def _require_writable(path: Path) -> None:
         raise InputError(f"{path} is read-only. Nothing was changed.\nGive another path, or allow writing.")
 
 
-def _is_current(target: Path, data: bytes, sources: Sequence[os.stat_result]) -> bool:
+def _is_current(target: Path, data: Content, sources: Sequence[os.stat_result]) -> bool:
     if not target.is_file() or target.read_bytes() != data:
         return False
     status = target.stat()
@@ -114,7 +117,9 @@ def _discard(path: Path) -> None:
         path.unlink()
 
 
-def _write_draft(draft: Path, data: bytes, target: Path, sources: Sequence[os.stat_result]) -> None:
+def _write_draft(
+    draft: Path, data: bytes | Iterable[bytes], target: Path, sources: Sequence[os.stat_result]
+) -> None:
     old_mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
     first_mode = (old_mode or 0o666) & ~_forbidden_bits(sources)
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
@@ -122,7 +127,7 @@ def _write_draft(draft: Path, data: bytes, target: Path, sources: Sequence[os.st
         mode = (old_mode or stat.S_IMODE(status.st_mode)) & ~_forbidden_bits(sources, status.st_gid)
         if mode != stat.S_IMODE(status.st_mode):
             draft.chmod(mode)
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())
 
