@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_EXACT_DIGITS = 8
 _SECONDS_BETWEEN_PROGRESS_LINES = 3.0
 
 
@@ -26,6 +27,27 @@ def number(value: float, digits: int = 3) -> str:
     if abs(value) >= 10 ** (digits - 1):
         return f"{value:.1f}".removesuffix(".0")
     return f"{value:.{digits}g}"
+
+
+def percent(share: float, *, apart_from: float | None = None, digits: int = 1) -> str:
+    """A share as a percentage, such as ``66.7%`` or ``50%``.
+
+    It gets more than ``digits`` decimals where rounding would put it on or across 0%, 100% or ``apart_from``.
+    Print a required rate with ``exact_percent``, and the measured one apart from it.
+    """
+    edges = [0, 100, *([] if apart_from is None else [round(apart_from * 100, _EXACT_DIGITS)])]
+    exact = round(share * 100, _EXACT_DIGITS)
+    for decimals in range(digits, max(digits, _EXACT_DIGITS) + 1):
+        shown = round(exact, decimals)
+        if all((shown < edge, shown > edge) == (exact < edge, exact > edge) for edge in edges):
+            break
+    text = f"{shown + 0.0:.{decimals}f}"
+    return (text.rstrip("0").removesuffix(".") if decimals else text) + "%"
+
+
+def exact_percent(share: float) -> str:
+    """A rate that the user gave, with all its digits."""
+    return percent(share, digits=_EXACT_DIGITS)
 
 
 def count(amount: int, noun: str) -> str:

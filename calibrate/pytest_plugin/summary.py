@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from calibrate.display import count, excerpt, printable
+from calibrate.display import count, excerpt, percent, printable
 from calibrate.pytest_plugin.gates import RateTests
 from calibrate.pytest_plugin.recorder import Recorder
 
@@ -65,5 +65,6 @@ class SessionSummary:
 
 def _rate(name: str, counts: Counter[str]) -> str:
     total = counts["passed"] + counts["failed"] + counts["unscored"]
-    line = f"{name}: {counts['passed']:,} of {count(total, 'output')} passed ({counts['passed'] / total:.0%})"
+    share = percent(counts["passed"] / total)
+    line = f"{name}: {counts['passed']:,} of {count(total, 'output')} passed ({share})"
     return line + (f", {counts['unscored']:,} unscored" if counts["unscored"] else "")

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from calibrate.display import count, excerpt, number, printable
+from calibrate.display import count, exact_percent, excerpt, number, percent, printable
 from calibrate.runs.layout import aligned, cell, code, markdown_table
 from calibrate.runs.run import MAX_TAGS, Outcome, Run
 from calibrate.stats.gate import PassCount
@@ -26,7 +26,7 @@ def headline(run: Run) -> str:
         if total.failed:
             return f"FAILED: {total.failed:,} of {count(total.rows, 'row')} did not pass."
         return "PASSED: every row passed."
-    rate, bar = _percent(total.share, apart_from=needed), f"{needed * 100:.10g}%"
+    rate, bar = percent(total.share, apart_from=needed), exact_percent(needed)
     if run.status:
         return f"FAILED: the pass rate, {rate}, is below the required {bar}."
     return f"PASSED: the pass rate, {rate}, meets the required {bar}."
@@ -39,10 +39,13 @@ def facts(run: Run) -> list[tuple[str, str]]:
     counts += f", {total.unscored:,} unscored (counted as not passing)" if total.unscored else ""
     lines = [
         ("Rows", f"{total.rows:,}: {counts}"),
-        ("Pass rate", f"{_percent(total.share)} (95% interval {_interval(total)})"),
+        (
+            "Pass rate",
+            f"{percent(total.share, apart_from=run.min_pass_rate)} (95% interval {_interval(total)})",
+        ),
     ]
     if good.rows + bad.rows == total.rows:
-        lines.append(("Labelled pass", _percent(good.rows / total.rows)))
+        lines.append(("Labelled pass", percent(good.rows / total.rows)))
     else:
         lines += _corrected(run)
     if good.rows or bad.rows:
@@ -137,7 +140,7 @@ _TAG_HEADS = ("Tag", "Passed", "Pass rate", "95% interval")
 def _tag_rows(run: Run) -> list[tuple[str, ...]]:
     worst = sorted(run.by_tag.items(), key=lambda item: (item[1].share, item[0]))[:LISTED_TAGS]
     return [
-        (excerpt(tag, 40), f"{tally.passed:,} of {tally.rows:,}", _percent(tally.share), _interval(tally))
+        (excerpt(tag, 40), f"{tally.passed:,} of {tally.rows:,}", percent(tally.share), _interval(tally))
         for tag, tally in worst
     ]
 
@@ -163,15 +166,6 @@ def _first(outcomes: Sequence[Outcome], amount: int) -> str:
 
 def _label(outcome: Outcome) -> str:
     return f" (labelled {outcome.label})" if outcome.label else ""
-
-
-def _percent(share: float, apart_from: float = 1.0) -> str:
-    """A percentage with enough digits that it is not mistaken for 0%, 100% or ``apart_from``."""
-    for digits in range(1, 10):
-        shown = round(share, digits + 2)
-        if all((shown < edge, shown > edge) == (share < edge, share > edge) for edge in (0, 1, apart_from)):
-            break
-    return f"{share * 100:.{digits}f}".removesuffix(".0") + "%"
 
 
 def _interval(tally: PassCount) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from calibrate.display import exact_percent, percent
 from calibrate.errors import InputError
 
 # 7 of 100 reach 0.07, though 0.07 × 100 is a hair over 7.
@@ -52,8 +53,8 @@ class PassCount:
 
     def against(self, rate: float) -> str:
         return (
-            f"{self.passed:,} of {self.rows:,} passed ({self.share:.0%}); "
-            f"a pass rate of {rate * 100:.4g}% needs {self.needed(rate):,}"
+            f"{self.passed:,} of {self.rows:,} passed ({percent(self.share, apart_from=rate)}); "
+            f"a pass rate of {exact_percent(rate)} needs {self.needed(rate):,}"
         )
 
 
