@@ -3,35 +3,40 @@
 import atexit
 import gc
 import logging
-import os
 import sys
 import warnings
+from functools import partial
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from calibrate import __version__
-from calibrate.cli.console import StderrHandler, note
+from calibrate.cli.console import StderrHandler
+from calibrate.cli.exits import exit_status
 from calibrate.cli.export import bridge
-from calibrate.errors import CalibrateError
+from calibrate.cli.reports import ReportingCommand
 
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
 COMMANDS = (
     "init", "import_", "add", "collect", "label", "sheet", "status",
     "fit", "score", "metrics", "check", "compare", "export", "prefetch", "cache",
 )  # fmt: skip
+#: The commands that take --junit, --markdown or --html.
+REPORTING = ("check", "compare")
 
-# Plain help: importing Typer's rich one would double the time that --help takes.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
+# Plain help: importing Typer's rich one would double the time that --help takes.
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 
 for module in COMMANDS:
     command = import_module(f"calibrate.cli.{module}").command
-    app.command(module.rstrip("_"), short_help=(command.__doc__ or "").partition("\n")[0])(command)
+    summary = (command.__doc__ or "").partition("\n")[0]
+    command_class = ReportingCommand if module in REPORTING else None
+    app.command(module.rstrip("_"), cls=command_class, short_help=summary)(command)
 
 
 app.command("bridge", hidden=True)(bridge)
@@ -67,19 +72,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
-            # Each command says in its own words when a rule is unproven.
-            warnings.filterwarnings("ignore", ".* is unproven: ")
-            app(prog_name="calibrate")
-    except CalibrateError as error:
-        note(f"Error: {error}", style="red")
-        sys.exit(error.exit_code)
-    except BrokenPipeError:
-        # Python would complain again as it flushes stdout at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except OSError as error:
-        note(f"Error: {error}. Check the path, its permissions and the free space.", style="red")
-        sys.exit(2)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
+        # Each command says in its own words when a rule is unproven.
+        warnings.filterwarnings("ignore", ".* is unproven: ")
+        sys.exit(exit_status(partial(app, prog_name="calibrate")))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,15 +10,14 @@ import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import reads_rows, text_or_stdin
+from calibrate.cli.reports import Junit, Markdown, Reports
 from calibrate.cli.streaming import (
     STATUS_STYLES,
     Dask,
     Jobs,
-    Markdown,
     NoText,
     TolerancesFile,
     announce_calls,
-    prepare_reports,
     print_batches,
     reading_for,
     stream_rows,
@@ -38,6 +38,7 @@ def _option(name: str, metavar: str, help: str) -> Any:
 @reads_rows
 def command(
     reading: dict[str, Any],
+    ctx: typer.Context,
     path: TolerancesFile,
     rows: Annotated[
         Path | None, typer.Argument(metavar="ROWS", help="A file of outputs, such as JSON Lines or CSV.")
@@ -58,7 +59,7 @@ def command(
         float | None,
         _option("--min-pass-rate", "R", "The share of rows that must pass, 0 to 1. By default, all."),
     ] = None,
-    junit: Annotated[Path | None, _option("--junit", "FILE", "Write JUnit XML.")] = None,
+    junit: Junit = None,
     markdown: Markdown = None,
     no_text: NoText = False,
     as_json: Annotated[
@@ -74,7 +75,7 @@ def command(
     from calibrate.goldens import Row
     from calibrate.project import tolerances_path
     from calibrate.runs import summary
-    from calibrate.runs.junit import recorded
+    from calibrate.runs.junit import JunitReport
     from calibrate.runs.run import Outcome, Run
     from calibrate.stats.gate import checked_rate
     from calibrate.tolerances import load_tolerances
@@ -84,10 +85,9 @@ def command(
     _require_one_source(rows, output, fields)
     if min_pass_rate is not None:
         checked_rate(min_pass_rate, "--min-pass-rate")
+    reports: Reports = ctx.obj
+    reports.prepare(rows)
     tolerances = load_tolerances(tolerances_path(path))
-    prepare_reports(
-        {"--junit": junit, "--markdown": markdown}, inputs=[rows, tolerances.path, tolerances.goldens]
-    )
     tolerances.require_fresh()
     run = Run(tolerances, min_pass_rate)
     if rows:
@@ -101,8 +101,13 @@ def command(
         verdicts = tolerances.check_batch([Row.from_dict({**fields, "output": text}) for text in texts])
         batches = [run.take(verdicts, text=not no_text)]
     if junit:
-        batches = recorded(batches, run, rows.stem if rows else "output", junit)
+        cases = ctx.with_resource(closing(JunitReport(rows.stem if rows else "output")))
+        batches = map(cases.add, batches)
     print_batches(batches, lambda outcomes: [outcome.to_json() for outcome in outcomes if as_json])
+    if junit:
+        reports.write("junit", cases.document(run))
+    if markdown:
+        reports.write("markdown", summary.markdown(run))
     for warning in run.warnings(idle=rows is not None):
         note(f"Warning: {warning}", style="yellow")
     if rows:
@@ -111,9 +116,6 @@ def command(
         show(summary.headline(run), STATUS_STYLES[run.status])
     elif not as_json:
         _show_grids(run, verdicts, text=not no_text)
-    if markdown:
-        # In place, like the JUnit file: the path may be /dev/stdout, or a file that CI holds open.
-        markdown.write_bytes(summary.markdown(run).encode())
     raise typer.Exit(run.status)
 
 

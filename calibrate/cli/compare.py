@@ -8,13 +8,12 @@ import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import reads_rows
+from calibrate.cli.reports import Markdown, Reports
 from calibrate.cli.streaming import (
     STATUS_STYLES,
-    Markdown,
     NoText,
     TolerancesFile,
     announce_calls,
-    prepare_reports,
     reading_for,
     stream_rows,
 )
@@ -23,6 +22,7 @@ from calibrate.cli.streaming import (
 @reads_rows
 def command(
     reading: dict[str, Any],
+    ctx: typer.Context,
     path: TolerancesFile,
     old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier outputs.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Later outputs for the same inputs.")],
@@ -42,8 +42,9 @@ def command(
     from calibrate.tolerances import load_tolerances
     from calibrate.tolerances.tolerances import rule_metrics
 
+    files: Reports = ctx.obj
+    files.prepare(old, new)
     tolerances = load_tolerances(tolerances_path(path))
-    prepare_reports({"--markdown": markdown, "--html": html}, [old, new, tolerances.path, tolerances.goldens])
     tolerances.require_fresh()
     runs = []
     for rows in (old, new):
@@ -52,11 +53,11 @@ def command(
         announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
     comparison = compare(tolerances, *runs, alpha=alpha, text=not no_text)
     if markdown:
-        markdown.write_bytes(reports.markdown(comparison).encode())
+        files.write("markdown", reports.markdown(comparison))
     if html:
         from calibrate.report.comparison_page import render_comparison
 
-        html.write_bytes(render_comparison(comparison, old.name, new.name).encode())
+        files.write("html", render_comparison(comparison, old.name, new.name))
     if as_json:
         print(json.dumps(comparison.summary(), indent=2))
     else:

@@ -1,6 +1,5 @@
 """What ``check``, ``compare`` and ``score`` share: rows in as a stream, and whole lines out."""
 
-import os
 import signal
 import sys
 import threading
@@ -28,7 +27,6 @@ STATUS_STYLES = {0: "bold green", 1: "bold red", 3: "bold yellow"}
 TolerancesFile = Annotated[
     Path, typer.Argument(metavar="TOLERANCES", help="A tolerances.toml, or a file of fixed checks.")
 ]
-Markdown = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request.")]
 NoText = Annotated[
     bool, typer.Option("--no-text", help="Keep the rows' text out of everything printed and written.")
 ]
@@ -38,22 +36,6 @@ Jobs = Annotated[
 Dask = Annotated[
     str | None, typer.Option("--dask", metavar="ADDRESS", help="Score on the Dask cluster at this address.")
 ]
-
-
-def prepare_reports(reports: dict[str, Path | None], inputs: list[Path | None]) -> None:
-    """Refuse a report's path before a long run, not after it."""
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for flag, path in reports.items():
-        if path is None:
-            continue
-        if os.path.realpath(path) in taken:
-            raise InputError(f"{flag} would overwrite {path}, which this run uses. Give another path.")
-        if path.is_dir():
-            raise InputError(f"{flag} is the folder {path}. Give the path of a file to write.")
-        taken.add(os.path.realpath(path))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InputError(f"{path} cannot be written. Check its permissions, or give {flag} another path.")
 
 
 def reading_for(tolerances: "Tolerances", rows: Path, given: dict[str, Any]) -> dict[str, Any]:
@@ -132,15 +114,10 @@ def print_batches(batches: Iterable[list[T]], lines: Callable[[list[T]], Iterabl
 
 def _write(text: str) -> None:
     data = memoryview(text.encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
-    try:
-        sys.stdout.flush()
-        while data:  # with PYTHONUNBUFFERED, a signal can cut a write short
-            data = data[sys.stdout.buffer.write(data) :]
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # Left to Typer this would be status 1, which says that outputs failed.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(141) from None
+    sys.stdout.flush()
+    while data:  # with PYTHONUNBUFFERED, a signal can cut a write short
+        data = data[sys.stdout.buffer.write(data) :]
+    sys.stdout.buffer.flush()
 
 
 @contextmanager

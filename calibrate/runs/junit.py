@@ -1,45 +1,67 @@
 """A ``check`` run as JUnit XML: a test case for each row."""
 
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from html import escape
-from pathlib import Path
 from tempfile import TemporaryFile
 
 from calibrate.display import printable
 from calibrate.runs.run import Outcome, Run
+from calibrate.stats.gate import PassCount
 from calibrate.stats.pass_rate import Rate
 
+_CHUNK_BYTES = 1 << 20
+_END = "</testsuite>\n</testsuites>\n"
 
-def recorded(batches: Iterable[list[Outcome]], run: Run, suite: str, path: Path) -> Iterator[list[Outcome]]:
-    """Hand a run's batches on, and write ``path`` after the last."""
-    # The cases wait in a temporary file, since the counts go before them.
-    with TemporaryFile() as cases:
-        uses: Counter[int] = Counter()
-        for outcomes in batches:
-            cases.write("".join(_case(outcome, suite, uses) for outcome in outcomes).encode())
-            yield outcomes
-        cases.seek(0)
-        with path.open("wb") as file:
-            file.write(_head(run, suite).encode())
-            shutil.copyfileobj(cases, file)
-            file.write(b"</testsuite>\n</testsuites>\n")
+
+class JunitReport:
+    """The cases wait in a temporary file, since the counts go before them."""
+
+    def __init__(self, suite: str) -> None:
+        self._suite = suite
+        self._cases = TemporaryFile()  # noqa: SIM115
+        self._uses: Counter[int] = Counter()
+
+    def add(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Record a batch, and hand it on."""
+        self._cases.write("".join(_case(outcome, self._suite, self._uses) for outcome in outcomes).encode())
+        return outcomes
+
+    def document(self, run: Run) -> Iterator[bytes]:
+        yield _head(run, self._suite).encode()
+        self._cases.seek(0)
+        while chunk := self._cases.read(_CHUNK_BYTES):
+            yield chunk
+        yield _END.encode()
+
+    def close(self) -> None:
+        self._cases.close()
+
+
+def error_document(message: str) -> str:
+    """The report of a run that stopped before it had a result."""
+    problem = f'<error message="{_text(message)}">{_text(message)}</error>'
+    case = f'<testcase classname="calibrate" name="the run">{problem}</testcase>\n'
+    return _opening("calibrate", PassCount(unscored=1)) + case + _END
+
+
+def _opening(suite: str, cases: PassCount) -> str:
+    counts = f'tests="{cases.rows}" failures="{cases.failed}" errors="{cases.unscored}"'
+    return (
+        f'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="calibrate" {counts}>\n'
+        f'<testsuite name="{_text(suite)}" {counts} skipped="0">\n'
+    )
 
 
 def _head(run: Run, suite: str) -> str:
-    total, rate = run.total, Rate.of(run.total.passed, run.total.rows)
-    counts = f'tests="{total.rows}" failures="{total.failed}" errors="{total.unscored}"'
+    rate = Rate.of(run.total.passed, run.total.rows)
     figures = {
         "pass_rate": rate.value,
         "pass_rate_low": rate.low,
         "pass_rate_high": rate.high,
         "min_pass_rate": run.min_pass_rate,
     }
-    return (
-        f'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="calibrate" {counts}>\n'
-        f'<testsuite name="{_text(suite)}" {counts} skipped="0">\n{_properties(figures)}\n'
-    )
+    return f"{_opening(suite, run.total)}{_properties(figures)}\n"
 
 
 def _unique(id: str, uses: Counter[int]) -> str:
