@@ -19,7 +19,7 @@ def render(plan: Plan) -> Export:
     advice = [test.account]
     if not plan.function:
         advice.append("To test your model, fill in generate(), or export with --function module:function.")
-    first = "" if test.baseline.exists() else f"   (the first run records {test.baseline})"
+    first = "" if test.baseline.exists() else f"   (the first run outside CI records {test.baseline})"
     return Export({plan.out: text}, [*advice, f"Next: pytest {plan.quoted}{first}"], warnings)
 
 

@@ -14,6 +14,8 @@ SENT_LABEL = "calibrate_sent_label"
 SENT_VIEW = "calibrate_sent_view"
 #: On a row of a run whose call failed or gave no reply: the cause, which quotes nothing of the row.
 NO_OUTPUT = "calibrate_no_output"
+#: On a case, or a new output for it: the names of the fields that may describe only the golden output.
+OLD_FIELDS = "calibrate_old_fields"
 
 #: Every field that labelling may change, but for ``labels``, which may be the user's own.
 LABEL_FIELDS = ("label", "labelled_by", "votes", CRITERIA_VOTES, DECIDED_BY, DISPUTED, PRIORITISED)
@@ -26,6 +28,7 @@ ABOUT_AN_OUTPUT = (
     SENT_LABEL,
     SENT_VIEW,
     NO_OUTPUT,
+    OLD_FIELDS,
     "collected_by",
     "sample",
 )

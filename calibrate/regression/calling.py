@@ -1,12 +1,13 @@
 """Calling the user's function on the inputs of a suite."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from calibrate import user_code
 from calibrate.display import excerpt
 from calibrate.errors import InputError
+from calibrate.goldens.inherited import new_row
 
 # pytest leaves these frames out of a failure's traceback.
 __tracebackhide__ = True
@@ -28,14 +29,16 @@ def outputs(
     The function returns text, or a dict with ``output`` and other row fields.
     """
     asked = [case for case in cases for _ in range(samples)]
-    answers = [user_code.on_case(function, case)() for case in asked]
+    calls = [user_code.on_case(function, case) for case in asked]
+    answers = [each() for each in calls]
     if any(map(inspect.isawaitable, answers)):
         answers = user_code.call(_in_one_loop, answers)
-    return [_row(case, answer) for case, answer in zip(asked, answers, strict=True)]
+    return [_row(*each) for each in zip(asked, answers, (each.keywords for each in calls), strict=True)]
 
 
-def _row(case: Mapping[str, Any], answer: Any) -> dict[str, Any]:
-    row = {**case, **(answer if isinstance(answer, dict) and "output" in answer else {"output": answer})}
+def _row(case: Mapping[str, Any], answer: Any, taken: Collection[str]) -> dict[str, Any]:
+    given = answer if isinstance(answer, dict) and "output" in answer else {"output": answer}
+    row = new_row(case, given, taken)
     if row["output"] is None:
         asked = excerpt(str(case.get("input") or case.get("context")))
         raise InputError(f'the function returned None for "{asked}". Return text, or "" for no answer.')

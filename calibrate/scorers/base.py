@@ -84,6 +84,10 @@ class Scorer:
         """The row fields that it reads besides ``output``, in words."""
         return ""
 
+    def extra_keys(self) -> tuple[str, ...] | None:
+        """The keys of ``Row.extra`` that it reads, or ``None`` for any. Exports keep only these."""
+        return ()
+
     def finds_leaks(self) -> bool:
         """Whether what it finds must not be shown. Such a scorer also has ``leak_spans``."""
         return False

@@ -79,6 +79,15 @@ def defined_names(file: Path) -> set[str] | None:
     return None if names & {_WHOLE, "__getattr__"} else names
 
 
+def sole_function(file: Path, name: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+    """The top-level ``def`` of that name, if nothing else in the module may bind the name."""
+    binding = (
+        [s for s in _statements(file) if {name, _WHOLE} & set(_defined(s))] if file.suffix == ".py" else []
+    )
+    only = binding[0] if len(binding) == 1 else None
+    return only if isinstance(only, ast.FunctionDef | ast.AsyncFunctionDef) else None
+
+
 def defines_class(module: str, name: str, seen: frozenset[tuple[str, str]] = frozenset()) -> bool:
     """Whether a top-level name is a class, of this module or of one that it takes the name from."""
     file = module_file(module)

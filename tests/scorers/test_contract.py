@@ -10,6 +10,7 @@ import pytest
 import tomlkit
 
 from calibrate import Row
+from calibrate.goldens.bookkeeping import BOOKKEEPING
 from calibrate.scorers import Metric, PairScorer, registry
 from tests.support.hostile import HOSTILE
 
@@ -128,3 +129,15 @@ def test_a_comparison_with_nothing_is_unscored(name):
     value, reason = Metric.build(name).score([Row("The gate opens at 9.")])[0]
     assert value is None
     assert "the row has no reference" in reason or "the row has no context" in reason
+
+
+@pytest.mark.parametrize("name", sorted(registry.BUILT_IN.keys() - RUN_A_MODEL))
+def test_a_scorer_names_each_own_field_that_it_reads(name, metric):
+    class Watched(dict):
+        def get(self, key, default=None):
+            read.add(key)
+            return default
+
+    read = set()
+    metric.scorer.score([Row("It opens [1].", reference=CALL, context="It opens.", extra=Watched())])
+    assert read - set(BOOKKEEPING) <= set(metric.scorer.extra_keys())

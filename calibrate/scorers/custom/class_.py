@@ -6,6 +6,8 @@ from typing import Any
 
 from calibrate import user_code
 from calibrate.errors import InputError
+from calibrate.goldens.inherited import guarded
+from calibrate.goldens.row import Row
 from calibrate.scorers.base import Scorer
 
 
@@ -25,6 +27,12 @@ def _with_source(own: Any, name: str) -> type[Scorer]:
         __doc__ = own.__doc__
 
         source: str | None = None
+
+        def extra_keys(self) -> tuple[str, ...] | None:
+            return super().extra_keys() if "extra_keys" in vars(own) else None
+
+        def viewed(self, row: Row) -> Row:
+            return guarded(super().viewed(row))
 
         def pinned(self) -> Any:
             return replace(super().pinned(), source=user_code.digest(name))

@@ -23,6 +23,9 @@ class Column(RowScorer):
     def needs(self) -> str:
         return "the named column"
 
+    def extra_keys(self) -> tuple[str, ...]:
+        return (self.column,)
+
     def bound_to(self, rows: Sequence[Row]) -> Self:
         if any(self.score_row(row).value is not None for row in rows):
             return self

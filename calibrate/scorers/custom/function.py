@@ -10,9 +10,11 @@ from typing import Any, Self
 from calibrate import user_code
 from calibrate.display import Progress, excerpt
 from calibrate.errors import InputError
+from calibrate.goldens.inherited import OldField, guarded
 from calibrate.goldens.row import Row
 from calibrate.models import cache
 from calibrate.scorers.base import YES, Score, Scorer
+from calibrate.user_code.reads import keys_read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,9 @@ class Function(Scorer):
 
     def needs(self) -> str:
         return "any field"
+
+    def extra_keys(self) -> tuple[str, ...] | None:
+        return keys_read(self.function)
 
     def pinned(self) -> Self:
         return replace(self, source=user_code.digest(self.function))
@@ -79,7 +84,9 @@ class Function(Scorer):
 
     def _run(self, function: Callable[..., Any], row: Row) -> Score:
         try:
-            result = user_code.call(function, row, **self.options or {})
+            result = user_code.call(function, guarded(row), **self.options or {})
+        except OldField as error:
+            return Score(None, str(error))
         except (Exception, SystemExit) as error:
             return Score(None, f"the function raised {type(error).__name__}: {excerpt(str(error), 200)}")
         value, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")

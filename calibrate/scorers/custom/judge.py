@@ -12,7 +12,7 @@ from typing import Self
 from calibrate import user_code
 from calibrate.display import Progress, count, excerpt
 from calibrate.errors import InputError
-from calibrate.goldens.row import HISTORY, Row
+from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.models import cache
 from calibrate.models.chat import CLIENTS, Provider, usual_provider
 from calibrate.models.chat.faults import NoAnswer
@@ -64,6 +64,9 @@ class Judge(Scorer):
 
     def needs(self) -> str:
         return "input, reference and context, if present"
+
+    def extra_keys(self) -> tuple[str, ...]:
+        return (HISTORY, TOOL_CALLS)
 
     def bound_to(self, rows: Sequence[Row]) -> Self:
         if not any(map(self._has_standard, rows)):

@@ -63,6 +63,9 @@ class CitedIds(Citations):
     def needs(self) -> str:
         return "retrieved_ids or context"
 
+    def extra_keys(self) -> tuple[str, ...]:
+        return (self.field,)
+
     def score_row(self, row: Row) -> Score:
         retrieved = self._retrieved(row)
         if retrieved is None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError, nearest
-from calibrate.goldens.row import Row
+from calibrate.goldens.row import TOOL_CALLS, Row
 from calibrate.scorers.base import YES, PairScorer, Score, YesNo
 from calibrate.scorers.structure.json_ import difference, leaves, same
 from calibrate.settings import checked
@@ -60,6 +60,9 @@ class ToolCalls(YesNo):
     def needs(self) -> str:
         return "tool_calls, if present"
 
+    def extra_keys(self) -> tuple[str, ...]:
+        return (TOOL_CALLS,)
+
     def fault(self, row: Row) -> str | None:
         try:
             calls = calls_of(row)
@@ -92,6 +95,9 @@ class ToolMatch(PairScorer):
     reads = "reply"
     default_bounds = YES
     usual_fields = ("reference",)
+
+    def extra_keys(self) -> tuple[str, ...]:
+        return (TOOL_CALLS,)
 
     def score_row(self, row: Row) -> Score:
         targets = self.targets(row)
@@ -143,7 +149,7 @@ class ToolMatch(PairScorer):
 
 def calls_of(row: Row) -> list[Call]:
     """The calls that a row made. An output in prose made none."""
-    given = row.extra.get("tool_calls")
+    given = row.extra.get(TOOL_CALLS)
     if given is not None and given != "":
         text = given if isinstance(given, str) else json.dumps(given, default=lambda item: item.model_dump())
         return calls_in(json_.parse(text))
