@@ -5,7 +5,7 @@ import pytest
 
 
 @pytest.fixture
-def project(tmp_path):
+def first_release(project):
     """A copy of the files that release 1ad51f5 wrote. The originals are never regenerated."""
-    shutil.copytree(Path(__file__).parent / "project", tmp_path, dirs_exist_ok=True)
-    return tmp_path
+    shutil.copytree(Path(__file__).parent / "project", project, dirs_exist_ok=True)
+    return project
