@@ -60,7 +60,8 @@ def time_page(path: Path) -> list[float]:
             state: dict[str, Any] = {}
 
             def call(name: str, **body: Any) -> None:
-                connection.request("POST", f"/api/{name}", json.dumps(body), {TOKEN_HEADER: token})
+                request = json.dumps(body | {"page": "benchmark"})
+                connection.request("POST", f"/api/{name}", request, {TOKEN_HEADER: token})
                 state["row"] = json.load(connection.getresponse())["row"]
 
             call("show")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.goldens.labels import Label
 from calibrate.goldens.row import Row, opinions_key
 
 
@@ -12,19 +11,18 @@ class Seen:
     id: str
     #: The row's ``content_key``. A label applies only while the texts are these.
     key: str
-    label: Label | None
     #: Changes with any label or vote, shown or hidden.
-    opinions: str = ""
-    note: str = ""
-    tags: tuple[str, ...] = ()
+    opinions: str
+    note: str
+    tags: tuple[str, ...]
 
     @classmethod
     def of(cls, row: Row) -> "Seen":
-        return cls(row.id, row.content_key(), row.label, opinions_key(row), row.note or "", row.tags)
+        return cls(row.id, row.content_key(), opinions_key(row), row.note or "", row.tags)
 
     def has_opinions_of(self, row: Row) -> bool:
         """Whether nobody has labelled the row since."""
-        return self.opinions == opinions_key(row) if self.opinions else self.label == row.label
+        return self.opinions == opinions_key(row)
 
 
 def find(rows: Sequence[Row], id: str, key: str) -> int | None:

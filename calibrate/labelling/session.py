@@ -85,8 +85,7 @@ class Session:
 
     def see(self, row: Row) -> Seen:
         """The row as it is shown to this labeller."""
-        label = row.label if self.shows_opinions(row) else None
-        return replace(Seen.of(row), label=label, note=self.visible_note(row))
+        return replace(Seen.of(row), note=self.visible_note(row))
 
     def waiting(self, rows: Sequence[Row]) -> list[Row]:
         return [row for row in rows if self.is_pending(row) and row.id not in self.skipped]

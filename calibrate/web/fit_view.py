@@ -36,7 +36,6 @@ def fit_view(result: Calibration) -> Json:
         "verdict": advice.verdict(result),
         "guarantee": phrases.guarantee(result) if result.objective.confidence else "",
         "rows": summary["pass"] + summary["fail"],
-        "rule": str(result.tolerances.rule),
         "rule_lines": phrases.rule_lines(result),
         "criteria": [_criterion_cells(criterion) for criterion in result.criteria],
         "held_out": [{"title": t, "value": held_out[v], "interval": held_out[i]} for t, v, i in _FIGURES],

@@ -27,10 +27,10 @@ def row_calls(session: Session) -> dict[str, Call]:
 
     @cache
     def sitting(page: str) -> RowCalls:
-        return RowCalls(session.another() if page else session)
+        return RowCalls(session.another())
 
     def call(name: str, body: Json) -> Json:
-        return cast(Json, getattr(sitting(taken(body, "page", str, "")), name)(body))
+        return cast(Json, getattr(sitting(taken(body, "page", str)), name)(body))
 
     return {name: partial(call, name) for name in _CALLS}
 
@@ -174,8 +174,7 @@ def _seen(body: Json) -> Seen:
     return Seen(
         taken(seen, "id", str),
         taken(seen, "key", str),
-        cast(Label, seen["label"]) if seen.get("label") in ("pass", "fail") else None,
-        taken(seen, "opinions", str, ""),
-        taken(seen, "note", str, ""),
-        tuple(map(str, taken(seen, "tags", list, []))),
+        taken(seen, "opinions", str),
+        taken(seen, "note", str),
+        tuple(map(str, taken(seen, "tags", list))),
     )

@@ -16,9 +16,8 @@ def texts(row: Row) -> Json:
     return {
         "input": row.input,
         "context": row.texts("context"),
-        "output": marks.output,
-        "references": marks.references,
-        "against": marks.against,
+        "output": row.output,
+        "references": row.texts("reference"),
         "question": question,
         "turns": [{"role": turn.role, "tree": tree(turn.text)} for turn in earlier],
         "tool_calls": tool_calls(row),

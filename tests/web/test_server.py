@@ -14,6 +14,8 @@ from calibrate.web.calls import TOKEN_HEADER
 from calibrate.web.checks import ALLOWED
 from calibrate.web.server import build_app
 
+PAGE = {"page": "one"}
+
 
 @pytest.fixture
 def client(goldens):
@@ -32,7 +34,8 @@ def test_it_needs_its_token_its_own_host_and_its_own_origin(serve, goldens):
     with httpx.Client(base_url=link.copy_with(query=None), trust_env=False) as web:
         assert "default-src 'none'" in web.get(link).headers["content-security-policy"]
         assert web.get("/").status_code == web.get("/?token=é").status_code == 403
-        body = {"seen": web.post("/api/show", headers=token).json()["row"]["seen"], "label": "pass"}
+        seen = web.post("/api/show", json=PAGE, headers=token).json()["row"]["seen"]
+        body = PAGE | {"seen": seen, "label": "pass"}
         for headers in (
             {},
             {TOKEN_HEADER: "wrong"},
@@ -58,7 +61,7 @@ def test_a_port_in_use_is_reported(cli, goldens):
 
 
 def test_no_reply_holds_a_score(client):
-    replies = client.post("/api/show").text + client.post("/api/rows").text
+    replies = client.post("/api/show", json=PAGE).text + client.post("/api/rows", json=PAGE).text
     assert "We open" in replies and "0.7391" not in replies
 
 
@@ -68,10 +71,11 @@ def test_no_reply_holds_a_score(client):
         ("show", "[1]"),
         ("show", "{"),
         ("show", "[" * 100_000),
-        ("label", '{"label": "maybe"}'),
-        ("label", '{"label": "pass", "seen": {"id": "absent", "key": ""}}'),
-        ("rows", '{"start": "x"}'),
-        ("save", '{"values": {"input": "no output"}}'),
+        ("show", "{}"),
+        ("label", '{"page": "p", "label": "maybe"}'),
+        ("label", '{"page": "p", "label": "pass", "seen": {"id": "absent", "key": ""}}'),
+        ("rows", '{"page": "p", "start": "x"}'),
+        ("save", '{"page": "p", "values": {"input": "no output"}}'),
         ("check", '{"checks": 1}'),
     ],
     ids=lambda value: value[:30],
@@ -133,8 +137,8 @@ def test_a_fit_names_misjudged_rows_and_replaces_only_its_like(project, jsonl, c
     blind = voter.post("/api/fit").json()
     assert (blind["misses"], blind["hidden"]) == ([], 16) and "Terrible" not in str(blind)
     assert voter.get("/report").status_code == 403
-    seen = voter.post("/api/show", json={"id": "odd"}).json()["row"]["seen"]
-    voter.post("/api/label", json={"seen": seen, "label": "pass"})
+    seen = voter.post("/api/show", json=PAGE | {"id": "odd"}).json()["row"]["seen"]
+    voter.post("/api/label", json=PAGE | {"seen": seen, "label": "pass"})
     assert voter.post("/api/last_fit").json()["fit"]["misses"] == first["misses"]
     cli("fit", path, "--metric", "words", "--no-probes")
     theirs = saved.read_bytes()
@@ -146,13 +150,3 @@ def test_a_suite_is_labelled_by_its_name(project, cli):
     assert "calibrate label goldens/support.jsonl --review" in " ".join(
         cli("label", "support").stdout.split()
     )
-
-
-def test_a_client_may_say_only_which_row_and_label_it_saw(jsonl):
-    client = client_of(path := jsonl([{"id": "a", "output": "Hello", "note": "Curt."}]))
-    for label in ("pass", "fail"):
-        seen = client.post("/api/show", json={"id": "a"}).json()["row"]["seen"]
-        body = {"seen": {key: seen[key] for key in ("id", "key", "label")}, "label": label}
-        assert client.post("/api/label", json=body).json()["tie"] is False
-    (row,) = GoldenFile(path).rows()
-    assert (row.label, row.note) == ("fail", "Curt.")

@@ -37,9 +37,9 @@ function openEditor(row) {
   if (editDrafts.has(id)) return showEditor(editDrafts.get(id));
   fillEditor({
     input: row?.input ?? "",
-    output: joined(row?.output ?? []),
+    output: row?.output ?? "",
     tags: row?.tags.join(", ") ?? "",
-    reference: row?.references.length ? row.references.map(joined) : null,
+    reference: row?.references.length ? row.references : null,
     context: row?.context,
   });
   const values = editorValues();

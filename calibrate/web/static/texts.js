@@ -26,7 +26,6 @@ function built(nodes, ranges = []) {
   });
 }
 
-const joined = (spans) => spans.map(([text]) => text).join("");
 const plain = (text, at = null) => [{ tag: "p", children: [{ text, at }] }];
 const fold = (title, nodes) => el("details", {}, el("summary", {}, title), fill(el("div"), nodes));
 
@@ -74,16 +73,16 @@ function drawOutput(row) {
   ranges.sort((a, b) => a.start - b.start);
   const calls = row.tool_calls.map((call) => fill(el("pre"), visible(call)));
   const reasoning = row.reasoning && !reading.raw && fold("Reasoning", built(plain(row.reasoning)));
-  const tree = reading.raw ? plain(joined(row.output), reply.at === null ? null : -reply.at) : reply.tree;
+  const tree = reading.raw ? plain(row.output, reply.at === null ? null : -reply.at) : reply.tree;
   const tools = calls.length && Object.assign(fold(plural(calls.length, "tool call"), calls), { open: !reply.tree.length });
   fill($("text-output"), [reasoning, tools, ...built(tree, ranges)]);
   fill($("marks"), [against ? el("mark", {}, AGAINST[against]) : "no marks"]);
-  $("marks").hidden = !row.against;
+  $("marks").hidden = !Object.keys(reply.marks).length;
   $("raw").ariaPressed = String(reading.raw);
   $("row").classList.toggle("raw", reading.raw);
 
   const references = row.reference_views.map(({ tree, marks }, at) =>
-    built(reading.raw ? plain(joined(row.references[at]), 0) : tree, against ? marks.map(markRange) : []),
+    built(reading.raw ? plain(row.references[at], 0) : tree, against ? marks.map(markRange) : []),
   );
   fill($("text-reference"), references.map((nodes) => fill(el("div", { className: "part" }), nodes)));
   $("pane-reference").hidden = !references.length;
