@@ -16,8 +16,9 @@ from scipy.stats import norm
 from starting_weights import without_its_family
 
 from calibrate.errors import InputError
+from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.guarantee import Guarantee
-from calibrate.optimizer.held_out import NoRule, fit_sample
+from calibrate.optimizer.held_out import NoRule
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.stats.rule import Kind

@@ -88,7 +88,7 @@ class Scored:
 
     def fit(self, drawn: np.ndarray, kind: Kind = "blend") -> tuple[Rule | None, np.ndarray]:
         """The rule that a fit on these rows writes, and its verdict on every row."""
-        sample = self.sample.taught(drawn)
+        sample, _ = self.sample.learn_wording(drawn)
         rule = fit_rule(sample.take(drawn), kind, Objective())
         return rule, sample.accepted(rule.clauses if rule else ())
 

@@ -11,8 +11,10 @@ from calibrate.errors import InputError
 from calibrate.fitting.diagnosis import assess_metric
 from calibrate.fitting.result import MetricResult
 from calibrate.fitting.suite import Suite
+from calibrate.fitting.unscored import rows_to_fit, unscored_remedy
 from calibrate.goldens.labels import LabelWords
-from calibrate.optimizer.held_out import Estimate, NoRule, fit_sample
+from calibrate.optimizer.fit import fit_sample
+from calibrate.optimizer.held_out import Estimate, NoRule
 from calibrate.optimizer.objective import Goal
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.scorers import Metric
@@ -108,13 +110,15 @@ def fit_threshold(
         raise InputError(f"there is no {absent} row with a score. A threshold needs rows of both labels.")
     column = ScoreColumn(_NAME, checked("direction", direction, Direction))
     inputs = group_numbers(groups, len(values))
-    sample = Sample.of([column], values[:, None], passing, inputs, _places(values, passing)).take(scored)
+    sample = Sample.of([column], values[:, None], passing, inputs, _places(values, passing))
+    sample = sample.take(rows_to_fit(sample, suite.aim()))
     try:
         fitted = fit_sample(sample, "single", suite.aim(), suite.seed)
     except NoRule:
         wanted = "separates the labels" if suite.aim().limit is None else f"gives {suite.aim()}"
         raise InputError(
-            f"No threshold {wanted}. Check the direction, and that pass and fail are the right way round."
+            f"No threshold {wanted}. {unscored_remedy(sample, suite.aim())}"
+            "Check the direction, and that pass and fail are the right way round."
         ) from None
     bounds, metric = fitted.rule.clauses[0].bounds, replace(Metric.build(f"column:{_NAME}"), name=_NAME)
     found = assess_metric(metric, values, passing, suite.aim(), suite.seed, bounds)

@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from calibrate.arrays import group_numbers
 from calibrate.errors import InputError
 from calibrate.fitting.suite import RuleName, Suite
-from calibrate.optimizer.held_out import Estimate, NoRule, fit_sample
+from calibrate.optimizer.fit import fit_sample
+from calibrate.optimizer.held_out import Estimate, NoRule
 from calibrate.optimizer.objective import Goal
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.settings import checked

@@ -17,7 +17,7 @@ from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.fitting.rules import find_rule
 from calibrate.fitting.samples import first_copies, input_groups, repeat_notes, sample_of
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import unscored_notes
+from calibrate.fitting.unscored import unscored_notes, unscored_remedy
 from calibrate.fitting.wording import is_to_learn
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING
@@ -47,7 +47,7 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     names = suite.panel or (() if suite.metrics else _score_columns(rows))
     metrics = choose_metrics(rows, names, suite.metrics, suite.thorough, warn)
     scores = score_metrics(metrics, rows)
-    everything = sample_of(rows, metrics, scores, suite.checks)
+    everything = sample_of(rows, metrics, scores, suite.checks, written if rows is not written else None)
     for note in (*unscored_notes(rows, scores), *_input_notes(rows), *repeat_notes(everything)):
         warn(note)
 
@@ -177,9 +177,11 @@ def _input_notes(rows: Sequence[Row]) -> list[str]:
 
 def _why_no_rule(sample: Sample, results: Sequence[MetricResult], objective: Objective) -> str:
     aim = "separates the labels" if objective.limit is None else f"gives {objective}"
+    unscored = unscored_remedy(sample, objective)
     if not sample.failing:
         cause = "The fixed checks reject more good rows than that." if sample.blocked.any() else ""
-        return f"No bound {aim}, so no rule was written. {cause}\nAllow a higher rate, or try other metrics."
+        remedy = f"{unscored}Allow a higher rate, or try other metrics."
+        return f"No bound {aim}, so no rule was written. {cause}\n{remedy}"
     if sample.blocked[~sample.labels].all():
         remedy = "The fixed checks alone stop every failing row. A file of [[checks]] needs no fit."
     elif objective.limit is None:
@@ -191,4 +193,4 @@ def _why_no_rule(sample: Sample, results: Sequence[MetricResult], objective: Obj
     if objective.confidence:
         remedy += "\nMore labels let a guarantee forgive a few errors. It sets one bound, never a band."
     reasons = [f"  {result.name}: {result.note}" for result in results if result.note]
-    return "\n".join([f"No threshold {aim}, so no rule was written.", *reasons, remedy])
+    return "\n".join([f"No threshold {aim}, so no rule was written.", *reasons, unscored + remedy])

@@ -1,7 +1,7 @@
 """From scored rows to the rule as it is stored: which search runs, and what its result is made to read."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,12 +9,11 @@ import numpy as np
 from calibrate.display import count, some
 from calibrate.errors import InputError
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import fit_scored
+from calibrate.fitting.unscored import rows_to_fit
 from calibrate.fitting.wording import is_to_learn, learnt
 from calibrate.goldens import Row, criteria_of
-from calibrate.optimizer.criteria import FittedCriteria, Labels, criterion_sample, fit_criteria
-from calibrate.optimizer.good_only import fit_good_only
-from calibrate.optimizer.held_out import Estimate, Fitted, fit_sample
+from calibrate.optimizer.fit import fit_sample
+from calibrate.optimizer.held_out import Estimate
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
 from calibrate.stats.bounds import Bounds
@@ -26,6 +25,8 @@ MIN_FAILING = 3
 OTHER = "other"
 
 Warn = Callable[[str], None]
+#: For each criterion, a value for each row: 1 for pass, 0 for fail, and NaN where it is unlabelled.
+Labels = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,34 +59,30 @@ def find_rule(
     objective, labels = suite.aim(), _criterion_labels(rows) if everything.failing else {}
     kind = _kind(metrics, everything, labels, suite, warn)
     tuned = _with_clauses(labels, everything.labels) if kind == "criteria" else {}
-
-    def fit(part: Sample, used: np.ndarray) -> Fitted:
-        if not everything.failing:
-            return fit_good_only(part, objective, suite.seed)
-        if tuned:
-            return fit_criteria(part, {name: own[used] for name, own in tuned.items()}, objective, suite.seed)
-        return fit_sample(part, kind, objective, suite.seed)
-
-    fitted, sample, used = fit_scored(everything, fit)
+    everything = replace(everything, criteria=tuned)
+    given = rows_to_fit(everything, objective)
+    fitted = fit_sample(everything.take(given), kind, objective, suite.seed)
+    used = np.flatnonzero(everything.scored(fitted.rule.reads))
+    sample = everything.take(used)
     if len(used) < len(rows):
         warn(f"The rule cannot score {count(len(rows) - len(used), 'row')}, left out of its figures.")
     idle = [m.name for m in metrics if m.name not in fitted.rule.bounds and not is_to_learn(m)]
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
 
-    shelf = _Shelf(rows, metrics, everything, used)
-    clauses = [shelf.stored(clause, tuned.get(clause.name)) for clause in fitted.rule.clauses]
+    kept = _StoredMetrics(rows, metrics, everything, used)
+    clauses = [kept.stored(clause) for clause in fitted.rule.clauses]
     if not tuned:
-        clauses.sort(key=lambda clause: shelf.place(clause.terms[0]))
+        clauses.sort(key=lambda clause: kept.place(clause.terms[0]))
     rule = Rule(fitted.rule.kind, tuple(clauses))
     return Found(
         rule,
         fitted.held_out,
-        sample,
-        dict(zip(used.tolist(), fitted.margins.tolist(), strict=True)),
-        shelf.contents(),
+        sample.with_columns(sample.complete_columns()),
+        dict(zip(given.tolist(), fitted.margins.tolist(), strict=True)),
+        kept.contents(),
         {**labels, **tuned},
-        fitted.each if isinstance(fitted, FittedCriteria) else {},
+        fitted.criteria,
     )
 
 
@@ -128,7 +125,7 @@ def _kind(metrics: Sequence[Metric], everything: Sample, labels: Labels, suite: 
     return "single" if len(metrics) == 1 else suite.rule or "blend"
 
 
-class _Shelf:
+class _StoredMetrics:
     """The metrics that a fit stores. A clause adds those that are its own, such as its learnt wording."""
 
     def __init__(
@@ -138,9 +135,9 @@ class _Shelf:
         self._metrics = {m.name: MetricValues(m, all_.scores[m.name], all_.scores[m.name]) for m in metrics}
         self._places = {metric.name: index for index, metric in enumerate(metrics)}
 
-    def stored(self, clause: Clause, criterion: np.ndarray | None) -> Clause:
+    def stored(self, clause: Clause) -> Clause:
         """The clause with its terms in the panel's order, and with what good rows score on each."""
-        terms = [self._term(term, clause, criterion) for term in sorted(clause.terms, key=self.place)]
+        terms = [self._term(term, clause) for term in sorted(clause.terms, key=self.place)]
         bounds, values = clause.bounds, self._metrics[terms[0].name].values
         if clause.blended and len(terms) == 1 and abs(terms[0].weight) == 1 and _are_counts(values):
             bounds = Bounds(min=float(math.ceil(bounds.min or 0)))
@@ -154,12 +151,12 @@ class _Shelf:
         names = sorted(self._metrics, key=lambda name: (self._places[name], name))
         return {name: self._metrics[name] for name in names if not is_to_learn(self._metrics[name].metric)}
 
-    def _term(self, term: Term, clause: Clause, criterion: np.ndarray | None) -> Term:
+    def _term(self, term: Term, clause: Clause) -> Term:
         base, place = self._metrics[term.metric], self.place(term)
         is_own = is_to_learn(base.metric) or term.shape.around is not None
         if is_to_learn(base.metric):
-            base = self._learnt(base.metric, criterion)
-        if is_own and criterion is not None:
+            base = self._learnt(base.metric, clause)
+        if is_own and self._sample.criteria:
             term = replace(term, metric=f"{term.metric}_{clause.name}")
         metric = replace(base.metric, name=term.metric)
         self._metrics[term.metric] = replace(base, metric=metric)
@@ -173,10 +170,10 @@ class _Shelf:
         good = term.shape.apply(base.unseen)[self._sample.labels]
         return replace(term, typical=float(f"{np.nanmedian(good):.3g}"))
 
-    def _learnt(self, metric: Metric, criterion: np.ndarray | None) -> MetricValues:
+    def _learnt(self, metric: Metric, clause: Clause) -> MetricValues:
         sample, rows = self._sample, self._used
-        if criterion is not None:
-            sample, known = criterion_sample(sample, criterion)
+        if sample.criteria:
+            sample, known = sample.for_criterion(clause.name)
             rows = rows[known[rows]]
         metric, left_out = learnt(metric, sample.take(rows))
         values = np.array([score.value for score in metric.score(self._rows)], dtype=float)

@@ -8,20 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.display import count
+from calibrate.fitting.rederive import Rederiver
 from calibrate.fitting.wording import is_to_learn, wording_features
 from calibrate.goldens import Row
 from calibrate.optimizer.priors import with_starts
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.scorers import Metric, Score
 from calibrate.scorers.base import PairScorer
-from calibrate.scorers.meaning.embedding import Embedding
-from calibrate.scorers.tone.politeness import Politeness
-from calibrate.scorers.tone.warmth import Warmth
 from calibrate.stats.rule import AS_IT_IS
-from calibrate.text.words import count_words
 from calibrate.tolerances import Check
-
-_TWO_SENTENCES = 40
 
 
 def sample_of(
@@ -29,15 +24,21 @@ def sample_of(
     metrics: Sequence[Metric],
     scores: Mapping[str, Sequence[Score]],
     checks: Sequence[Check] = (),
+    without_stand_ins: Sequence[Row] | None = None,
 ) -> Sample:
-    """An unscored value is NaN."""
+    """An unscored value is NaN. Where ``rows`` have stand-in references, give them also as written."""
     values = np.array([[score.value for score in scores[metric.name]] for metric in metrics], dtype=float)
     labels = np.array([row.label == "pass" for row in rows])
-    columns = with_starts([replace(column_of(metric), cost=_cost(metric, rows)) for metric in metrics])
-    sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), _numbered(_contents(rows)))
+    columns = with_starts([column_of(metric) for metric in metrics])
+    contents = _numbered(_contents(without_stand_ins or rows))
+    sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), contents)
     prioritised = np.array([row.prioritised for row in rows])
     wording = next((wording_features(metric, rows) for metric in metrics if is_to_learn(metric)), None)
-    return replace(sample, blocked=_blocked(checks, rows), prioritised=prioritised, wording=wording)
+    rederive = Rederiver(rows, metrics, contents, without_stand_ins)
+    sample = rederive.with_costs(sample, contents)
+    return replace(
+        sample, blocked=_blocked(checks, rows), prioritised=prioritised, wording=wording, rederive=rederive
+    )
 
 
 def column_of(metric: Metric) -> ScoreColumn:
@@ -53,18 +54,6 @@ def column_of(metric: Metric) -> ScoreColumn:
         shaped=metric.shape != AS_IT_IS,
         learnt=is_to_learn(metric),
     )
-
-
-def _cost(metric: Metric, rows: Sequence[Row]) -> float:
-    """The words that an embedding reads for a typical row. Any other model is there at the user's wish."""
-    if isinstance(scorer := metric.scorer, Embedding):
-        texts = [(row.output, *scorer.targets(row)) for row in rows]
-    elif isinstance(scorer, Warmth):
-        texts = [(row.output,) for row in rows]
-    else:
-        return 0.0
-    words = float(np.median([sum(map(count_words, own)) for own in texts]))
-    return min(words, _TWO_SENTENCES) if isinstance(scorer, Politeness) else words
 
 
 def _blocked(checks: Sequence[Check], rows: Sequence[Row]) -> np.ndarray:

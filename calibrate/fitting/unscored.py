@@ -1,14 +1,15 @@
-"""Fitting when some metrics could not score some rows."""
+"""The rows that some metrics could not score: what a fit says of them, and which it leaves out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from calibrate.display import some
+from calibrate.display import count, some
 from calibrate.errors import ScorerError
 from calibrate.goldens import Row
-from calibrate.optimizer.held_out import Fitted
+from calibrate.optimizer.model import can_be_fitted, competing
+from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Score
 
@@ -25,24 +26,24 @@ def unscored_notes(rows: Sequence[Row], scores: Mapping[str, Sequence[Score]]) -
     ]
 
 
-def fit_scored(
-    everything: Sample, fit: Callable[[Sample, np.ndarray], Fitted]
-) -> tuple[Fitted, Sample, np.ndarray]:
-    """The fit, its sample, and that sample's rows: exactly those that the fitted rule can score.
+def rows_to_fit(everything: Sample, objective: Objective) -> np.ndarray:
+    """The positions of the rows that a metric scored, and of those that count against a guarantee."""
+    if not can_be_fitted(competing(everything)):
+        raise ScorerError("Too few rows were scored to fit: both labels are needed.")
+    scored = ~np.isnan(everything.values).all(axis=1)
+    return np.flatnonzero(scored | (everything.labels & _guarantees_good_rows(objective)))
 
-    Metrics that scored half of each label compete on the rows that they all scored. If the rule has no use
-    for a metric with gaps, that one leaves and the fit is redone with its rows back in.
-    """
-    scored, labels = ~np.isnan(everything.values), everything.labels
-    coverage = np.min([scored[labels == label].mean(axis=0) for label in np.unique(labels)], axis=0)
-    columns = np.flatnonzero(coverage >= min(0.5, coverage.max()))
-    while True:
-        rows = scored[:, columns].all(axis=1)
-        sample = everything.with_columns(columns.tolist()).take(rows)
-        if not sample.passing or (everything.failing and not sample.failing):
-            raise ScorerError("Too few rows were scored to fit: both labels are needed.")
-        fitted = fit(sample, rows)
-        decided = ~np.isnan([everything.scores[name] for name in fitted.rule.reads]).any(axis=0)
-        if decided.sum() == rows.sum():
-            return fitted, sample, np.flatnonzero(rows)
-        columns = columns[scored[decided][:, columns].all(axis=0)]
+
+def unscored_remedy(everything: Sample, objective: Objective) -> str:
+    """A line on how unscored rows may have kept a guarantee out of reach, or nothing."""
+    label = _guarantees_good_rows(objective)
+    rows = everything.labels == label
+    if not objective.confidence or not (unscored := int((rows & ~competing(everything).scored()).sum())):
+        return ""
+    share = f"{unscored:,} of {count(int(rows.sum()), 'good row' if label else 'bad row')}"
+    effect = "cannot pass, and count as false fails" if label else "are no evidence for a guarantee"
+    return f"Unscored rows ({share}) {effect}. Give them a score, or use a metric that scores them.\n"
+
+
+def _guarantees_good_rows(objective: Objective) -> bool:
+    return objective.confidence is not None and objective.max_false_fail is not None

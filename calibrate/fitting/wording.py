@@ -7,7 +7,7 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.optimizer.sample import Sample
-from calibrate.optimizer.wording import Features
+from calibrate.optimizer.wording import Features, WordingModel
 from calibrate.scorers import Metric
 from calibrate.scorers.tone.learnt import LearntWording, features_of, written
 
@@ -27,15 +27,16 @@ def wording_features(metric: Metric, rows: Sequence[Row]) -> Features:
 
 
 def learnt(metric: Metric, sample: Sample) -> tuple[Metric, np.ndarray]:
-    """The metric with the weights that the sample's labels teach, and each row's score without its input.
+    """The metric with the weights learnt from the sample's labels, and each row's score without its input.
 
     The weights know the golden rows by heart, so only those scores show how the metric does on new outputs.
     """
     rows, places = sample.distinct()
     sample, everyone = sample.take(rows), np.ones(len(rows), dtype=bool)
-    lesson = sample.lesson(everyone)
-    assert lesson and sample.wording and isinstance(metric.scorer, LearntWording)
-    weights, offset = lesson.weights()
-    table = dict(zip(sample.wording.hashes[lesson.vocabulary].tolist(), weights.tolist(), strict=True))
+    assert sample.wording and isinstance(metric.scorer, LearntWording)
+    model = WordingModel.fit(sample.wording, sample.labels, sample.groups, everyone)
+    assert model
+    weights, offset = model.weights()
+    table = dict(zip(sample.wording.hashes[model.vocabulary].tolist(), weights.tolist(), strict=True))
     scorer = replace(metric.scorer, weights=written(table), offset=round(offset, 4))
-    return replace(metric, scorer=scorer), lesson.scores(sample.wording)[places]
+    return replace(metric, scorer=scorer), model.out_of_fold(sample.wording)[places]

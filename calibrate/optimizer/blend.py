@@ -26,7 +26,7 @@ class _Candidate:
 
 
 def fit_blend(sample: Sample, objective: Objective) -> Clause | None:
-    rest, loss = sample.open_to(objective)
+    rest, loss = sample.unblocked(objective)
     if not (candidates := _candidates(rest)):
         return None
     blend = _with_cut(rest, _weigh(rest, candidates), objective, loss)
@@ -68,7 +68,7 @@ def _unless_beaten(sample: Sample, blend: Clause, candidates: list[_Candidate], 
 
 
 def _candidates(sample: Sample) -> list[_Candidate]:
-    _, overlap = sample.open_to(Objective())
+    _, overlap = sample.unblocked(Objective())
     values = tamed(sample.values)
     leads = values[sample.labels].mean(axis=0) - values[~sample.labels].mean(axis=0)
     found = []

@@ -13,12 +13,11 @@ import numpy as np
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.optimizer.aspects import MADE_FOR_AN_ASPECT
-from calibrate.optimizer.held_out import Estimate, Fitted, NoRule, splits
+from calibrate.optimizer.model import Model, competing
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.stats.bounds import Bounds
-from calibrate.stats.folds import effective_count
-from calibrate.stats.intervals import clopper_pearson, errors_allowed, rows_needed
+from calibrate.stats.intervals import errors_allowed, rows_needed
 from calibrate.stats.rule import Rule
 
 MIN_ROWS = 5
@@ -67,25 +66,31 @@ class _Profile(NamedTuple):
         return np.maximum((self.low - values) / self.under, (values - self.high) / self.over).max(axis=1)
 
 
-def fit_good_only(sample: Sample, objective: Objective, seed: int) -> Fitted:
-    """Only false fails are measured. The other figures are NaN, and the status is unproven."""
-    rows, places = sample.distinct()
-    sample = _one_of_each_family(sample.take(rows))
-    if len(rows) < MIN_ROWS:
+def require_good_rows(sample: Sample) -> None:
+    scored = competing(sample)
+    if len(scored.take(scored.scored()).distinct()[0]) < MIN_ROWS:
         raise InputError(f"Bounds from good outputs alone take {MIN_ROWS} different ones. Add about 20.")
-    if (rule := _fit(sample, objective)) is None:
-        raise NoRule("no bound keeps within the limit.")
-    passed, tried = np.zeros((2, len(rows)))
-    for held in splits(sample, seed):
-        # A fold has too few rows for the guarantee, and shows what the limit alone gives.
-        own = _fit(sample.take(~held), objective.without_confidence())
-        passed[held] += sample.accepted(own.clauses if own else ())[held] & ~sample.blocked[held]
-        tried[held] += 1
-    rate, worth = float(1 - (passed / tried).mean()), effective_count(sample.groups)
-    unknown = (math.nan, math.nan)
-    interval = clopper_pearson(rate * worth, worth)
-    held_out = Estimate(math.nan, unknown, math.nan, unknown, rate, interval, worth, 0.0, "unproven")
-    return Fitted(rule, held_out, np.zeros(len(places)))
+
+
+def fit_good_only(sample: Sample, objective: Objective) -> Model | None:
+    """Bounds that keep within the objective's limit on these rows, and are expected to on new ones."""
+    assert objective.limit is not None
+    sample = _one_of_each_family(sample)
+    if not sample.columns or _allowance(sample, objective) < 0 or len(np.unique(sample.groups)) < 2:
+        return None
+    expected = math.floor(objective.limit * (len(sample.labels) + 1)) - int(sample.blocked.sum()) - 1
+    unseen = _all_but(_unseen_reaches(sample)[~sample.blocked], expected)
+    return _model(sample, _Profile.of(sample), min(unseen, _MAX_REACH), objective)
+
+
+def fit_guaranteed_good_only(sample: Sample, objective: Objective) -> Model | None:
+    """Bounds that keep within the limit on new rows. An unscored row cannot pass, and counts against it."""
+    sample = _one_of_each_family(competing(sample))
+    if not sample.columns:
+        return None
+    sample = replace(sample, blocked=sample.blocked | ~sample.scored())
+    found = _guaranteed(sample, objective)
+    return _model(sample, *found, objective) if found and _allowance(sample, objective) >= 0 else None
 
 
 def _one_of_each_family(sample: Sample) -> Sample:
@@ -99,18 +104,14 @@ def _one_of_each_family(sample: Sample) -> Sample:
     return replace(sample.with_columns(usable), wording=None)
 
 
-def _fit(sample: Sample, objective: Objective) -> Rule | None:
+def _allowance(sample: Sample, objective: Objective) -> int:
+    """How many of the rows the bounds may reject, beside those that are blocked."""
     assert objective.limit is not None
-    allowed = math.floor(objective.limit * len(sample.labels) + 1e-9) - int(sample.blocked.sum())
-    if allowed < 0 or not sample.columns:
-        return None
-    if objective.confidence:
-        profile, reach = _guaranteed(sample, objective)
-    else:
-        profile = _Profile.of(sample)
-        expected = math.floor(objective.limit * (len(sample.labels) + 1)) - int(sample.blocked.sum()) - 1
-        unseen = _all_but(_unseen_reaches(sample)[~sample.blocked], expected)
-        reach = min(unseen, _MAX_REACH)
+    return math.floor(objective.limit * len(sample.labels) + 1e-9) - int(sample.blocked.sum())
+
+
+def _model(sample: Sample, profile: _Profile, reach: float, objective: Objective) -> Model | None:
+    allowed, sample = _allowance(sample, objective), sample.take(sample.scored())
     reach = max(reach, _all_but(profile.reach(sample.values)[~sample.blocked], allowed))
     low, high = profile.low - reach * profile.under, profile.high + reach * profile.over
     bounds = {
@@ -118,7 +119,7 @@ def _fit(sample: Sample, objective: Objective) -> Rule | None:
         for index, column in enumerate(sample.columns)
     }
     bounds = {name: own for name, own in bounds.items() if own != Bounds()}
-    return Rule.of_bounds("all", bounds) if bounds else None
+    return Model.of(Rule.of_bounds("all", bounds), sample) if bounds else None
 
 
 def _all_but(reaches: np.ndarray, rows: int) -> float:
@@ -134,7 +135,7 @@ def _unseen_reaches(sample: Sample) -> np.ndarray:
     return reaches
 
 
-def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float]:
+def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float] | None:
     """An order statistic of inputs that were chosen at random and had no part in the profile."""
     assert objective.limit is not None and objective.confidence is not None
     inputs = np.unique(sample.groups[~sample.prioritised])
@@ -146,7 +147,9 @@ def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float]:
             f"Add {count(needed + MIN_ROWS - len(inputs), 'more input')}, or drop --confidence."
         )
     witnesses = inputs[: max(needed, len(inputs) * 2 // 3)]
-    profile = _Profile.of(sample.take(~np.isin(sample.groups, witnesses)))
+    if not (others := ~np.isin(sample.groups, witnesses) & sample.scored()).any():
+        return None
+    profile = _Profile.of(sample.take(others))
     reaches = np.where(sample.blocked, np.inf, profile.reach(sample.values))
     worst = np.array([reaches[sample.groups == each].max() for each in witnesses])
     return profile, _all_but(worst, errors_allowed(len(witnesses), objective.limit, objective.confidence))

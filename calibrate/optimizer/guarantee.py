@@ -1,19 +1,21 @@
 """A bound on one error rate that holds with a stated confidence, for any distribution of scores.
 
 The bound is an order statistic of "witness" rows: rows of the bounded label that were chosen at random
-and had no part in shaping the score.
+and had no part in shaping the score. An unscored output cannot pass, so a good one counts as a false fail;
+a bad one says nothing of the threshold, and is no witness.
 """
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from calibrate.display import count
 from calibrate.errors import InputError
+from calibrate.optimizer.model import fit_model, fit_scored
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
-from calibrate.optimizer.search import fit_rule
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.intervals import auc_interval, errors_allowed, rows_needed
 from calibrate.stats.rule import Kind, Rule
@@ -29,21 +31,18 @@ class Guarantee:
     """How a guaranteed rule is fitted, as shares, so that a fold can do the same with fewer rows."""
 
     kind: Kind
-    #: The label whose errors are bounded: true for pass.
-    label: bool
-    #: The share of that label's inputs that are witnesses, and the share of those that may be misjudged.
+    objective: Objective
+    #: The share of the bounded label's inputs that are witnesses, and how many rows those are worth.
     witness_share: float
-    error_share: float
+    witnesses: int
     seed: int
 
     @classmethod
     def plan(cls, sample: Sample, kind: Kind, objective: Objective, seed: int) -> "Guarantee":
         """Raises ``InputError``, with how many more rows it would take, if the labels are too few."""
-        assert objective.limit is not None and objective.confidence is not None
-        label, confidence = objective.max_false_pass is None, objective.confidence
-        if kind == "single" and not _direction_is_known(sample):
-            confidence = (1 + confidence) / 2  # each direction gets half of the risk
-        needed, shaping = rows_needed(objective.limit, confidence), 0 if kind == "single" else SHAPING_ROWS
+        assert objective.limit is not None
+        label, shaping = _bounded_label(objective), 0 if kind == "single" else SHAPING_ROWS
+        needed = rows_needed(objective.limit, _confidence(sample, kind, objective))
         sizes = np.bincount(sample.groups[_eligible(sample, label)])[_inputs(sample, label, seed)]
         # What the first 1, 2, 3… inputs are worth, if all the rows of one input stood or fell together.
         worth = np.cumsum(sizes) ** 2 // np.cumsum(sizes**2)
@@ -51,28 +50,45 @@ class Guarantee:
         if have < needed + shaping:
             raise InputError(_shortfall(sample, label, have, needed, shaping, objective))
         taken = 1 + int(np.argmax(worth >= max(needed, have * 2 / 3))) if shaping else len(sizes)
-        witnesses = int(worth[taken - 1])
-        allowed = errors_allowed(witnesses, objective.limit, confidence)
-        return cls(kind, label, taken / len(sizes), allowed / witnesses, seed)
+        return cls(kind, objective, taken / len(sizes), int(worth[taken - 1]), seed)
 
-    def fit(self, sample: Sample) -> Rule | None:
-        """``None`` if no rule that passes some good rows and stops some bad ones keeps to the bound."""
-        if not sample.passing or not sample.failing:
-            return None
+    @property
+    def label(self) -> bool:
+        return _bounded_label(self.objective)
+
+    def fit(self, sample: Sample, *, is_fold: bool = False) -> Rule | None:
+        """``None`` if no rule that passes some good rows and stops some bad ones keeps to the bound.
+
+        A fold only shows what the bound costs, so with too few witnesses it forgives no error and goes on.
+        """
+        assert self.objective.limit is not None
         inputs = _inputs(sample, self.label, self.seed)
         witnessed = np.isin(sample.groups, inputs[: round(len(inputs) * self.witness_share)])
-        rule: Rule | None
-        if self.kind == "single":
-            column = sample.columns[0]
-            rule = Rule.of_bounds(
-                self.kind, {column.name: Bounds(**{column.side(sample.sweep(column)): 0.0})}
-            )
-        else:
-            rule = fit_rule(sample.take(~witnessed), self.kind, Objective(), bands=False)
-        return rule and self._tighten(sample, rule, witnessed & _eligible(sample, self.label))
+        if (rule := self._shape(sample, witnessed)) is None:
+            return None
+        witnesses, scored = witnessed & _eligible(sample, self.label), sample.scored(rule.reads)
+        if not (witnesses & scored).any():
+            return None
+        counted = int((witnesses if self.label else witnesses & scored).sum())
+        worth = self.witnesses * counted // int(witnesses.sum())
+        allowed = errors_allowed(worth, self.objective.limit, _confidence(sample, self.kind, self.objective))
+        errors = (max(allowed, 0) if is_fold else allowed) * counted / max(worth, 1)
+        unscored = counted - (witnesses & scored).sum()
+        return self._tighten(sample.take(scored), rule, witnesses[scored], errors - unscored)
 
-    def _tighten(self, sample: Sample, rule: Rule, witnesses: np.ndarray) -> Rule | None:
-        """Move the first clause's bound to the best place at which few enough witnesses are misjudged."""
+    def _shape(self, sample: Sample, witnessed: np.ndarray) -> Rule | None:
+        """The rule's metrics and weights. Its bound is yet to be set."""
+        if self.kind == "single":
+            column, scored = sample.columns[0], sample.take(sample.scored())
+            if not scored.passing or not scored.failing:
+                return None
+            return Rule.of_bounds("single", {column.name: Bounds(**{column.side(scored.sweep(column)): 0.0})})
+        fit = partial(fit_model, kind=self.kind, objective=Objective(), bands=False)
+        model = fit_scored(fit, sample.take(~witnessed))
+        return model.rule if model else None
+
+    def _tighten(self, sample: Sample, rule: Rule, witnesses: np.ndarray, errors: float) -> Rule | None:
+        """Move the first clause's bound to the best place that misjudges at most ``errors`` witnesses."""
         first, others = rule.clauses[0], tuple(map(sample.cleared, rule.clauses[1:]))
         side: Side = "min" if first.bounds.max is None else "max"
         scores, sweep = first.score(sample.scores), sample.clause_sweep(first)
@@ -90,10 +106,23 @@ class Guarantee:
         else:
             wrong, cost = passed(witnesses), false_fail + false_pass / len(scores)
             useful = false_fail < sample.passing
-        losses = np.where(useful & (wrong <= self.error_share * witnesses.sum() + 1e-9), cost, np.inf)
+        losses = np.where(useful & (wrong <= errors + 1e-9), cost, np.inf)
         if not np.isfinite(losses).any():
             return None
         return Rule(rule.kind, (replace(first, bounds=cheapest(sweep, side, losses).bounds), *others))
+
+
+def _bounded_label(objective: Objective) -> bool:
+    """The label whose errors are bounded: true for pass."""
+    return objective.max_false_pass is None
+
+
+def _confidence(sample: Sample, kind: Kind, objective: Objective) -> float:
+    """Where the witnesses also choose a metric's good end, each end gets half of the risk."""
+    assert objective.confidence is not None
+    if kind == "single" and not _direction_is_known(sample.take(sample.scored())):
+        return (1 + objective.confidence) / 2
+    return objective.confidence
 
 
 def _eligible(sample: Sample, label: bool) -> np.ndarray:

@@ -1,24 +1,27 @@
-"""How a rule does on rows that it has not seen: the whole fit, redone in every fold."""
+"""How a rule does on rows that it has not seen: the whole fit, redone in every fold.
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+Every kind of rule is validated here. A fit is handed its training rows alone, so it cannot see another.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from calibrate.errors import InputError
-from calibrate.optimizer.guarantee import Guarantee
-from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.model import Fit
 from calibrate.optimizer.sample import Sample
-from calibrate.optimizer.search import fit_rule
 from calibrate.stats.folds import assign_folds, effective_count
 from calibrate.stats.intervals import Interval, clopper_pearson, mean_of_two
-from calibrate.stats.rule import Kind, Rule
+from calibrate.stats.rule import Rule
 
 Status = Literal["usable", "promising", "unproven"]
 FOLDS = 5
 MAX_REPEATS = 10
+#: A fold that finds no rule tosses a coin for each row, which flatters neither error rate.
+_COIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,28 +49,53 @@ def splits(sample: Sample, seed: int) -> Iterator[np.ndarray]:
         yield from (folds == fold for fold in np.unique(folds))
 
 
-def cross_validate(
-    sample: Sample, fit: Callable[[Sample], Rule | None], seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, how often fits that never saw it passed it, and by what mean margin."""
-    passed, margins, repeats = np.zeros((3, len(sample.labels)))
+class Outcomes(NamedTuple):
+    """Arrays with a value for each row, which is NaN where the row is unscored."""
+
+    #: The share of the fits that passed the row, and their mean margin in standard deviations.
+    passed: np.ndarray
+    margins: np.ndarray
+    #: ``passed`` for each criterion's clause alone, with a line for each of ``Sample.criteria``.
+    criteria: np.ndarray
+
+
+def fit_and_predict(sample: Sample, fit: Fit, held: np.ndarray) -> Outcomes:
+    """Fit on the rows outside the mask ``held``, and judge those inside it."""
+    training, test = sample.split(held)
+    shape = len(sample.criteria), len(test.labels)
+    if (model := fit(training)) is None:
+        return Outcomes(np.full(shape[1], _COIN), np.zeros(shape[1]), np.full(shape, _COIN))
+    clauses = model.predict(test)
+    passed, margins = np.min(list(clauses.values()), axis=0)
+    # A criterion that got no clause stops nothing.
+    criteria = [clauses[name].passed if name in clauses else np.ones(shape[1]) for name in sample.criteria]
+    return Outcomes(passed, margins, np.reshape(criteria, shape))
+
+
+def cross_validate(sample: Sample, fit: Fit, seed: int) -> Outcomes:
+    """Each row's mean outcome over the fits that never saw its input and could score it."""
+    totals, counts = np.zeros((2, 2 + len(sample.criteria), len(sample.labels)))
     for held in splits(sample, seed):
-        own = sample.taught(~held)
-        repeats[held] += 1
-        if rule := fit(own.take(~held)):
-            passed[held] += own.accepted(rule.clauses)[held]
-            margins[held] += np.min([own.margins(clause)[held] for clause in rule.clauses], axis=0)
-        else:
-            passed[held] += 0.5  # with no rule, a coin
-    return np.where(sample.blocked, 0.0, passed / repeats), margins / repeats
+        outcomes = np.vstack(fit_and_predict(sample, fit, held))
+        totals[:, held] += np.nan_to_num(outcomes)
+        counts[:, held] += ~np.isnan(outcomes)
+    means = np.where(counts, totals / counts.clip(1), _COIN)
+    return Outcomes(np.where(sample.blocked, 0.0, means[0]), np.where(counts[1], means[1], 0.0), means[2:])
 
 
 def estimate(sample: Sample, passed: np.ndarray) -> Estimate:
-    """Error rates with intervals, from how often each row was passed. A repeated row counts once."""
+    """Error rates with intervals, from how often each row was passed. A repeated row counts once.
+
+    With no failing row only false fails are measured: the other figures are NaN, and the status is unproven.
+    """
     rows, _ = sample.distinct()
     labels, groups, passed = sample.labels[rows], sample.groups[rows], passed[rows]
-    false_pass, false_fail = float(passed[~labels].mean()), float(1 - passed[labels].mean())
     passing, failing = effective_count(groups[labels]), effective_count(groups[~labels])
+    false_fail = float(1 - passed[labels].mean())
+    if not failing:
+        unknown, fails = (math.nan, math.nan), clopper_pearson(false_fail * passing, passing)
+        return Estimate(math.nan, unknown, math.nan, unknown, false_fail, fails, passing, 0.0, "unproven")
+    false_pass = float(passed[~labels].mean())
 
     def intervals(confidence: float) -> tuple[Interval, Interval, Interval]:
         passes = clopper_pearson(false_pass * failing, failing, confidence)
@@ -94,18 +122,24 @@ class Fitted:
     held_out: Estimate
     #: For each row, how far inside the bounds the fits that never saw it put it.
     margins: np.ndarray
+    #: The errors of each criterion's clause, on the rows labelled for that criterion.
+    criteria: dict[str, Estimate]
 
 
-def fit_sample(sample: Sample, kind: Kind, objective: Objective, seed: int) -> Fitted:
-    """Neither the rows' order nor their repeats change the result."""
+def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | None = None) -> Fitted:
+    """The rule of all the rows, and its errors on those that it can score. Order and repeats do not count.
+
+    ``fold_fit`` replaces a ``fit`` that needs more rows than a fold has.
+    """
     rows, places = sample.distinct()
     sample = sample.take(rows)
-    fit: Callable[[Sample], Rule | None] = partial(fit_rule, kind=kind, objective=objective)
-    if objective.confidence is not None:
-        # A witness must have had no part in shaping the score, so no wording is learnt.
-        sample = replace(sample, wording=None)
-        fit = Guarantee.plan(sample, kind, objective, seed).fit
-    if (rule := fit(sample.taught(np.ones(len(rows), dtype=bool)))) is None:
+    if (model := fit(sample)) is None:
         raise NoRule("no threshold separates the labels.")
-    passed, margins = cross_validate(sample, fit, seed)
-    return Fitted(rule, estimate(sample, passed), margins[places])
+    outcomes, scored = cross_validate(sample, fold_fit or fit, seed), sample.scored(model.rule.reads)
+    criteria = {}
+    for name, passed in zip(sample.criteria, outcomes.criteria, strict=True):
+        if name in model.rule.bounds:
+            labelled, known = sample.for_criterion(name)
+            criteria[name] = estimate(labelled.take(known & scored), passed[known & scored])
+    whole = estimate(sample.take(scored), outcomes.passed[scored])
+    return Fitted(model.rule, whole, outcomes.margins[places], criteria)

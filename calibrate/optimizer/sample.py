@@ -1,14 +1,14 @@
 """Labelled scores, as the arrays that the optimizer works on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from calibrate.optimizer import tuning
 from calibrate.optimizer.objective import Objective
-from calibrate.optimizer.wording import Features, Lesson
+from calibrate.optimizer.wording import Features, WordingModel
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.stats.outliers import tamed
 from calibrate.stats.rule import Clause
@@ -39,7 +39,7 @@ class ScoreColumn:
     probability: bool = False
     #: Whether the user has already set how it is read, so that a blend takes it as it is.
     shaped: bool = False
-    #: Whether its values are learnt from the labels, by ``Sample.taught``.
+    #: Whether its values are learnt from the labels, by ``Sample.learn_wording``.
     learnt: bool = False
     #: How many words a model reads to score a typical row; 0 for a metric that needs no model.
     cost: float = 0.0
@@ -81,6 +81,10 @@ class Sample:
     contents: np.ndarray
     #: What the learnt column is learnt from.
     wording: Features | None = None
+    #: For each criterion that is to get a clause: 1 for pass, 0 for fail, and NaN where a row is unlabelled.
+    criteria: Mapping[str, np.ndarray] = field(default_factory=dict)
+    #: Where a value or a column was worked out from other rows, this does so again from a mask of them.
+    rederive: Callable[["Sample", np.ndarray], "Sample"] | None = None
 
     @classmethod
     def of(
@@ -109,7 +113,27 @@ class Sample:
             self.prioritised[rows],
             self.contents[rows],
             None if self.wording is None else self.wording.take(rows),
+            {name: labels[rows] for name, labels in self.criteria.items()},
+            self.rederive,
         )
+
+    def split(self, held: np.ndarray) -> tuple["Sample", "Sample"]:
+        """The training rows and the test rows, the mask ``held``. Nothing in the first is from the second."""
+        sample = self.rederive(self, ~held) if self.rederive else self
+        return sample.take(~held), sample.take(held)
+
+    def for_criterion(self, name: str) -> tuple["Sample", np.ndarray]:
+        """The sample with one criterion's labels, and a mask of the rows that have one."""
+        return replace(self, labels=self.criteria[name] == 1), ~np.isnan(self.criteria[name])
+
+    def scored(self, metrics: Iterable[str] | None = None) -> np.ndarray:
+        """A mask of the rows that have a value for each of these metrics, by default for all."""
+        gaps = np.isnan([self.scores[name] for name in metrics or self.scores])
+        return np.asarray(~gaps.any(axis=0))
+
+    def complete_columns(self) -> list[int]:
+        """The positions of the metrics that scored every row."""
+        return np.flatnonzero(~np.isnan(self.values).any(axis=0)).tolist()
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """One of each repeated row, in an order set by content alone, and every row's place among those."""
@@ -121,18 +145,27 @@ class Sample:
         places[order] = np.cumsum(first) - 1
         return order[first], places
 
-    def lesson(self, training: np.ndarray) -> Lesson | None:
-        """What the training rows, given as a mask, teach of wording."""
-        return None if self.wording is None else Lesson.of(self.wording, self.labels, self.groups, training)
+    def learn_wording(self, training: np.ndarray | None = None) -> tuple["Sample", WordingModel | None]:
+        """A model of the rows in the mask, by default all, and the sample with its out-of-fold scores.
 
-    def taught(self, training: np.ndarray) -> "Sample":
-        """The same rows, with wording scored by what the training rows teach; 0 if that is too little."""
+        Where the rows are too few, or wording does no better than chance, there is no model and all score 0.
+        """
+        if self.wording is None:
+            return self, None
+        training = np.ones(len(self.labels), dtype=bool) if training is None else training
+        if model := WordingModel.fit(self.wording, self.labels, self.groups, training):
+            scores = model.out_of_fold(self.wording)
+            if Sweep.of(scores[training], self.labels[training]).lead() >= tuning.WORDING_MIN_LEAD:
+                return self._with_learnt(scores), model
+        return self.with_wording(None), None
+
+    def with_wording(self, model: WordingModel | None) -> "Sample":
+        """The same rows, with wording scored by a model of other rows."""
         if self.wording is None:
             return self
-        lesson = self.lesson(training)
-        scores = lesson.scores(self.wording) if lesson else np.zeros(len(self.labels))
-        if Sweep.of(scores[training], self.labels[training]).lead() < tuning.WORDING_MIN_LEAD:
-            scores = np.zeros(len(self.labels))
+        return self._with_learnt(model.predict(self.wording) if model else np.zeros(len(self.labels)))
+
+    def _with_learnt(self, scores: np.ndarray) -> "Sample":
         learnt = [column.learnt for column in self.columns]
         return replace(self, values=np.where(learnt, scores[:, None], self.values), wording=None)
 
@@ -152,7 +185,7 @@ class Sample:
     def failing(self) -> int:
         return len(self.labels) - self.passing
 
-    def open_to(self, objective: Objective) -> tuple["Sample", Loss]:
+    def unblocked(self, objective: Objective) -> tuple["Sample", Loss]:
         """The rows left for a threshold to decide, and a loss that also counts the blocked ones."""
         lost = int((self.blocked & self.labels).sum())
         rest = self.take(~self.blocked) if self.blocked.any() else self
@@ -178,10 +211,6 @@ class Sample:
         for clause in clauses:
             passed &= clause.bounds.contains(clause.score(self.scores))
         return passed
-
-    def margins(self, clause: Clause) -> np.ndarray:
-        """How far inside the bounds each row lies, in standard deviations of the score."""
-        return clause.bounds.margin(clause.score(self.scores)) / self.spread(clause)
 
     def spread(self, clause: Clause) -> float:
         return float(tamed(clause.score(self.scores)).std()) or 1.0

@@ -24,7 +24,7 @@ def fit_rule(sample: Sample, kind: Kind, objective: Objective, *, bands: bool = 
     """The rule, or ``None`` if no metric separates the labels within the objective's limit."""
     if not sample.passing or not sample.failing:
         return None
-    rest, _ = sample.open_to(objective)
+    rest, _ = sample.unblocked(objective)
     tuned_on, aim = sample, objective
     if not rest.passing or not rest.failing:
         # The fixed checks leave one label only. A threshold can gain nothing, so it is set to cost nothing.
@@ -45,7 +45,7 @@ def _loss(sample: Sample, clauses: Clauses, objective: Objective) -> float:
 
 def _ranked_clauses(sample: Sample, objective: Objective, bands: bool) -> Clauses:
     """Each metric's own threshold: least loss first, then the AUC furthest from chance."""
-    rest, loss = sample.open_to(objective)
+    rest, loss = sample.unblocked(objective)
     ranks = {}
     for column in rest.columns:
         sweep = rest.sweep(column)
@@ -85,7 +85,7 @@ def _descend(sample: Sample, clauses: Clauses, objective: Objective, bands: bool
                 if without <= current + _TIE:
                     clauses, current, improved = others, without, True
             narrowed = replace(sample, blocked=sample.blocked | ~sample.accepted(others))
-            rest, loss = narrowed.open_to(objective)
+            rest, loss = narrowed.unblocked(objective)
             cut = column.own_cut(rest.sweep(column), loss, bands=bands)
             if cut and cut.loss < current - _TIE:
                 refitted = (*others, sample.cleared(Clause.on(column.name, cut.bounds)))

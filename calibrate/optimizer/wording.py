@@ -28,8 +28,8 @@ class Features:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """What one set of labelled rows teaches."""
+class WordingModel:
+    """The regression on one set of training rows."""
 
     #: The rows learnt from and the features that count, as positions in the whole matrix.
     rows: np.ndarray
@@ -41,9 +41,9 @@ class Lesson:
     groups: np.ndarray
 
     @classmethod
-    def of(
+    def fit(
         cls, features: Features, labels: np.ndarray, groups: np.ndarray, training: np.ndarray
-    ) -> "Lesson | None":
+    ) -> "WordingModel | None":
         """``None`` when the rows are too few to learn from."""
         rows = _learnt_from(groups, training)
         labels, groups = labels[rows], groups[rows]
@@ -60,11 +60,14 @@ class Lesson:
         centre = _balance(labels) @ dense / len(rows)
         return cls(rows, common, dense - centre, centre, labels, groups)
 
-    def scores(self, features: Features) -> np.ndarray:
-        """A score for every row, none of them from a model that saw the row."""
-        inverse, duals = self._solved
-        weights = self.features.T @ duals
-        scores = features.matrix[:, self.vocabulary] @ weights - self.centre @ weights
+    def predict(self, features: Features) -> np.ndarray:
+        """A score for each of some rows that the model was not fitted on."""
+        weights = self.features.T @ self._solved[1]
+        return features.matrix[:, self.vocabulary] @ weights - self.centre @ weights
+
+    def out_of_fold(self, features: Features) -> np.ndarray:
+        """A score for each row that ``fit`` was given, none of them from a model that saw the row's input."""
+        (inverse, duals), scores = self._solved, self.predict(features)
         together, balance = self.groups[:, None] == self.groups, _balance(self.labels)
         left_out = self._targets - np.linalg.solve(inverse * together, duals)
         # Without a passing row the others' mean label is lower, which would count against that very row.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import calibrate
-from calibrate.optimizer.good_only import fit_good_only
+from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.regression.replay import fingerprint
@@ -27,7 +27,7 @@ def test_new_good_rows_are_rejected_at_about_the_rate_asked_for(rows, confidence
     new, rates = sample(rng, 4000), []
     for _ in range(10):
         golden = sample(rng, rows)
-        clauses = fit_good_only(golden, objective, 0).rule.clauses
+        clauses = fit_sample(golden, "all", objective, 0).rule.clauses
         assert golden.accepted(clauses).mean() >= 0.9
         rates.append(1 - new.accepted(clauses).mean())
     assert 0.02 < np.mean(rates) < 0.12

@@ -1,0 +1,84 @@
+"""What a sample holds that comes from other rows, worked out again from one fold's training rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibrate.goldens import Row
+from calibrate.optimizer.sample import Sample
+from calibrate.scorers import Metric, score_metrics
+from calibrate.scorers.meaning.embedding import Embedding
+from calibrate.scorers.tone.politeness import Politeness
+from calibrate.scorers.tone.warmth import Warmth
+from calibrate.text.words import count_words
+from calibrate.tolerances.stand_ins import good_outputs, with_stand_ins
+
+_TWO_SENTENCES = 40
+
+
+class Rederiver:
+    """A sample's ``rederive``, for the metrics' costs and for scores against stand-in references.
+
+    It knows a row by its number in ``Sample.contents``, which a reordered or smaller sample keeps.
+    """
+
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        metrics: Sequence[Metric],
+        contents: np.ndarray,
+        without_stand_ins: Sequence[Row] | None,
+    ) -> None:
+        self._rows, self._metrics, self._written = rows, metrics, without_stand_ins
+        self._positions = np.unique(contents, return_index=True)[1]
+        self._words = {metric.name: words for metric in metrics if (words := _words_read(metric, rows))}
+        self._rescored: dict[tuple[int, tuple[str, ...]], dict[str, float | None]] = {}
+
+    def __call__(self, sample: Sample, training: np.ndarray) -> Sample:
+        return self.with_costs(self._with_stand_ins(sample, training), sample.contents[training])
+
+    def with_costs(self, sample: Sample, contents: np.ndarray) -> Sample:
+        """The sample with each metric's cost on a typical one of these rows."""
+        positions = self._positions[contents]
+        costs = {name: float(np.median(np.take(words, positions))) for name, words in self._words.items()}
+        return replace(sample, columns=[replace(c, cost=costs.get(c.name, 0.0)) for c in sample.columns])
+
+    def _with_stand_ins(self, sample: Sample, training: np.ndarray) -> Sample:
+        """Folds by input keep stand-ins together. With too few inputs for that, rows are rescored."""
+        if self._written is None:
+            return sample
+        positions = self._positions[sample.contents].tolist()
+        written = [self._written[position] for position in positions]
+        pool = good_outputs(row for row, is_training in zip(written, training, strict=True) if is_training)
+        rows = with_stand_ins(written, pool)
+        keys = {
+            index: (position, rows[index].texts("reference"))
+            for index, position in enumerate(positions)
+            if rows[index].input_key() in pool and rows[index].reference != self._rows[position].reference
+        }
+        names = {column.name for column in sample.columns if column.against == "reference"}
+        if new := [index for index, key in keys.items() if key not in self._rescored]:
+            metrics = [metric for metric in self._metrics if metric.name in names]
+            scores = score_metrics(metrics, [rows[index] for index in new])
+            for at, index in enumerate(new):
+                self._rescored[keys[index]] = {name: scores[name][at].value for name in names}
+        values = sample.values.copy()
+        for index, key in keys.items():
+            own = self._rescored[key]
+            values[index] = [
+                own.get(c.name, old) for c, old in zip(sample.columns, values[index], strict=True)
+            ]
+        return replace(sample, values=values)
+
+
+def _words_read(metric: Metric, rows: Sequence[Row]) -> list[int]:
+    """The words that an embedding reads for each row. Any other model is there at the user's wish."""
+    if isinstance(scorer := metric.scorer, Embedding):
+        texts = [(row.output, *scorer.targets(row)) for row in rows]
+    elif isinstance(scorer, Warmth):
+        texts = [(row.output,) for row in rows]
+    else:
+        return []
+    words = [sum(map(count_words, own)) for own in texts]
+    return [min(each, _TWO_SENTENCES) for each in words] if isinstance(scorer, Politeness) else words
