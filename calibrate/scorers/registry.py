@@ -94,6 +94,7 @@ GROUPS = {
         "classifier": "tone.classifier:LabelChance",
         "uuids": "tone.leaks:Uuids",
         "emails": "tone.leaks:Emails",
+        "secrets": "tone.secrets:Secrets",
         "placeholders": "tone.leaks:Placeholders",
     },
     "Your own": {

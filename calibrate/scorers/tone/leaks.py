@@ -72,7 +72,10 @@ class Leak(_Unwanted):
 
     def leak_spans(self, text: str) -> list[Span]:
         seen = visible(text)
-        hits = self.shapes(seen)
+        try:
+            hits = self.shapes(seen)
+        except TimeoutError:
+            return [(0, len(text))]
         with suppress(TimeoutError):
             hits = self.unignored(hits, seen)
         return as_written(hits, text)
