@@ -86,7 +86,7 @@ def phones(text: str, regions: Sequence[str]) -> Iterator[Span]:
         return
     from phonenumbers import Leniency, PhoneNumberMatcher
 
-    for region in regions or [None]:
+    for region in regions or ["ZZ"]:  # the unknown region, where a number needs its country code
         for match in PhoneNumberMatcher(text, region, Leniency.POSSIBLE, max_tries=sys.maxsize):
             if _is_written_as_a_phone(match.raw_string, match.number) and _stands_alone(
                 text, match.start, match.end
