@@ -96,7 +96,7 @@ def decide(row: Row, name: str, label: Label, criteria: Criteria | None = None) 
     if earlier and earlier != MODEL and not _is_unnamed(earlier):
         changes |= _as_votes(ballots(row))
     if criteria is None:
-        criteria = row.labels if confirms else _criteria(_without(ballots(row), MODEL), label)
+        criteria = row.labels if confirms else _criteria(ballots(row), label)
     return changes | with_criteria(row, criteria)
 
 
@@ -180,7 +180,10 @@ def _labelled(row: Row, cast: Ballots, label: Label | None) -> Changes:
 
 
 def _criteria(cast: Ballots, label: Label | None) -> dict[str, Label]:
-    """The majority on each criterion, among the voters who gave the row this label."""
+    """The majority on each criterion, among the voters who gave the row this label.
+
+    A model that failed the row too supplies the criteria that none of them named.
+    """
     votes = _overall(cast)
     by_criterion: defaultdict[str, dict[str, Label]] = defaultdict(dict)
     for (name, about), given in cast.items():
@@ -191,6 +194,10 @@ def _criteria(cast: Ballots, label: Label | None) -> dict[str, Label]:
             counts = label != "pass" or "fail" not in (v for (n, _), v in cast.items() if n == name)
         if about and counts:
             by_criterion[about][name] = given
+    if votes.get(MODEL) == label == "fail":
+        for (name, about), given in cast.items():
+            if name == MODEL and about:
+                by_criterion.setdefault(about, {MODEL: given})
     return {about: winner for about, given in by_criterion.items() if (winner := majority(given))}
 
 

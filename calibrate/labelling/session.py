@@ -13,7 +13,7 @@ from calibrate.goldens.bookkeeping import LABEL_FIELDS, PRIORITISED
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.ids import Ids
 from calibrate.goldens.labels import MODEL, Label
-from calibrate.goldens.notes import merged, merged_note
+from calibrate.goldens.notes import lines, merged, merged_note, own_note, signed_note
 from calibrate.goldens.row import Row, criteria_of
 from calibrate.goldens.store import GoldenFile
 from calibrate.labelling.order import Order
@@ -22,6 +22,8 @@ from calibrate.labelling.steps import Added, Changed, Deleted, Step
 
 TEXT_FIELDS = ("input", "output", "reference", "context")
 LONGEST_REASON = 40
+#: Signs the notes that are written under ``--review``, to tell them from the model's.
+REVIEWER = "reviewer"
 
 
 class Session:
@@ -75,13 +77,11 @@ class Session:
         return row.undecided or not (self.review and row.labelled_by == MODEL)
 
     def visible_note(self, row: Row) -> str:
-        if self.shows_opinions(row):
-            return row.note or ""
-        own = None
-        for step in self._changes_to(row):
-            own = merged_note(own, step.before.note, step.row.note)
-        lines = (row.note or "").split("\n")
-        return "\n".join(line for line in (own or "").split("\n") if line in lines)
+        return (row.note or "") if self.shows_opinions(row) else own_note(row.note, self.voter or REVIEWER)
+
+    def shares_note(self, row: Row) -> bool:
+        """Whether the note on show may end in another voter's line, so that new words need their own."""
+        return bool(row.note and row.votes.keys() - {self.voter}) and self.shows_opinions(row)
 
     def see(self, row: Row) -> Seen:
         """The row as it is shown to this labeller."""
@@ -104,11 +104,13 @@ class Session:
             return list(self._reasons)
 
     def own_criteria(self, row: Row) -> voting.Criteria:
-        """The labels on criteria that this labeller can change."""
-        name = self.voter or self._name(row)
-        if name and name in row.votes:
-            return voting.criteria_by(row, name)
-        return row.labels if self.shows_opinions(row) else {}
+        """The criteria that this labeller gave or saw. A reason key takes back only one of these."""
+        unseen: set[str] = set()
+        for step in self._changes_to(row) if not self.voter else ():
+            if step.is_label and not self.shows_opinions(step.before):
+                unseen = set(step.before.labels)
+            unseen -= {step.criterion}
+        return {name: label for name, label in self._criteria(row).items() if name not in unseen}
 
     def label(self, seen: Seen, label: Label) -> Row:
         with self._open(seen) as (draft, index):
@@ -123,11 +125,11 @@ class Session:
         criterion = self._spelled(criterion)
         with self._open(seen) as (draft, index):
             row = draft.rows[index]
-            criteria = {name: label for name, label in self.own_criteria(row).items() if name != criterion}
+            criteria = {name: label for name, label in self._criteria(row).items() if name != criterion}
             if fails:
                 criteria[criterion] = "fail"
             name, changes = self._opinion(row, seen, "fail", criteria)
-            saved = self._change(draft, index, changes, f'the reason "{criterion}" on', name)
+            saved = self._change(draft, index, changes, f'the reason "{criterion}" on', name, criterion)
             self._reasons += [criterion] * (criterion not in self.reasons(draft.rows))
             return saved
 
@@ -135,8 +137,12 @@ class Session:
         """Set the note. Lines that this labeller did not see are kept, with theirs after them."""
         with self._open(seen) as (draft, index):
             row = draft.rows[index]
-            saw = seen.note if self.shows_opinions(row) else self.visible_note(row)
-            return self._change(draft, index, {"note": merged_note(row.note, saw, text)}, "the note on")
+            blind = not self.shows_opinions(row)
+            if self.voter or blind:
+                note = signed_note(row.note, seen.note, text, self.voter or REVIEWER, blind=blind)
+            else:
+                note = merged_note(row.note, seen.note, text)
+            return self._change(draft, index, {"note": note}, "the note on")
 
     def edit(self, seen: Seen, values: Mapping[str, Any]) -> Row:
         """Set texts or tags. A label is about its texts, so new texts lose it.
@@ -165,7 +171,8 @@ class Session:
     def delete(self, seen: Seen) -> None:
         with self._open(seen) as (draft, index):
             row = draft.rows[index]
-            if not self._saw_all(row, seen) or (row.note or "", row.tags) != (seen.note, seen.tags):
+            saw_note = seen.note == self.visible_note(row) and len(lines(seen.note)) == len(lines(row.note))
+            if not (self._saw_all(row, seen) and saw_note and row.tags == seen.tags):
                 raise InputError(
                     f'row "{row.id}" has a label or note that you have not seen, so it was kept.'
                 )
@@ -194,6 +201,13 @@ class Session:
     def hides_people(self, row: Row) -> bool:
         """Whether a person has given the row a label that this labeller is not shown."""
         return bool(voting.people(row)) and not self.shows_opinions(row)
+
+    def _criteria(self, row: Row) -> voting.Criteria:
+        """The labels on criteria that this labeller's opinion carries."""
+        name = self.voter or self._name(row)
+        if name and name in row.votes:
+            return voting.criteria_by(row, name)
+        return row.labels if self.shows_opinions(row) else {}
 
     def _saw_all(self, row: Row, seen: Seen) -> bool:
         has_labels = seen.has_opinions_of(row) or not voting.people(row)
@@ -266,6 +280,7 @@ class Session:
         changes: voting.Changes,
         what: str,
         name: str | None = None,
+        criterion: str | None = None,
         *,
         is_label: bool = False,
     ) -> Row:
@@ -273,7 +288,7 @@ class Session:
         row = draft.update(index, changes)
         # A label that changes nothing is still a step, or undo would take back the one before it.
         fields = {key: record.get(key) for key in changes}
-        self._steps.append(Changed(f"{what} {row.id}", row, before, fields, name, is_label))
+        self._steps.append(Changed(f"{what} {row.id}", row, before, fields, name, criterion, is_label))
         self.skipped.discard(row.id)
         return row
 

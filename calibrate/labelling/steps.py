@@ -41,6 +41,8 @@ class Changed(Step):
     fields: Mapping[str, Any]
     #: For a label or a reason: the name that it was given under.
     name: str | None = None
+    #: For a reason: the criterion that it gave or took back.
+    criterion: str | None = None
     is_label: bool = False
 
     def undo(self, draft: Draft) -> Row:

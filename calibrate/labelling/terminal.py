@@ -2,7 +2,9 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
@@ -10,10 +12,12 @@ from rich.text import Text
 from calibrate.display import excerpt, printable
 from calibrate.errors import InputError
 from calibrate.goldens.labels import Label
+from calibrate.goldens.notes import lines
 from calibrate.goldens.row import Row
 from calibrate.goldens.voting import takes_criteria
 from calibrate.labelling.keys import END_OF_INPUT, ESCAPE, PASTE, ReadKey, keyboard
 from calibrate.labelling.screen import COLOURS, KEYS, REASON_KEYS, draw
+from calibrate.labelling.seen import Seen
 from calibrate.labelling.session import Session
 
 _LABEL_KEYS: dict[str, Label] = {"p": "pass", "f": "fail"}
@@ -28,7 +32,11 @@ def label_in_terminal(session: Session, console: Console) -> None:
             f"Run it in one, or use `calibrate label {name} --web` or `calibrate sheet {name}`."
         )
     with keyboard() as read_key, suppress(KeyboardInterrupt):
-        _Keys(session, console, read_key).run()
+        keys = _Keys(session, console, read_key)
+        try:
+            keys.run()
+        finally:
+            keys.save_drafts()
     console.print()
 
 
@@ -40,8 +48,8 @@ class _Keys:
         self._message = Text()
         #: The row that has just been failed. A reason for it may follow, and need not.
         self._failed: Row | None = None
-        #: Notes that were typed and not saved, by row id.
-        self._drafts: dict[str, str] = {}
+        #: Notes that were typed and not saved, by row id, each with the row as its writer saw it.
+        self._drafts: dict[str, tuple[Seen, str]] = {}
 
     def run(self) -> None:
         row, whole = self._session.next(), False
@@ -80,6 +88,7 @@ class _Keys:
         if key == "n":
             return self._write_note(row)
         self._failed = None
+        self._save_draft(row.id, session.see(row))
         if key == "s":
             session.skip(session.see(row))
             self._message = Text(f"Skipped {excerpt(row.id, 40)}.", "dim")
@@ -111,20 +120,42 @@ class _Keys:
 
     def _write_note(self, row: Row) -> Row:
         seen = self._session.see(row)
-        text, is_entered = self._ask("Note", self._drafts.get(row.id, seen.note))
-        self._drafts[row.id] = text
-        if is_entered and text != seen.note:
-            row = self._session.note(seen, text)
-        elif text != seen.note:
-            self._message = Text("The note is not saved yet; n brings it back.")
-            return row
+        start, text = self._drafts.get(row.id, (seen, seen.note + "\n" * self._session.shares_note(row)))
+
+        def keep(typed: str) -> None:
+            self._drafts[row.id] = (start, typed)
+
+        text, is_entered = self._ask("Note", text, keep)
+        if lines(text) != lines(start.note):
+            if not is_entered:
+                self._message = Text("The note is not saved yet; n brings it back, and moving on saves it.")
+                return row
+            row = self._session.note(replace(seen, note=start.note), text)
         del self._drafts[row.id]
         return row
 
-    def _ask(self, title: str, text: str) -> tuple[str, bool]:
-        """What was typed, and whether it was entered."""
+    def save_drafts(self) -> None:
+        for id, (start, text) in list(self._drafts.items()):
+            try:
+                self._save_draft(id, start)
+            except InputError as error:
+                self._console.print(Text(printable(f"\n{error}\nYour note was: {text}")))
+
+    def _save_draft(self, id: str, seen: Seen) -> None:
+        """Add the lines that were typed and never entered. Only Enter removes a line."""
+        if id not in self._drafts:
+            return
+        start, text = self._drafts[id]
+        kept = [line for line in lines(start.note) if line in lines(text)]
+        if kept != lines(text):
+            self._session.note(replace(seen, note="\n".join(kept)), text)
+        del self._drafts[id]
+
+    def _ask(self, title: str, text: str, keep: Callable[[str], None] = lambda _: None) -> tuple[str, bool]:
+        """What was typed, and whether it was entered. ``keep`` gets the text after every key."""
         self._console.print(f"\n{title} (Enter saves, Esc leaves):", style="bold")
         while True:
+            keep(text)
             # Only its end is shown, so that it stays on the one line that is redrawn.
             room = (self._console.width // 2 - 2) * (1 + text.isascii())
             shown = printable(text).replace("\n", " ")[-room:]

@@ -162,6 +162,7 @@ class RowCalls:
 
     def _whole(self, row: Row) -> Json:
         about = {"has_label": bool(row.label or row.votes), "hides_votes": self._session.hides_people(row)}
+        about["shares_note"] = self._session.shares_note(row)
         return self._opinions(row) | about | {"tags": row.tags} | texts(row)
 
 

@@ -41,7 +41,7 @@ _SCRIPTS = (
 def build_app(session: Session | None, *, token: str, port: int) -> Starlette:
     """With no session, the page has only its view for checking a response."""
     calls = {"scorers": checks.scorers, "check": checks.check}
-    pages = [Route("/", _page(has_set=session is not None))]
+    pages = [Route("/", _page(session))]
     if session:
         fitter = Fitter(session)
         calls |= row_calls(session) | {"fit": fitter.fit, "last_fit": fitter.last_fit}
@@ -53,12 +53,15 @@ def build_app(session: Session | None, *, token: str, port: int) -> Starlette:
     )
 
 
-def _page(*, has_set: bool) -> Callable[[Request], HTMLResponse]:
+def _page(session: Session | None) -> Callable[[Request], HTMLResponse]:
     """One document with its style and script inside, which are the only ones that the browser may run."""
     static = files(__package__) / "static"
     style = (static / "page.css").read_text(encoding="utf-8")
     script = "\n".join((static / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    html = (static / "page.html").read_text(encoding="utf-8").replace("{has-set}", str(has_set).lower())
+    html = (static / "page.html").read_text(encoding="utf-8")
+    # The browser keeps unsent text by origin, and another set or voter may be served on this port next.
+    owner = _digest(ascii((str(session.file.path.resolve()), session.voter))) if session else ""
+    html = html.replace("{has-set}", str(session is not None).lower()).replace("{owner}", owner)
     html = html.replace("/* style */", style).replace("/* script */", script)
     policy = (
         f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(style)}'; img-src data:; "

@@ -61,10 +61,12 @@ def test_a_models_label_is_reviewed_unseen_and_gives_way(jsonl):
     session = sit(path, review=True)
     row = session.next()
     assert not session.shows_opinions(row) and not session.visible_note(row)
-    session.note(Seen.of(row), "wrong")
-    session.note(Seen.of(row), "wrong day")
+    row = session.note(session.see(row), "wrong")
+    session = sit(path, review=True)
+    assert session.visible_note(row) == "wrong"
+    session.note(session.see(row), "wrong day")
     row = give(session, "fail")
-    assert (row.label, row.labelled_by, row.note) == ("fail", None, "looks right\nwrong day")
+    assert (row.label, row.labelled_by, row.note) == ("fail", None, "looks right\nreviewer: wrong day")
 
 
 def test_two_nameless_labellers_on_one_row_both_count(jsonl):
@@ -130,3 +132,35 @@ def test_scarce_first_finds_the_rare_label_and_says_so_on_the_row(jsonl, referen
     assert all(row.output.startswith("Sorry") and row.prioritised for row in picks)
     assert not session.undo().prioritised
     assert not give(sit(jsonl([*good, *bad]), scarce_first=True), "pass").prioritised
+
+
+def test_a_voter_edits_their_own_lines_before_and_after_voting(jsonl):
+    ana = sit(jsonl([{"output": "x", "note": "from a log\n\nben: fine"}]), voter="ana")
+    row = ana.note(ana.see(ana.next()), "from a log\n\ncurt")
+    assert row.note == "from a log\n\nben: fine\nana: from a log\nana: curt"
+    row = ana.label(ana.see(ana.note(ana.see(row), "curt")), "fail")
+    assert ana.visible_note(row) == "from a log\n\nben: fine\nana: curt"
+    row = ana.note(ana.see(row), f"{row.note} indeed\nand late")
+    assert row.note == "from a log\n\nben: fine\nana: curt indeed\nana: and late"
+
+
+def test_a_voter_may_delete_a_row_with_only_their_own_note(jsonl):
+    ana = sit(path := jsonl([{"output": "x"}, {"output": "y", "note": "ben: keep"}]), voter="ana")
+    own, shared = (ana.note(ana.see(row), "junk") for row in ana.file.rows())
+    ana.delete(ana.see(own))
+    with pytest.raises(InputError, match="not seen"):
+        ana.delete(ana.see(shared))
+    assert [row.output for row in read_goldens(path)] == ["y"]
+
+
+@pytest.mark.parametrize("options", [{}, {"review": True}, {"voter": "ana"}], ids=str)
+def test_a_models_criteria_stay_with_a_fail_and_go_with_a_pass(jsonl, options):
+    path = jsonl([{"output": "x", "labelled_by": "model", "labels": {"grounded": "fail"}}])
+    session = sit(path, **options)
+    (row,) = session.file.rows()
+    failed = session.reason(session.see(session.label(session.see(row), "fail")), "polite")
+    assert failed.labels == {"grounded": "fail", "polite": "fail"}
+    while session.undo():
+        pass
+    assert session.file.rows() == [row]
+    assert session.label(session.see(row), "pass").labels == {}

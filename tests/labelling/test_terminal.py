@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from calibrate.importers.read import read_goldens
 from tests.support.hostile import ONE_LINE
 
@@ -114,3 +116,42 @@ def test_without_a_terminal_it_names_the_other_ways(cli, goldens):
     assert "--web" in cli("label", goldens, input="ppp", status=2).stderr
     assert "does not exist" in cli("label", "absent.jsonl", "--web", status=2).stderr
     assert labels(goldens) == {}
+
+
+@pytest.mark.parametrize("key", "psq")
+def test_a_note_that_was_left_unsaved_is_saved_with_its_row(terminal, jsonl, key):
+    term = terminal(path := jsonl([{"output": "x", "note": "earlier"}]))
+    term.press("n\x15half a note\x1b", "not saved yet")
+    term.press(key + "q", "unlabelled")
+    assert read_goldens(path)[0].note == "earlier\nhalf a note"
+
+
+def test_an_interrupt_keeps_the_note_being_typed(terminal, jsonl):
+    term = terminal(path := jsonl([{"output": "x"}]))
+    term.press("nhalf a note", "> half a note")
+    term.process.send_signal(signal.SIGINT)
+    term.wait("unlabelled")
+    assert read_goldens(path)[0].note == "half a note"
+
+
+def test_a_resumed_note_keeps_a_line_that_came_meanwhile(terminal, jsonl):
+    term = terminal(path := jsonl([{"id": "a", "output": "x"}]))
+    term.press("nmine\x1b", "not saved yet")
+    jsonl([{"id": "a", "output": "x", "note": "theirs"}])
+    term.press("u", r"Note\s+theirs")
+    term.press("n\r", r"Note\s+.*\s+mine|Note\s+mine")
+    assert read_goldens(path)[0].note == "theirs\nmine"
+
+
+def test_a_note_on_a_tie_starts_below_the_voters_lines(terminal, jsonl):
+    tie = {"output": "x", "votes": {"ana": "pass", "ben": "fail"}, "note": "ana: fine\nben: curt"}
+    term = terminal(path := jsonl([tie]))
+    term.press("nagreed\rq", "unlabelled")
+    assert read_goldens(path)[0].note == "ana: fine\nben: curt\nagreed"
+
+
+def test_a_review_keeps_the_models_criteria(terminal, jsonl):
+    path = jsonl([{"output": "x", "labelled_by": "model", "labels": {"grounded": "fail", "brief": "fail"}}])
+    terminal(path, "--review").press("f1q", "unlabelled")
+    (row,) = read_goldens(path)
+    assert (row.labelled_by, row.labels) == (None, {"grounded": "fail", "brief": "fail"})

@@ -18,6 +18,7 @@ from calibrate.goldens import Row, store
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers.merge import merge
 from calibrate.labelling.session import Session
+from tests.support.labelling import unsigned
 
 MODES = {
     "nameless": ({}, {}),
@@ -128,7 +129,7 @@ class Team:
     def note(self, person):
         text, adds = f"note{next(self.numbers)}.", self.chance.random() < 0.5
         row = person.session.note(person.seen, f"{person.seen.note}\n{text}" if adds else text)
-        replaced = [] if adds else person.seen.note.splitlines()
+        replaced = [] if adds else unsigned(person.seen.note)
         self.record(person, row, [("note", text)], lambda entry: entry.value in replaced)
 
     def edit(self, person):
@@ -144,7 +145,7 @@ class Team:
 
     def delete(self, person):
         person.session.delete(person.seen)
-        lines = person.seen.note.splitlines()
+        lines = unsigned(person.seen.note)
         self.record(person, person.row, [], lambda entry: person.saw(entry) or entry.value in lines)
         person.row = None
 

@@ -145,3 +145,7 @@ def shown(page, waiting):
 
 def stored(path):
     return {row.id: row for row in calibrate.read_goldens(path)}
+
+
+def unsigned(note):
+    return [line.rpartition(": ")[2] for line in note.splitlines()]

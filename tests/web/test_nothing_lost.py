@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.labelling import press, shown, stored
+from tests.support.labelling import press, shown, stored, unsigned
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -30,14 +30,14 @@ def test_two_slow_pages_on_one_row(page, serve, jsonl, flags):
     expect(one.locator("#said")).to_contain_text("as pass")
     expect(other.locator("#said")).to_contain_text("as fail: dates")
     row = stored(path)[first]
-    assert sorted(row.note.split("\n")) == ["fine by me", "wrong day"]
+    assert sorted(unsigned(row.note)) == ["fine by me", "wrong day"]
     assert sorted(vote for name, vote in row.votes.items() if name != "model") == ["fail", "pass"]
     assert row.undecided and "dates" in str(row.extra)
 
     press(one, "u", f'Undone: "pass" on {first}')
     press(one, "u", "Undone: the note")
     row = stored(path)[first]
-    assert (row.label, row.labels, row.note) == ("fail", {"dates": "fail"}, "wrong day")
+    assert (row.label, row.labels, unsigned(row.note)) == ("fail", {"dates": "fail"}, ["wrong day"])
 
     # One edits the other row, while the other labels it.
     second = "b" if first == "a" else "a"

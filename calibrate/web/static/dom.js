@@ -5,11 +5,13 @@ const $ = (id) => document.getElementById(id);
 const token = new URLSearchParams(location.search).get("token");
 const views = {};
 
-// What this tab keeps over a reload. A text too large for the browser's store lives on only in its box.
-const kept = (name) => JSON.parse(sessionStorage.getItem(name));
+// What this tab keeps over a reload, apart for each set and voter.
+// A text too large for the browser's store lives on only in its box.
+const storageKey = (name) => `${document.documentElement.dataset.owner}/${name}`;
+const kept = (name) => JSON.parse(sessionStorage.getItem(storageKey(name)));
 function keep(name, value) {
   try {
-    sessionStorage.setItem(name, JSON.stringify(value));
+    sessionStorage.setItem(storageKey(name), JSON.stringify(value));
   } catch {
     showProblem("This text is too long for the browser to keep. Save it before you reload.");
   }

@@ -34,7 +34,11 @@ function fillEditor({ input, output, tags, reference, context }) {
 
 function openEditor(row) {
   const id = row?.id ?? "";
-  if (editDrafts.has(id)) return showEditor(editDrafts.get(id));
+  const draft = editDrafts.get(id);
+  const labels = { seen: row?.seen, hasLabel: row?.has_label, hidesVotes: row?.hides_votes };
+  // A label given since the draft began is on the screen now. The draft's texts and tags are still its own.
+  if (draft && row && row.seen.key === draft.seen.key) Object.assign(draft, labels, { seen: { ...row.seen, tags: draft.seen.tags } });
+  if (draft) return showEditor(draft);
   fillEditor({
     input: row?.input ?? "",
     output: row?.output ?? "",
@@ -43,7 +47,7 @@ function openEditor(row) {
     context: row?.context,
   });
   const values = editorValues();
-  showEditor({ id, seen: row?.seen, hasLabel: row?.has_label, hidesVotes: row?.hides_votes, shown: values, values });
+  showEditor({ id, ...labels, shown: values, values });
 }
 
 function showEditor(draft) {

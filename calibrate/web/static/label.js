@@ -109,6 +109,12 @@ function drawNote(row) {
   if (!draft || !notesOnTheirWay) noteBase = draft?.base ?? row.note;
 }
 
+// New words go on a line of their own, not at the end of another voter's.
+function focusNote() {
+  if (state?.row?.shares_note && !moving && $("note").value === state.row.note) $("note").value += "\n";
+  $("note").focus();
+}
+
 function labelChips(row) {
   const label = row.label && chip(row.label === "pass" ? "✓ Pass" : "✗ Fail", row.label);
   return [row.tie ? chip("Tie", "tie") : label, ...row.failed.map((name) => chip(name, "fail"))];
@@ -165,7 +171,7 @@ const labelKeys = {
   s: onRow((row) => leaveRow("skip", row, `Skipped ${row.id}.`)),
   delete: onRow((row) => leaveRow("delete", row, `Deleted ${row.id}. Undo brings it back.`)),
   u: undo,
-  n: () => $("note").focus(),
+  n: focusNote,
   e: onRow((row) => openEditor(row)),
   a: () => openEditor(null),
   d: nextMarks,

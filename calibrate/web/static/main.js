@@ -20,9 +20,15 @@ function route() {
   view = views[name];
   root.dataset.view = name;
   view.open();
+  drawReasons();
 }
 
 addEventListener("hashchange", route);
+// Closing the tab would take its drafts with it.
+addEventListener("beforeunload", (event) => {
+  const hasNote = [...noteDrafts.values()].some(({ text, base }) => text.trim() !== base.trim());
+  if (hasNote || editDrafts.size) event.preventDefault();
+});
 addEventListener("keydown", (event) => {
   // A key can arrive before the event of the click that changed the view.
   route();
