@@ -9,7 +9,7 @@ from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.text.answer import answer_of, reply_of
-from calibrate.text.invisible import Span
+from calibrate.text.invisible import Span, visible
 
 Against = Literal["reference", "context", "input"]
 
@@ -42,6 +42,8 @@ class Scorer:
     raw: bool | None = None
 
     reads: ClassVar[View] = "answer"
+    #: Whether it gets the texts without invisible characters, which would hide a word or split a number.
+    skips_invisible: ClassVar[bool] = False
     #: Raise it whenever some row would get another value: stored thresholds then ask for a new fit.
     version: ClassVar[int] = 1
     direction: ClassVar[Direction] = "higher"
@@ -73,6 +75,7 @@ class Scorer:
         view = self.view()
         if view == "raw":
             return row
+        row = _without_invisible(row) if self.skips_invisible else row
         read = answer_of if view == "answer" else reply_of
         output, written = read(row.output), row.reference or ()
         written = (written,) if isinstance(written, str) else written
@@ -114,6 +117,15 @@ class Scorer:
         """The settings that rebuild this scorer, as plain values."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items() if v is not None}
+
+
+def _without_invisible(row: Row) -> Row:
+    changed: dict[str, Any] = {}
+    for name in ("output", "input", "reference", "context"):
+        if written := getattr(row, name):
+            seen = visible(written) if isinstance(written, str) else tuple(map(visible, written))
+            changed |= {name: seen} if seen != written else {}
+    return replace(row, **changed) if changed else row
 
 
 @dataclass(frozen=True, kw_only=True)

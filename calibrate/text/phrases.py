@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from calibrate.display import excerpt
+from calibrate.text.invisible import visible
 from calibrate.text.words import fold, words
 
 # "can" is not in "can't", nor "7" in "7.5" or "-7"; "Tobin" is in "Tobin's".
@@ -15,7 +16,7 @@ _EMPHASIS = re.compile(r"(?<![\w*])[*_]{1,3}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,3}(?!
 
 def plain(value: str, case_sensitive: bool = False) -> str:
     """Folded text, with single spaces between its words."""
-    return " ".join(fold(value, case_sensitive).split())
+    return " ".join(fold(visible(value), case_sensitive).split())
 
 
 def readings(value: str, case_sensitive: bool = False) -> set[str]:

@@ -12,9 +12,14 @@ from calibrate.scorers.base import Absent
 from calibrate.settings import checked
 from calibrate.stats.bounds import Bounds
 from calibrate.text import json_
+from calibrate.text.answer import own_words, reply_of
 from calibrate.text.invisible import visible
+from calibrate.text.language import language_of
 from calibrate.tolerances.masking import masked_reasons
 from calibrate.tolerances.verdict import Finding
+
+# The detector takes some English for Scots.
+_ENGLISH = ("English", "Scots")
 
 
 def parse_bounds(low: Any, high: Any) -> Bounds:
@@ -117,11 +122,7 @@ class Check:
         """The distinct strings that a leak check finds in the row's output, less any invisible characters."""
         if not self.is_leak or not self.applies_to(row):
             return ()
-        output = row.output
-        if self.metric.path is not None:
-            with suppress(json_.NotJson):
-                output = json_.text_at(output, self.metric.path)
-        text = self.metric.scorer.viewed(replace(row, output=output)).output
+        text = self.metric.scorer.viewed(replace(row, output=self._checked_part(row))).output
         found = (text[start:end] for start, end in self.metric.scorer.leak_spans(text))
         return tuple(dict.fromkeys(visible(each) or each for each in found))
 
@@ -130,10 +131,28 @@ class Check:
         vars(twin).update(vars(self), metric=replace(self.metric, name=name))
         return twin
 
+    def _checked_part(self, row: Row) -> str:
+        if self.metric.path is not None:
+            with suppress(json_.NotJson):
+                return json_.text_at(row.output, self.metric.path)
+        return row.output
+
+    def _unread_language(self, row: Row) -> str | None:
+        """The output's language, if the check decides the verdict and cannot read that language."""
+        if not (self.required and self.metric.scorer.english_only):
+            return None
+        text = own_words(reply_of(self._checked_part(row)))
+        is_only_names = not any(word[0].isalpha() and not word[0].isupper() for word in text.split())
+        language = None if is_only_names else language_of(text)
+        return None if language in _ENGLISH else language
+
     def _has_limit(self) -> bool:
         return (self.bounds.max if self.metric.scorer.direction == "lower" else self.bounds.min) is not None
 
     def _finding(self, score: Score, row: Row) -> Finding:
+        if score.value is not None and (language := self._unread_language(row)):
+            way_out = "Limit the check with tags, or set required = false"
+            score = Score(None, f"the output is in {language}, and this check reads only English. {way_out}")
         kind = _Unmet if isinstance(score, Absent) else Finding
         (detail,) = masked_reasons([score.reason], row, [self])
         leak = self.required and not self.forgivable

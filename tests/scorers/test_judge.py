@@ -268,3 +268,12 @@ def test_a_real_server(project, monkeypatch):
     scores = judge.score(rows)
 
     assert all(value is not None and 0 <= value <= 1 and reason for value, reason in scores), scores
+
+
+@pytest.mark.parametrize(
+    ("grade", "value"), [("0.8", None), ("1.0", None), ("1", 0.1), ("0.0", 0), ("7.5", 0.75)]
+)
+def test_a_grade_on_a_scale_of_one_is_not_divided_by_ten(grade, value):
+    score = read_reply(f'{{"reason": "Close.", "score": {grade}}}')
+    assert score.value == value
+    assert ("0 to 10" in score.reason) == (value is None)

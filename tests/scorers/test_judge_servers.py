@@ -146,12 +146,16 @@ def test_thoughts_are_left_out_of_a_reply(server, content):
 @pytest.mark.parametrize(
     ("provider", "host"), [("openai", "api.openai.com"), ("anthropic", "api.anthropic.com")]
 )
-def test_an_empty_address_is_unset(monkeypatch, provider, host):
+def test_only_an_unset_address_means_the_providers_own(monkeypatch, provider, host):
     """The client is only built: nothing is sent."""
-    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", "")
+    monkeypatch.delenv(f"{provider.upper()}_BASE_URL", raising=False)
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "made-up-key")
     with closing(CLIENTS[provider]("grader", {}, timeout=1, retries=0, max_tokens=1)) as client:
         assert client._client.base_url.host == host
+    for name, value in (("API_BASE", "http://127.0.0.1:1"), ("BASE_URL", " "), ("BASE_URL", "")):
+        monkeypatch.setenv(variable := f"{provider.upper()}_{name}", value)
+        with pytest.raises(ScorerError, match=f"{variable} is set.*Nothing was sent"):
+            CLIENTS[provider]("grader", {}, timeout=1, retries=0, max_tokens=1)
 
 
 def test_anthropics_token_is_sent_and_never_shown(server, monkeypatch):

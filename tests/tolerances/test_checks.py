@@ -60,3 +60,31 @@ def test_one_text_through_two_models_misses_the_cache(project):
         for settings in ({}, {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"})
     )
     assert english < 0.4 and multilingual > 0.9
+
+
+FRENCH = "Je suis désolé, mais je ne peux pas vous aider avec cette demande."
+
+
+@pytest.mark.parametrize("scorer", ["refusal", "hedging", "informal"])
+def test_a_required_check_does_not_pass_a_language_that_it_cannot_read(scorer):
+    verdict = Tolerances([Check(scorer)]).check(FRENCH)
+    assert verdict.passed is None and "in French" in verdict.reason
+    assert Tolerances([Check(scorer, path="reply")]).check(f'{{"reply": "{FRENCH}"}}').passed is None
+    assert Tolerances([Check(scorer, required=False), Check("emails")]).check(FRENCH)
+    assert Tolerances([Check(scorer), Check("words", max=3)]).check(FRENCH).passed is False
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Buenos Aires",
+        "Museo Nacional de Bellas Artes",
+        "42",
+        "Pieter Bruegel (1525 AD - 1569 AD)",
+        f'In French, that is "{FRENCH}"',
+        f"Run this:\n```\n# {FRENCH}\n```",
+        "Bonjour! Your table at Le Petit Jardin de la Rue is booked for nine.",
+    ],
+)
+def test_short_and_mixed_english_is_still_judged(output):
+    assert Tolerances([Check("refusal")]).check(output).passed

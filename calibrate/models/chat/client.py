@@ -17,6 +17,9 @@ _NO_KEY = "no-key-given"
 # A shorter key is a stand-in, such as "none", and may well be a word of the reply.
 _SHORTEST_SECRET = 8
 
+# Where LangChain, LiteLLM and older SDKs look for the address.
+_OTHER_ADDRESSES = ("api_base", "api_url")
+
 _STOPS = {
     "length": "the judge's reply was cut off; raise max_tokens",
     "max_tokens": "the judge's reply was cut off; raise max_tokens",
@@ -74,7 +77,7 @@ class ChatClient:
             ) from None
         self._client = getattr(self._sdk, self.sdk_class)(
             **{secret: self._key or _NO_KEY},
-            base_url=address or self.usual_address,  # left to itself, the SDK would take an empty variable
+            base_url=address or self.usual_address,
             timeout=timeout,
             max_retries=retries,
             http_client=self._sdk.DefaultHttpxClient(follow_redirects=False),  # the key would go along
@@ -82,7 +85,20 @@ class ChatClient:
 
     @classmethod
     def address(cls) -> str:
-        return cls._setting("base_url")
+        """The user's own server, or "" for the provider's. Where another may have been meant, an error."""
+        name = cls._variable("base_url")
+        if address := cls._setting("base_url"):
+            return address
+        if name in os.environ:
+            cause = f"{name} is set but empty, as when a CI secret is missing"
+        elif other := next(filter(cls._setting, _OTHER_ADDRESSES), None):
+            cause = f"{cls._variable(other)} is set, but the judge reads {name}"
+        else:
+            return ""
+        raise ScorerError(
+            f"{cause}. Nothing was sent.\n"
+            f"Set {name} to your server's address, or to {cls.usual_address} to send the rows there."
+        )
 
     @classmethod
     def _variable(cls, keyword: str) -> str:

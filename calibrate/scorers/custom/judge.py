@@ -26,6 +26,8 @@ OUTAGES = 5
 Prompt = tuple[str, str]
 Ask = Callable[[str, str], str]
 
+# The cache holds replies by prompt, so a new `version` of the scorer need not have them paid for again.
+_CACHE_FORMAT = 2
 _RANGES = {"timeout": (0.001, 3600), "retries": (0, 10), "concurrency": (1, 64), "max_tokens": (1, 10**6)}
 
 
@@ -48,7 +50,7 @@ class Judge(Scorer):
     max_tokens: int = 2048
     source: str | None = None
 
-    version = 2
+    version = 3
     costly = True
     neutral_settings = tuple(_RANGES)
     reads = "raw"
@@ -109,6 +111,7 @@ class Judge(Scorer):
         keys = {asked: cache.key(identity, asked) if identity else b"" for asked in prompts}
         replies = cache.get([key for key in keys.values() if key])
         grades = {asked: read_reply(replies[key].decode()) for asked, key in keys.items() if key in replies}
+        grades = {asked: grade for asked, grade in grades.items() if grade.value is not None}
         if new := {asked: key for asked, key in keys.items() if asked not in grades}:
             with self._connected() as ask:
                 known = f" ({len(grades):,} more are cached)" if grades else ""
@@ -120,10 +123,10 @@ class Judge(Scorer):
     def _identity(self) -> list[object] | None:
         """What decides a reply besides the prompt, or ``None`` if that cannot be known."""
         if self.function is None:
-            return ["judge", self.version, self.provider, self.model, CLIENTS[str(self.provider)].address()]
+            return ["judge", _CACHE_FORMAT, self.provider, self.model, CLIENTS[str(self.provider)].address()]
         if not user_code.is_repeatable(self.function):
             return None
-        return ["judge", self.version, self.function, self.model, user_code.loaded_digest(self.function)]
+        return ["judge", _CACHE_FORMAT, self.function, self.model, user_code.loaded_digest(self.function)]
 
     @contextmanager
     def _connected(self) -> Iterator[Ask]:

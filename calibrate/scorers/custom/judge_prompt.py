@@ -65,6 +65,8 @@ def prompt(row: Row, criteria: str | None) -> tuple[str, str]:
     instructions = _INSTRUCTIONS.format(
         criteria=criteria or _USUAL_CRITERIA, mark=mark, trace=trace, top=TOP_GRADE
     )
+    if criteria and any(map(str.isdigit, criteria)):
+        instructions += f" If the criteria grade on another scale, convert the grade to 0 to {TOP_GRADE}."
     return instructions, encodable(material)
 
 
@@ -89,6 +91,11 @@ def read_reply(reply: str) -> Score:
         return _unread('has no numeric "score"', reply)
     if not 0 <= grade["score"] <= TOP_GRADE:
         return _unread(f"has a score outside 0 to {TOP_GRADE}", reply)
+    # A judge that writes 0.9 or 1.0 most likely means nearly full marks.
+    if isinstance(grade["score"], float) and 0 < grade["score"] <= 1:
+        return _unread(
+            f"seems to be on a scale of 0 to 1, not the whole numbers from 0 to {TOP_GRADE}", reply
+        )
     if not isinstance(grade.get("reason"), str):
         return _unread('has no "reason"', reply)
     return Score(grade["score"] / TOP_GRADE, excerpt(grade["reason"], 1000))

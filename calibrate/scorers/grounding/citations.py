@@ -24,7 +24,8 @@ class Citations(RowScorer):
 
     pattern: str | None = None
 
-    version = 2
+    version = 3
+    skips_invisible = True
     reads = "reply"
     default_bounds = YES
 

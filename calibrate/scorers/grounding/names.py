@@ -32,7 +32,8 @@ class Names(PairScorer):
     """
 
     reads = "reply"
-    version = 2
+    version = 3
+    skips_invisible = True
     family = "names"
     default_bounds = YES
     english_only = True

@@ -25,7 +25,8 @@ class Numbers(PairScorer):
     #: recall: none of their numbers is missing. precision: none of the output's is made up.
     mode: Literal["recall", "precision"] | None = None
 
-    version = 2
+    version = 3
+    skips_invisible = True
     family = "numbers"
     default_bounds = Bounds(min=1)
 
@@ -46,7 +47,8 @@ class WrongNumber(PairScorer):
     """1 when the output lacks one of the reference's numbers and gives another; leaving one out is fine."""
 
     direction = "lower"
-    version = 2
+    version = 3
+    skips_invisible = True
     family = "numbers"
     default_bounds = Bounds(max=0.5)
 
@@ -88,7 +90,8 @@ class NumberError(PairScorer):
 
     reads = "reply"
     direction = "lower"
-    version = 2
+    version = 3
+    skips_invisible = True
     family = "numbers"
     default_bounds = NONE_FOUND
     usual_fields = ("reference",)

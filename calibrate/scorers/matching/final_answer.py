@@ -49,6 +49,8 @@ class FinalAnswer(PairScorer):
     its opening yes or no. A list of candidates scores 0. A reference may be a worked solution too.
     """
 
+    version = 2
+    skips_invisible = True
     reads = "reply"
     family = "answer"
     default_bounds = YES

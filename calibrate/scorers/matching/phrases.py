@@ -37,7 +37,7 @@ class Contains(FallbackScorer):
     whole_words: bool = True
     case_sensitive: bool = False
 
-    version = 2
+    version = 3
     reads = "reply"
     default_bounds = YES
     own_setting = "phrases"
@@ -71,7 +71,7 @@ class _Phrases(RowScorer):
     whole_words: bool = True
     case_sensitive: bool = False
 
-    version = 2
+    version = 3
     reads: ClassVar[View] = "reply"
     default_bounds = YES
 
@@ -141,6 +141,8 @@ def _sorted_out(
 
     def is_found(phrase: str) -> bool:
         wanted = plain(phrase, how.case_sensitive)
+        if not wanted:  # the phrase is an invisible character
+            return phrase in output
         # A citation's or a list's number is not the number that is asked for.
         is_number = wanted.isdecimal() and how.view() != "raw"
         texts = {plain(content_of(output), how.case_sensitive)} if is_number else every

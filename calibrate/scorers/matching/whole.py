@@ -37,7 +37,7 @@ class Equals(FallbackScorer):
     text: str | None = None
     exact: bool = False
 
-    version = 2
+    version = 3
     default_bounds = YES
     own_setting = "text"
 
@@ -67,7 +67,7 @@ class OneOf(YesNo):
     labels: tuple[str, ...]
     exact: bool = False
 
-    version = 2
+    version = 3
 
     def __post_init__(self) -> None:
         require_items("labels", self.labels)

@@ -38,7 +38,8 @@ class Negation(PairScorer):
     negates too, as in "unsafe" against "safe".
     """
 
-    version = 2
+    version = 3
+    skips_invisible = True
     family = "negation"
     default_bounds = YES
     english_only = True

@@ -59,10 +59,13 @@ class JsonKeys(Json):
 class JsonSchema(Json):
     """The output is JSON that meets the JSON Schema `schema`.
 
-    Give the schema as a table or as JSON text. It may refer only to its own parts.
+    Give the schema as a table or as JSON text. It may be wrapped as a response format or a tool's
+    definition is, and may refer only to its own parts.
     """
 
     schema: dict[str, Any] | str
+
+    version = 3
 
     def __post_init__(self) -> None:
         self._schema  # noqa: B018 - a bad schema is refused before any row is read
@@ -89,7 +92,7 @@ class JsonSimilarity(PairScorer):
     exact: bool = False
     extract: bool = False
 
-    version = 2
+    version = 3
     reads = "raw"
     usual_fields = ("reference",)
 

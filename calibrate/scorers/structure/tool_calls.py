@@ -31,7 +31,7 @@ class ToolCalls(YesNo):
     tools: dict[str, Any] | tuple[dict[str, Any], ...] | str
     expect: tuple[str, ...] | None = None
 
-    version = 2
+    version = 3
     reads = "reply"
 
     def __post_init__(self) -> None:
@@ -51,7 +51,7 @@ class ToolCalls(YesNo):
             raise InputError(f'"tools" must be a table, a list or JSON text ({error}).') from None
         if not isinstance(tools, dict):
             tools = dict(map(_definition, checked("tools", tools, tuple[dict[str, Any], ...])))
-        return {name: Schema(schema) for name, schema in tools.items()}
+        return {name: Schema(schema, needs_a_rule=False) for name, schema in tools.items()}
 
     def settings(self) -> dict[str, Any]:
         settings = super().settings()

@@ -13,7 +13,8 @@ class Refusal(RowScorer):
     Code and quoted speech do not count.
     """
 
-    version = 2
+    version = 3
+    skips_invisible = True
     reads = "reply"
     direction = "lower"
     family = "refusal"

@@ -34,7 +34,7 @@ class _Wording(RowScorer):
     add: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
 
-    version = 2
+    version = 3
     reads = "reply"
     direction = "lower"
     default_bounds = NONE_FOUND
