@@ -128,7 +128,10 @@ def test_a_project_keeps_its_suites_and_their_fits_are_current(released):
 @pytest.mark.parametrize("ci", ["", "true"])
 def test_an_exported_test_is_green_on_its_baseline_and_changes_no_file(released, ci):
     done = run_export(released, ci=ci)
-    assert done.returncode == 0 and "2 passed" in done.stdout, done.stdout
+    # The replay asks for a new export once an upgrade has corrected a scorer.
+    corrected = calibrate.load_tolerances(released / "calibration/criteria/tolerances.toml").corrected
+    outcome = "1 passed, 1 skipped" if corrected else "2 passed"
+    assert done.returncode == 0 and outcome in done.stdout, done.stdout
     for name in (BASELINE, REVIEW):
         assert (released / name).read_bytes() == (STORED / name).read_bytes()
 
