@@ -1,10 +1,10 @@
 """Reading and changing a golden set's file: under a lock, and whole or not at all."""
 
 import codecs
-import glob
 import os
 import shlex
 import shutil
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -131,7 +131,7 @@ def _locked(path: Path) -> Iterator[None]:
         try:
             target = path.resolve()
             file = _folder(target.parent) / f"{target.name}.lock"
-            stack.enter_context(FileLock(file, mode=0o666).acquire(WAIT_SECONDS, _POLL_SECONDS))
+            stack.enter_context(FileLock(file, mode=_lock_mode(target)).acquire(WAIT_SECONDS, _POLL_SECONDS))
         except TimeoutError:
             raise InputError(
                 f"another program has been writing {path} for {WAIT_SECONDS} seconds.\n"
@@ -142,11 +142,16 @@ def _locked(path: Path) -> Iterator[None]:
                 f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
                 "Check the path, its permissions and the free space."
             ) from None
-        # Left by a writer that was killed. No living one has a draft, since we hold the lock.
-        for leftover in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
-            with suppress(OSError):
-                leftover.unlink()
         yield
+        # The write may have made the set, or made it more private.
+        with suppress(OSError):
+            file.chmod(_lock_mode(target))
+
+
+def _lock_mode(target: Path) -> int:
+    """Only those who can read the set may hold its lock."""
+    mode = target.stat().st_mode if target.exists() else stat.S_IROTH
+    return 0o666 if mode & stat.S_IROTH else 0o660 if mode & stat.S_IRGRP else 0o600
 
 
 def _folder(parent: Path) -> Path:

@@ -153,3 +153,14 @@ def test_only_a_golden_set_is_written_to(tmp_path, name, content):
     with pytest.raises(InputError, match=r"calibrate import \S+ --out \S+\.jsonl"), GoldenFile(path).edit():
         pass
     assert path.read_bytes() == content
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize(("mode", "lock_mode"), [(0o600, 0o600), (0o660, 0o660), (0o644, 0o666)], ids=oct)
+def test_the_lock_of_a_private_set_is_as_private(jsonl, tmp_path, mode, lock_mode):
+    path = jsonl([{"output": "a"}])
+    append_rows(path, [{"output": "b"}])
+    path.chmod(mode)
+    append_rows(path, [{"output": "c"}])
+    assert path.stat().st_mode & 0o777 == mode
+    assert (tmp_path / ".calibrate" / f"{path.name}.lock").stat().st_mode & 0o777 == lock_mode
