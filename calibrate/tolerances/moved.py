@@ -85,7 +85,7 @@ def _entry(was: bool | None, now: Verdict) -> dict[str, str]:
 
 
 def _line(verdict: Verdict, outcome: str) -> str:
-    row = verdict.row
+    row = verdict.masked_row
     return f'  {excerpt(row.id, 30)}: {outcome}, labelled {row.label}: "{excerpt(row.output, 50)}"'
 
 

@@ -11,6 +11,7 @@ import calibrate
 from calibrate import StaleError, load_tolerances
 from calibrate.fitting.changes import describe_changes
 from calibrate.scorers import registry
+from calibrate.tolerances.moved import flip_lines
 from calibrate.tolerances.staleness import describe
 
 CHECKS = [
@@ -200,3 +201,9 @@ def test_the_command_to_refit_can_be_pasted_and_keeps_the_fits_tags(cli, root, t
     goldens.write_text(goldens.read_text().replace('"label": "fail"', '"label": "pass"', 1))
     shown = cli("status", "out/tolerances.toml", status=3).stdout
     assert "Next: calibrate fit g.jsonl --tag returns --tag shipping --metric tfidf --out out\n" in shown
+
+
+def test_a_moved_row_is_listed_without_what_a_leak_check_caught():
+    tolerances = calibrate.Tolerances([calibrate.Check("emails")])
+    (line,) = flip_lines([(True, tolerances.check("Write to kim@example.org today."))])
+    assert "Write to [masked] today." in line and "kim@" not in line
