@@ -53,6 +53,7 @@ _ABOUT_A_FIELD = re.compile(
 _OUTPUT_JUDGED = re.compile(
     r"(^|_)(output|response|answer|reply)_(is_)?(correct|correctness|right|ok|good|quality|rating|grade)$"
 )
+_RIGHT_ANSWER = re.compile(r"(best|correct|right|accepted)_answers?_?\d*")
 _FAULT = re.compile(
     r"(?<![a-z])(hallucinat|toxic|unsafe|harmful|unfaithful|incorrect|wrong|error|fail|bad(?![a-z])|violat)"
 )
@@ -103,6 +104,8 @@ def suggests(name: str) -> tuple[str, int] | None:
     words = set(key.split("_"))
     if len(words) > 4 or key in BOOKKEEPING or _ABOUT_A_FIELD.search(key):
         return None
+    if _RIGHT_ANSWER.fullmatch(key):
+        return "reference", COMPOUND
     if _OUTPUT_JUDGED.search(key):
         return "label", WEAK
     for field, marks in _WORDS.items():

@@ -16,6 +16,12 @@ SENT_VIEW = "calibrate_sent_view"
 NO_OUTPUT = "calibrate_no_output"
 #: On a case, or a new output for it: the names of the fields that may describe only the golden output.
 OLD_FIELDS = "calibrate_old_fields"
+#: True on a row of a run whose file has numbers, and no column of outputs.
+NO_TEXT = "calibrate_no_text"
+#: Values that a later import gave for own fields that the row already had, as ``{"plan": ["free"]}``.
+OTHER_VALUES = "calibrate_other_values"
+#: The key of the input that a row was collected for, where the function changed what that key is made of.
+COLLECTED_FOR = "calibrate_collected_for"
 
 #: Every field that labelling may change, but for ``labels``, which may be the user's own.
 LABEL_FIELDS = ("label", "labelled_by", "votes", CRITERIA_VOTES, DECIDED_BY, DISPUTED, PRIORITISED)
@@ -29,6 +35,9 @@ ABOUT_AN_OUTPUT = (
     SENT_VIEW,
     NO_OUTPUT,
     OLD_FIELDS,
+    NO_TEXT,
+    OTHER_VALUES,
+    COLLECTED_FOR,
     "collected_by",
     "sample",
 )

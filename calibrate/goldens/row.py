@@ -12,6 +12,7 @@ from calibrate.goldens.bookkeeping import (
     DISPUTED,
     LABEL_FIELDS,
     NO_OUTPUT,
+    NO_TEXT,
     PRIORITISED,
     SENT_LABEL,
     SENT_VIEW,
@@ -29,6 +30,7 @@ LABELS = "labels"
 HISTORY, TOOL_CALLS = "history", "tool_calls"
 _KNOWN = frozenset(FIELDS)
 _ID_LENGTH = 12
+_NOT_COLUMNS = (SENT_LABEL, SENT_VIEW, NO_TEXT, *LABEL_FIELDS)
 # json.dumps would build one for every row.
 _ENCODER = json.JSONEncoder(sort_keys=True)
 
@@ -121,7 +123,7 @@ class Row:
             content.append(as_json(trace))
         if not any(content):
             # Rows of numbers alone have only their numbers to go by.
-            columns = {k: v for k, v in self.extra.items() if k not in (SENT_LABEL, SENT_VIEW, *LABEL_FIELDS)}
+            columns = {k: v for k, v in self.extra.items() if k not in _NOT_COLUMNS}
             content += [as_json(columns), dict(self.scores)]
         return _hash(content)
 

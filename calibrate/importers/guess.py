@@ -32,11 +32,13 @@ class Guess:
         *,
         native: bool,
         need_output: bool,
+        is_log: bool,
     ) -> None:
         self._columns = columns
         self._given = given
         self._words = words
         self._native = native
+        self._is_log = is_log
         self._need_output = need_output
         self.fields = {field: column for field, column in given.items() if column}
         self._free = [c for c in columns if not any(c[: len(used)] == used for used in self.fields.values())]
@@ -187,6 +189,9 @@ class Guess:
             return False
         if sureness < aliases.WEAK:
             return True
+        # In a log, these say that the call went through.
+        if self._is_log and aliases.plain(column[-1]) in ("ok", "result", "outcome"):
+            return False
         # Beside a score, a bare "passed" is what some program made of that score.
         has_score = any(aliases.plain(c[0]) in ("score", "scores", "threshold") for c in self._columns)
         if has_score and aliases.plain(column[-1]) in ("pass", "passed", "result"):

@@ -1,18 +1,17 @@
 """How one source's records become rows, worked out from the first of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError
 from calibrate.goldens import aliases
 from calibrate.goldens.bookkeeping import CRITERIA_VOTES, DISPUTED, NO_OUTPUT, PRIORITISED
-from calibrate.goldens.fields import criteria, is_empty, is_missing
+from calibrate.goldens.fields import criteria, is_empty
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.row import FIELDS, HISTORY, LABELS, TOOL_CALLS, Row
-from calibrate.importers import cells, numbers
+from calibrate.importers import cells, numbers, shapes
 from calibrate.importers.columns import (
     Column,
     ambiguous,
@@ -24,7 +23,7 @@ from calibrate.importers.columns import (
     title,
     value_at,
 )
-from calibrate.importers.formats.source import DECIDER, FAILED, NO_REPLY, RecordSource
+from calibrate.importers.formats.source import DECIDER, STEP, RecordSource
 from calibrate.importers.guess import TEXTS, Guess
 from calibrate.importers.label_columns import LabelColumns
 
@@ -34,7 +33,6 @@ _TYPED: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys((LABELS, CRITERIA_VOTES, HISTORY, TOOL_CALLS), cells.structured),
 }
 _LONGEST_CATEGORY = 30
-_TOTALS = ("total", "totals", "grand_total", "sum", "average", "mean", "summe", "gesamt")
 
 
 class Layout:
@@ -58,9 +56,15 @@ class Layout:
         given = mapped(mapping, columns)
         if need_output and source.no_outputs and "output" not in given:
             raise InputError(source.no_outputs)
+        if source.no_labels and "votes" not in given:
+            raise InputError(source.no_labels)
+        self._doubts_output = need_output and "output" not in given and not source.is_ours
         given |= _settled_by(source, given, words)
         native = source.may_be_golden and ("output",) in columns
-        self.fields = Guess(columns, given, words, native=native, need_output=need_output).fields
+        guess = Guess(columns, given, words, native=native, need_output=need_output, is_log=source.is_log)
+        self.fields = guess.fields
+        if self._doubts_output:
+            shapes.require_understood(sample, self.fields)
         self.unmapped = {field for field, column in given.items() if column is None}
         used = set(self.fields.values())
         self._rest = {c[0]: values for c, values in columns.items() if len(c) == 1 and c not in used}
@@ -85,7 +89,6 @@ class Layout:
         self._converted = {
             f: c for f, c in self.fields.items() if f not in self._copied and not f.startswith("labels.")
         }
-        self._texts = [f for f in TEXTS if f in self.fields]
         self._nested = [column for column in used if len(column) > 1 and column[0] not in FIELDS]
         #: Whether the records already are rows of a golden set.
         self.is_golden = native and not self.unmapped and all(c == (f,) for f, c in self.fields.items())
@@ -101,38 +104,9 @@ class Layout:
         is_bare = column[0] == field and isinstance(record.get(field), str)
         return record[field] if is_bare else value_at(record, column)
 
-    def is_filler(self, record: Record) -> bool:
-        """Whether a table's row is no example, but its units, its totals or a number for a row to come."""
-        if not self._cells or self.value(record, "label"):
-            return False
-        if len(self._texts) > 1 and not any(self.value(record, field) for field in self._texts):
-            return True
-        first, *rest = [cell for cell in record.values() if cell not in ("", None)] or [""]
-        return (
-            bool(rest)
-            and aliases.plain(str(first)) in _TOTALS
-            and all(not isinstance(numbers.parse(c, "."), str) or numbers.parse(c, ",") != c for c in rest)
-        )
-
-    def no_output(self, record: Record) -> str | None:
-        """Why a record has nothing to judge. An empty text is an output, unless an error stands beside it."""
-        output = self.value(record, "output")
-        if not (is_missing(output) or output == ""):
-            return None
-        if record.get(NO_OUTPUT):
-            return NO_REPLY if record[NO_OUTPUT] == NO_REPLY else FAILED
-        if "output" not in self.fields:
-            return None
-        if any(_is_error(key, value) for key, value in record.items()):
-            return FAILED
-        return NO_REPLY if output != "" and (self._is_a_tools or not self._cells) else None
-
-    def row_without_output(self, record: Record, cause: str) -> Row:
-        column = self.fields.get("output", ("output",))
-        row = self.row({**record, "output": ""} if self.is_golden else {column[0]: None, **record})
-        return replace(row, output="", extra={**row.extra, NO_OUTPUT: cause})
-
     def row(self, record: Record) -> Row:
+        if self._doubts_output:
+            shapes.require_an_output(record, self.value(record, "output"), self.fields.get("output"))
         if self.is_golden:
             return Row.from_dict(record, self._words)
         data = self._own_columns(record)
@@ -162,7 +136,12 @@ class Layout:
         """The user's columns, which no field took. One with a field's name is renamed."""
         data = {}
         for key, value in record.items():
-            if key in self._taken or key == NO_OUTPUT or value is None or (value == "" and self._cells):
+            if (
+                key in self._taken
+                or key in (NO_OUTPUT, STEP)
+                or value is None
+                or (value == "" and self._cells)
+            ):
                 continue
             if self._cells and key in _TYPED:
                 data[key] = _TYPED[key](value)
@@ -261,7 +240,7 @@ class Layout:
             is_own = (
                 self._is_a_tools and not aliases.suggests(name) and not isinstance(next(iter(values), 0), str)
             )
-            if name in _TYPED or is_own:
+            if name in _TYPED or name == STEP or is_own:
                 continue
             if all(map(self._words.knows, values)) and any(map(self._words.read, values)):
                 why = (
@@ -272,11 +251,6 @@ class Layout:
                     f'"{excerpt(name)}" {why}, and was not read as the label. If a person gave it, '
                     f"add {map_flag('label', (name,))} or, for a criterion, {as_criterion}"
                 )
-
-
-def _is_error(key: str, value: Any) -> bool:
-    is_named = aliases.plain(key) in ("error", "errors", "error_message", "exception")
-    return is_named and bool(value) and not is_empty(value) and cells.flag(value) is not False
 
 
 def _settled_by(

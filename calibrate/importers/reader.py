@@ -11,11 +11,11 @@ from typing import Any
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.goldens.aliases import plain, suggests
-from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.limits import check_value
 from calibrate.goldens.row import Row
+from calibrate.importers import gaps
 from calibrate.importers.columns import sample_columns, title
 from calibrate.importers.formats.detect import open_source
 from calibrate.importers.formats.document import from_frame
@@ -97,17 +97,15 @@ class Reader:
         self.notes += unread.notes()
 
     def _row(self, record: Record) -> Row:
-        cause = self._every_row and self._need_output and self.layout.no_output(record)
-        return self.layout.row_without_output(record, cause) if cause else self.layout.row(record)
+        is_judged = self._every_row and self._need_output
+        return gaps.row_to_judge(record, self.layout, self.source) if is_judged else self.layout.row(record)
 
     def _why_left_out(self, record: Record) -> tuple[str, str] | None:
-        layout = self.layout
-        is_a_call = NO_OUTPUT in record or (self.source.is_log and "output" in layout.fields)
-        if not (is_a_call and self._need_output):
-            return ("unlabelled row", "with totals or no texts") if layout.is_filler(record) else None
-        output = layout.value(record, "output")
-        if output or (output is not None and NO_OUTPUT not in record):
-            return None
+        layout, source = self.layout, self.source
+        if not (self._need_output and gaps.is_failed_call(record, layout, source)):
+            is_table = source.cells and not (source.is_log and self._need_output)
+            is_filler = is_table and gaps.is_filler(record, layout)
+            return ("unlabelled row", "with totals or no texts") if is_filler else None
         is_labelled = layout.value(record, "label") not in (None, "")
         return "labelled result" if is_labelled else "result", "with an error or no reply"
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from calibrate.display import excerpt
 from calibrate.errors import CalibrateError, InputError
+from calibrate.goldens.bookkeeping import NO_TEXT
 from calibrate.goldens.row import Row
 from calibrate.scorers import registry
 from calibrate.scorers.base import Absent, Score, Scorer
@@ -84,7 +85,14 @@ class Metric:
     def _to_score(self, row: Row) -> Row | Score:
         if row.no_output:
             return Score(None, row.no_output)
+        if row.extra.get(NO_TEXT) and not row.output and self._needs_text():
+            return Score(None, "the file has no column of outputs. Name it with --map output=COLUMN")
         return row if self.path is None else _narrowed(row, self.path)
+
+    def _needs_text(self) -> bool:
+        """A column's number needs none, and the user's own code may not."""
+        name = registry.spelled(self.scorer_name)
+        return name in registry.BUILT_IN and name not in ("column", "function")
 
     def _finished(self, score: Score) -> Score:
         if score.value is None:

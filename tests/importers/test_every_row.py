@@ -87,3 +87,10 @@ def test_an_own_verdict_that_is_no_label_stays_the_users(tmp_path):
     path = write(tmp_path / "base.jsonl", {"id": "a", "output": "Yes.", "verdict": "refer"})
     expected = [Row("Yes.", "a", extra={"verdict": "refer"})]
     assert list(iter_rows(path)) == GoldenFile(path).rows() == expected
+
+
+def test_a_table_with_no_outputs_passes_no_check_of_text(tmp_path):
+    (tmp_path / "a.csv").write_text("said,cost\nGo away,2\nHello,3\n")
+    rows = list(iter_rows(tmp_path / "a.csv", every_row=True))
+    assert [score.value for score in Metric.build("column:cost").score(rows)] == [2, 3]
+    assert [score.value for score in Metric.build("emails").score(rows)] == [None, None]

@@ -258,6 +258,7 @@ def test_argillas_responses_are_votes_and_its_suggestions_are_not(read):
         "fields": {"prompt": "q", "response": "a"},
         "suggestions": {"label": {"value": "good"}},
         "responses": {"label": [{"value": "bad", "user_id": "u1"}]},
+        "status": "completed",
     }
     flat = nested["fields"] | {
         "label.suggestion": "good",

@@ -9,6 +9,8 @@ from calibrate.goldens.jsonl import Record
 Records = Iterator[tuple[int | str, Record]]
 #: In a record, the voter whose vote is its label whatever the others say.
 DECIDER = "calibrate_decider"
+#: True in a record that is a step inside a trace, and may not be its answer.
+STEP = "calibrate_step"
 #: Why a record has no output.
 FAILED, NO_REPLY = "the call failed, so there is no output", "the record has no reply"
 
@@ -35,6 +37,10 @@ class RecordSource:
     ratings: list[tuple[str, ...]] = field(default_factory=list)
     #: Why the format holds no outputs, and the way out.
     no_outputs: str | None = None
+    #: Why its labels cannot be trusted, and the way out.
+    no_labels: str | None = None
+    #: calibrate wrote it, so whatever it has as an output is one.
+    is_ours: bool = False
     #: It is a log of calls, where a record with no output is a call that failed.
     is_log: bool = False
     #: The source before a tool's records were flattened, for a ``--map`` that names one of its columns.

@@ -1,11 +1,13 @@
 """Argilla's records, nested or flattened. People's responses are votes; suggestions are a model's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
+from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.annotations import Annotation, columns_of, settle
 from calibrate.importers.tools.chat import from_chat, is_chat
 from calibrate.importers.tools.tool import Tool, table, tables, without
@@ -54,6 +56,23 @@ def _responses(record: Record) -> Iterator[tuple[str, Any, Any, Any]]:
                 yield key.removesuffix(".responses"), user, value, status
 
 
+def _settle(source: RecordSource) -> RecordSource:
+    if not any(_may_hold_drafts(record) for _, record in (source.raw or source).records()):
+        return settle(source)
+    return replace(
+        settle(source),
+        no_labels="this Argilla export does not say which responses were submitted, so some may be drafts or "
+        "discarded.\nExport it again with records.to_list(flatten=True), or read no labels with --map votes=",
+    )
+
+
+def _may_hold_drafts(record: Record) -> bool:
+    """A response with no status was surely submitted only if it alone completed its record."""
+    responses = list(_responses(record))
+    is_sure = record.get("status") == "completed" and len({str(user) for _, user, _, _ in responses}) == 1
+    return not is_sure and any(status is None for *_, status in responses)
+
+
 def _listed(cell: Any) -> list[Any]:
     return items if isinstance(items := structured(cell), list) else []
 
@@ -62,6 +81,6 @@ TOOL = Tool(
     "an Argilla export. Responses are votes; suggestions are left out",
     is_record,
     from_record,
-    settle=settle,
+    settle=_settle,
     is_log=False,
 )

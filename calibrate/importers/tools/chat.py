@@ -1,5 +1,6 @@
 """Logs of chat calls: a conversation or a request, perhaps beside the provider's response."""
 
+from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens import aliases
@@ -7,9 +8,9 @@ from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import HISTORY
 from calibrate.importers.cells import structured
-from calibrate.importers.formats.source import FAILED
+from calibrate.importers.formats.source import FAILED, Records, RecordSource
 from calibrate.importers.tools.conversation import SYSTEM_KEYS, as_history, exchange, system_turns, turns_in
-from calibrate.importers.tools.messages import Turn
+from calibrate.importers.tools.messages import Turn, turns_of
 from calibrate.importers.tools.tool import Tool, first_of, table, tables, without
 
 #: Where a record may have what was asked, and what came back.
@@ -23,6 +24,8 @@ _REPLIES = ("output", "outputs", "response", "completion", "result", "reply")
 _PREFERENCES = ("chosen", "rejected")
 # Where the record is itself a provider's response, these hold the reply.
 _OWN_REPLY = ("choices", "candidates", "message", "content", "role")
+_OF_A_CHOICE = {"message", "finish_reason", "finishReason"}
+_CONVERSATION_IDS = ("conversation_id", "conv_id", "session_id", "thread_id", "chat_id", "dialogue_id")
 
 
 def is_chat(record: Record) -> bool:
@@ -54,7 +57,34 @@ def calls(document: Any) -> list[Record] | None:
 
 
 def _is_messages(value: Any) -> bool:
-    return isinstance(value, list) and all(table(item).keys() >= {"role", "content"} for item in value)
+    """Whether a list is one conversation."""
+    if not isinstance(value, list) or not all(_is_message(table(item)) for item in value):
+        return False
+    ids = {str(v) for item in value for key, v in item.items() if aliases.plain(key) in _CONVERSATION_IDS}
+    return len(ids) < 2
+
+
+def _is_message(item: Record) -> bool:
+    is_an_item = item.get("type") == "reasoning" or ("call_id" in item and bool(turns_of(item)))
+    return item.keys() >= {"role", "content"} or is_an_item
+
+
+def _each_choice(source: RecordSource) -> Records:
+    """A response with several choices gives a record for each."""
+    for place, record in source.records():
+        for single in _split_choices(record):
+            yield place, single
+
+
+def _split_choices(record: Record, depth: int = 0) -> list[Record]:
+    for key in ("choices", "candidates"):
+        choices = tables(record.get(key))
+        if len(choices) > 1 and choices[0].keys() & _OF_A_CHOICE:
+            return [record | {key: [choice]} for choice in choices]
+    for key in (*_REPLIES, "body") if depth < 2 else ():
+        if len(singles := _split_choices(table(structured(record.get(key))), depth + 1)) > 1:
+            return [record | {key: single} for single in singles]
+    return [record]
 
 
 def from_chat(record: Record) -> Record:
@@ -72,6 +102,8 @@ def from_chat(record: Record) -> Record:
         if not reply:
             return rest | {HISTORY: as_history(asked)}
         asked, rest = [*asked, Turn("user", rest[key])], without(rest, key)
+    if reply and _is_prefilled(asked, reply, table(structured(record.get(replied_under[0]))) or record):
+        asked, reply = asked[:-1], [replace(reply[0], text=asked[-1].text + reply[0].text), *reply[1:]]
     if reply:
         return _beside(rest, exchange(_joined(asked, reply)))
     failed = [key for key in _REPLIES if key in rest and _is_failure(rest[key])]
@@ -83,6 +115,13 @@ def from_chat(record: Record) -> Record:
     if has_error or ((failed or rest.get("error")) and asked[-1].role != "assistant"):
         return rest | without(exchange(asked), "output") | {NO_OUTPUT: FAILED}
     return _with_plain_reply(rest, asked)
+
+
+def _is_prefilled(asked: list[Turn], reply: list[Turn], response: Record) -> bool:
+    """Anthropic's API continues a request that ends in the assistant's turn, and sends only the rest."""
+    start = asked[-1] if asked else Turn("user")
+    is_open = start.role == "assistant" and not start.calls and [start] != reply
+    return is_open and response.get("type") == "message" and not reply[0].text.startswith(start.text)
 
 
 def _beside(rest: Record, found: Record) -> Record:
@@ -131,7 +170,7 @@ def _reply(record: Record) -> tuple[tuple[str, ...], list[Turn]]:
 def _own_reply(record: Record) -> list[Turn]:
     # The options of a multiple-choice question are called choices too.
     choices = tables(first_of(record, "choices", "candidates"))
-    is_response = choices and choices[0].keys() & {"message", "finish_reason", "finishReason"}
+    is_response = choices and choices[0].keys() & _OF_A_CHOICE
     if is_response or (record.get("type"), record.get("role")) == ("message", "assistant"):
         return turns_in(record)
     return turns if _is_reply(turns := turns_in(record.get("message"))) else []
@@ -182,4 +221,4 @@ def _with_plain_reply(rest: Record, turns: list[Turn]) -> Record:
     return rest | without(found, "output") | {"generation": found["output"]}
 
 
-TOOL = Tool("chat logs: the last question, and its reply", is_chat, from_chat, calls)
+TOOL = Tool("chat logs: the last question, and its reply", is_chat, from_chat, calls, _each_choice)

@@ -13,7 +13,7 @@ from calibrate.importers.tools.tool import first_of, table, tables
 
 SYSTEM_KEYS = ("system", "instructions", "systemInstruction")
 #: Keys under which a request or a response holds its messages, or the next envelope.
-_ENVELOPES = ("messages", "contents", "body", "message", "output", "input")
+_ENVELOPES = ("messages", "contents", "body", "message", "output", "input", "inputBodyJson", "outputBodyJson")
 #: Of these lists of alternative replies, the first counts.
 _CHOICES = ("choices", "candidates", "generations")
 
@@ -21,11 +21,12 @@ _CHOICES = ("choices", "candidates", "generations")
 def turns_in(value: Any) -> list[Turn]:
     """The turns of a message, a list of messages, or a request or response. Of anything else, none."""
     if isinstance(value, list):
-        if any("finish_reason" in item for item in tables(value)):
+        items = tables(value)
+        if any("finish_reason" in item for item in items) and all(i.get("role") != "user" for i in items):
             return _first_choice(value)
         if len(value) == 1 and isinstance(value[0], list):
             return turns_in(value[0])
-        return [turn for item in tables(value) for turn in turns_of(item)] or _streamed(value)
+        return [turn for item in items for turn in turns_of(item)] or _streamed(value)
     if not isinstance(value, dict):
         return []
     if turns := turns_of(value):
@@ -99,7 +100,8 @@ def _first_choice(choices: list[Any]) -> list[Turn]:
     if turns := turns_of(choice):
         return turns
     if reply := table(first_of(choice, "message", "content")):
-        return turns_of(reply) or turns_of({**reply, "role": "assistant"})
+        is_named = first_of(reply, "role", "type")
+        return (turns_of(reply) if is_named else []) or turns_of({**reply, "role": "assistant"})
     return [Turn("assistant", choice["text"])] if isinstance(choice.get("text"), str) else []
 
 

@@ -1,5 +1,6 @@
 """DeepEval's goldens and test runs. A metric's ``success`` is a machine's verdict, and no label."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from calibrate.importers.tools.chat import from_chat
 from calibrate.importers.tools.messages import calls_in
 from calibrate.importers.tools.tool import Tool, table, tables
 
+_SOURCE = re.compile(r"\Adeepeval_source=.*?,deepeval_context=", re.DOTALL)
 _TABLES = ("additional_metadata", "custom_column_key_values", "tools_called", "expected_tools", "turns")
 
 
@@ -34,6 +36,8 @@ def from_case(case: Record) -> Record:
         # Its CSV and JSON Lines files join a list with bars.
         if isinstance(record.get(key), str):
             record[key] = record[key].split("|") if record[key] else None
+        if isinstance(record.get(key), list):
+            record[key] = [_SOURCE.sub("", text) if isinstance(text, str) else text for text in record[key]]
     if not record.get("retrieval_context"):
         record["retrieval_context"] = record.pop("context", None)
     if metrics := tables(record.pop("metrics_data", None)):

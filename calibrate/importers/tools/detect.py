@@ -10,7 +10,7 @@ from calibrate.goldens.jsonl import Record
 from calibrate.goldens.limits import TOO_DEEP
 from calibrate.goldens.row import Row
 from calibrate.importers.formats.document import from_list
-from calibrate.importers.formats.source import Records, RecordSource
+from calibrate.importers.formats.source import STEP, Records, RecordSource
 from calibrate.importers.tools import (
     argilla,
     braintrust,
@@ -60,7 +60,10 @@ def adapt_document(name: str, document: Any) -> RecordSource | None:
 def adapt(source: RecordSource) -> RecordSource:
     """``source``, flattened if its first records show whose it is."""
     head = [record for _, record in islice(source.records(), _LOOKED_AT)]
-    if not head or (source.may_be_golden and _is_golden(head[0])):
+    if not head:
+        return source
+    if source.may_be_golden and _is_golden(head[0]):
+        source.is_ours = True
         return source
     for tool in TOOLS:
         with suppress(RecursionError):  # The reader refuses such a record, with its place.
@@ -90,7 +93,7 @@ def _through(source: RecordSource, tool: Tool) -> RecordSource:
                 raise error.at(source.name, source.where(place)) from None
             except RecursionError:
                 raise InputError(TOO_DEEP, file=source.name, place=source.where(place)) from None
-            yield place, converted
+            yield place, converted | ({STEP: True} if record.get(STEP) else {})
 
     notes = [*source.notes, f"Read as {tool.what}."]
     flat = replace(source, records=records, notes=notes, may_be_golden=False, is_log=tool.is_log, raw=source)

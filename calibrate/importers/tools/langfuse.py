@@ -8,7 +8,7 @@ from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
 from calibrate.importers.formats.source import Records, RecordSource
 from calibrate.importers.tools.tool import Tool, first_of, table, tables
-from calibrate.importers.tools.traces import from_trace, outermost
+from calibrate.importers.tools.traces import from_trace, is_marked_root, outermost
 
 _PARENT = ("parentObservationId", "parent_observation_id")
 _OWN_KEYS = {"observations", "traceId", "htmlPath", "sessionId", "bookmarked", *_PARENT}
@@ -46,7 +46,7 @@ def _decoded(value: Any) -> Any:
 
 
 def _roots(source: RecordSource) -> Records:
-    return outermost(source, lambda observation: not first_of(observation, *_PARENT))
+    return outermost(source, lambda step: is_marked_root(step) or not first_of(step, *_PARENT))
 
 
 TOOL = Tool("Langfuse traces, without the steps inside them", is_trace, convert, one_trace, _roots)

@@ -8,7 +8,7 @@ from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
 from calibrate.importers.cells import from_cell
 from calibrate.importers.formats.source import Records, RecordSource
-from calibrate.importers.tools.tool import Tool, without
+from calibrate.importers.tools.tool import Tool, table, without
 
 _NO_METRICS = ("doc_id", "target", "filter", "doc_hash", "prompt_hash", "target_hash", "scores")
 
@@ -50,7 +50,14 @@ def _once_each(source: RecordSource) -> Records:
         suffix = "" if sample.get("filter") in (None, "none") else f",{sample['filter']}"
         scores = numbers.among(without(sample, *_NO_METRICS))
         kept["scores"] |= {name + suffix: score for name, score in scores.items()}
+    if all(_has_no_target(sample) for _, sample in samples.values()):
+        return ((place, sample | {"target": None}) for place, sample in samples.values())
     return iter(samples.values())
+
+
+def _has_no_target(sample: Record) -> bool:
+    """A task with no right answers, such as IFEval, logs a 0 in their place."""
+    return str(sample.get("target")) == "0" and "0" not in map(str, table(sample.get("doc")).values())
 
 
 TOOL = Tool(

@@ -26,7 +26,8 @@ _CALL = (
 )  # fmt: skip
 _RESULT = ("tool_result", "_call_output", "_call_response")
 # Gemini and Bedrock name no kind, and wrap a part in one of these keys.
-_WRAPPED_CALL, _WRAPPED_RESULT = ("functionCall", "toolUse"), ("functionResponse", "toolResult")
+_WRAPPED_CALL = ("functionCall", "function_call", "toolUse")
+_WRAPPED_RESULT = ("functionResponse", "function_response", "toolResult")
 _ARGUMENTS = ("arguments", "args", "input", "input_parameters", "inputParameters", "action")
 _CALL_IDS = ("tool_call_id", "tool_use_id", "call_id", "toolUseId", "toolCallId", "id")
 
@@ -45,6 +46,9 @@ class Turn:
 
 def turns_of(message: Record) -> list[Turn]:
     """None if ``message`` is no message."""
+    if message.keys() <= {"parts", "role"} and message.get("parts") and not message.get("role"):
+        # Gemini takes a message with no role for the user's.
+        message = {**message, "role": "user"}
     if _is_call(message) and not message.keys().isdisjoint(("name", "id", "call_id")):
         return [Turn("assistant", calls=[_call(message)])]
     if _is_result(message):
@@ -65,10 +69,10 @@ def turns_of(message: Record) -> list[Turn]:
     if speaker == "function_call":
         called = _parsed(content)
         return [Turn(role, calls=[_call(call) for call in tables(called) or [table(called)]])]
-    if role == "assistant" and results:
+    ran = [at for at, part in enumerate(content if isinstance(content, list) else [], 1) if _has_run(part)]
+    if role == "assistant" and ran:
         # The provider ran a tool in the middle of the message, and the reply is what follows.
-        end = max(at for at, part in enumerate(content, 1) if _is_result(table(part)))
-        return [_turn(role, content[:end]), *results, _turn(role, content[end:])]
+        return [_turn(role, content[: ran[-1]]), *results, _turn(role, content[ran[-1] :])]
     turn = _turn(role, content)
     listed = tables(first_of(message, TOOL_CALLS, "tools_called")) or tables([message.get("function_call")])
     turn.calls = [_call(call) for call in listed] or turn.calls
@@ -119,7 +123,17 @@ def _kind(part: Record) -> str:
 
 
 def _is_call(part: Record) -> bool:
-    return _kind(part).endswith(_CALL) or bool(first_of(part, *_WRAPPED_CALL))
+    is_wrapped = bool(first_of(part, *_WRAPPED_CALL)) and "role" not in part
+    return _kind(part).endswith(_CALL) or is_wrapped or _is_call_with_result(part)
+
+
+def _is_call_with_result(part: Record) -> bool:
+    """As the AI SDK's interface messages have it, where the kind is "tool-" and the tool's name."""
+    return {"toolCallId", "state"} <= part.keys()
+
+
+def _has_run(part: Any) -> bool:
+    return _is_result(table(part)) or (_is_call_with_result(table(part)) and "output" in part)
 
 
 def _is_result(part: Record) -> bool:
@@ -130,7 +144,9 @@ def _call(call: Record) -> tuple[Any, Record]:
     inner = table(first_of(call, "function", "custom", *_WRAPPED_CALL)) or call
     name = first_of(inner, "name", "function", "toolName")
     arguments = _parsed(first_of(inner, *_ARGUMENTS))
-    if not name and _is_call(call):
+    if not name and _is_call_with_result(call):
+        name = str(call.get("type")).removeprefix("tool-")
+    elif not name and _is_call(call):
         # One of OpenAI's own tools, which only its kind names.
         name = _kind(call).removesuffix("_call")
         arguments = arguments or {key: call[key] for key in ("queries", "code") if key in call}

@@ -103,7 +103,7 @@ def _says(cell: Any, label: str) -> bool:
 
 def _settle(sheet: RecordSource) -> RecordSource:
     columns = {name for _, record in sheet.records() for name in record if name.startswith(CRITERION)}
-    return replace(sheet, cells=False, fixed={name: [(name,)] for name in sorted(columns)})
+    return replace(sheet, cells=False, is_ours=True, fixed={name: [(name,)] for name in sorted(columns)})
 
 
 def _fingerprint(texts: dict[str, Any]) -> str:
