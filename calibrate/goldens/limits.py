@@ -1,5 +1,6 @@
 """How large a row or a file may be. The limits lie far above real use, and stop a wrong file early."""
 
+from pathlib import Path
 from typing import Any
 
 from calibrate.errors import InputError
@@ -7,6 +8,8 @@ from calibrate.errors import InputError
 MAX_FIELD_CHARACTERS = 5_000_000
 MAX_LINE_CHARACTERS = 20_000_000
 MAX_DEPTH = 64
+#: At most, in any of Unicode's encodings.
+BYTES_A_CHARACTER = 4
 #: For the formats that are read whole (JSON, YAML, xlsx, Inspect), after unpacking.
 MAX_DOCUMENT_BYTES = 256 * 2**20
 
@@ -34,6 +37,21 @@ def check_value(name: str, value: Any, depth: int = 1) -> None:
             raise InputError(TOO_DEEP)
         for item in value.values() if isinstance(value, dict) else value:
             check_value(name, item, depth + 1)
+
+
+def check_lines(path: Path) -> None:
+    """Refuse a file with a line far past the limit, before any of it is held in memory."""
+    most = BYTES_A_CHARACTER * MAX_LINE_CHARACTERS
+    if path.stat().st_size <= most:
+        return
+    number, length = 1, 0
+    with path.open("rb") as file:
+        while piece := file.readline(1 << 20):
+            length += len(piece)
+            if length > most:
+                raise InputError(TOO_LONG, file=path, place=f"line {number}")
+            if piece.endswith(b"\n"):
+                number, length = number + 1, 0
 
 
 def check_document(name: str, size: int) -> None:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from calibrate.goldens.aliases import named_keys, stand_ins
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.jsonl import parse_line
 from calibrate.goldens.labels import UnknownLabel
-from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG
+from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG, check_lines
 from calibrate.goldens.row import Row
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".yaml", ".yml", ".eval", ".toml")
@@ -30,9 +30,11 @@ _FOLDER = ".calibrate"
 class GoldenFile:
     """A golden set on disk. Others may write to it at any time, and every call sees what they did."""
 
-    def __init__(self, path: str | Path, *, create: bool = False) -> None:
+    def __init__(self, path: str | Path, *, create: bool = False, like: Sequence[Path] = ()) -> None:
+        """An edit leaves the set as private as the files in ``like``, from which its rows come."""
         self.path = Path(path)
         self._create = create
+        self._like = like
         self._parsed: dict[bytes, Row | None] = {}
         self._data = b""
         self._draft: Draft | None = None
@@ -64,10 +66,11 @@ class GoldenFile:
                     raise InputError(
                         f"{self.path} is read-only. Nothing was changed.\nCopy it, or allow writing."
                     )
-                write_atomic(self.path, draft.content())
+                write_atomic(self.path, draft.content(), like=self._like)
 
     def _load(self) -> Draft:
         try:
+            check_lines(self.path)
             data = self.path.read_bytes()
         except FileNotFoundError:
             if not self._create:
