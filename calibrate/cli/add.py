@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from calibrate.cli.console import note, say
-from calibrate.cli.reading import Goldens, Voter, next_step, text_or_stdin, voter_name
+from calibrate.cli.reading import Goldens, Voter, next_step, say_dropped, text_or_stdin, voter_name
 from calibrate.errors import InputError
 
 
@@ -33,7 +33,9 @@ def command(
 ) -> None:
     """Add one row to a golden set, creating the file if need be."""
     from calibrate.goldens import Row, voting
+    from calibrate.goldens.credentials import row_without_credentials
     from calibrate.goldens.store import GoldenFile
+    from calibrate.importers.matching import places_in
     from calibrate.importers.merge import merge
 
     file, voter = GoldenFile(goldens, create=True), voter_name(voter)
@@ -52,15 +54,16 @@ def command(
     )
     if row.label == "pass" and "fail" in row.labels.values():
         raise InputError("--label is pass, but a --criterion is fail.\nA row that fails a criterion fails.")
-    key = row.content_key()
+    row, dropped = row_without_credentials(row)
     with file.edit() as draft:
-        at = next((at for at, old in enumerate(draft.rows) if old.content_key() == key), -1)
-        before = draft.rows[at] if at >= 0 else None
+        (at,) = places_in(draft.rows, [row], keep_repeats=False)
+        before = draft.rows[at] if at < len(draft.rows) else None
         if before and voter and row.label:
             # Unlike a file's, this vote is the voter's latest word, and so replaces their earlier one.
             draft.update(at, voting.vote(before, voter, row.label, row.labels or None))
         merged = merge(draft, [row], voter=voter)
     stored = draft.rows[at]
+    say_dropped(dropped)
     if merged.disputed:
         warning = f"{stored.id} has these texts and is labelled {stored.label}. Both are now votes."
         note(f"Warning: {warning}", "yellow")

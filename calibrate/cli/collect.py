@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.console import console, note, say
-from calibrate.cli.reading import Encoding, Map, Out, mapping_of, next_step
+from calibrate.cli.reading import Encoding, Map, Out, mapping_of, next_step, say_dropped
 from calibrate.display import count, excerpt
 from calibrate.errors import InputError
 
@@ -22,6 +22,10 @@ def command(
     out: Out,
     samples: Annotated[int, typer.Option(min=1, metavar="N", help="Outputs to get for each input.")] = 1,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls to make at once.")] = 1,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Copy this column, though INPUTS has old outputs. Repeatable."),
+    ] = None,
     map: Map = None,
     encoding: Encoding = None,
 ) -> None:
@@ -32,14 +36,15 @@ def command(
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     from calibrate.goldens.store import GoldenFile
-    from calibrate.importers.collect import GIVE_UP_AFTER, collect, read_inputs
+    from calibrate.importers.collect import GIVE_UP_AFTER, collect, named_by
+    from calibrate.importers.inputs import read_inputs
     from calibrate.user_code import load
 
-    file = GoldenFile(out, create=True)
-    rows, notes = read_inputs(inputs, mapping_of(map), encoding)
+    file = GoldenFile(out, create=True, like=[inputs])
+    loaded = load(function)
+    rows, notes = read_inputs(inputs, mapping_of(map), encoding, named=named_by(loaded), keep=keep or ())
     for line in notes:
         note(line, "dim")
-    loaded = load(function)
     screen = console(stderr=True)
     columns = ("Collecting", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
@@ -55,6 +60,7 @@ def command(
         )
     earlier = f", and {result.had:,} from before" if result.had else ""
     say(f"Collected {count(result.added, 'output')} for {count(len(rows), 'input')}{earlier}.")
+    say_dropped(result.dropped)
     if result.failures:
         shown = "".join(f'\n  "{excerpt(text, 50)}": {error}' for text, error in result.failures[:5])
         stopped = f" The first {GIVE_UP_AFTER} all failed, so the run stopped." if result.gave_up else ""

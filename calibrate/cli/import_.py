@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from calibrate.cli.console import note, say
-from calibrate.cli.reading import Out, Voter, next_step, reads_rows, voter_name
+from calibrate.cli.reading import Out, Voter, next_step, reads_rows, say_dropped, voter_name
 from calibrate.display import count, some
 from calibrate.errors import InputError
 
@@ -26,12 +26,14 @@ def command(
 
     It knows chat logs, and the exports of evaluation, tracing and labelling tools. A file may be gzipped.
     """
+    from calibrate.goldens.bookkeeping import OTHER_VALUES
+    from calibrate.goldens.credentials import row_without_credentials
     from calibrate.goldens.overview import Tally
     from calibrate.goldens.store import GoldenFile
     from calibrate.importers.merge import merge
     from calibrate.importers.read import read_goldens
 
-    file = GoldenFile(out, create=True)
+    file = GoldenFile(out, create=True, like=sources)
     name = voter_name(voter)
     # Every source is read before anything is written, so that a fault in the last changes nothing.
     sets = [read_goldens(source, **reading) for source in sources]
@@ -62,6 +64,7 @@ def command(
         say(f"{source} has {Tally.of(rows)}", "bold")
         for line in rows.notes:
             say(f"  {line}")
+        say_dropped(merged.dropped, "  ")
         say(f"  {merged.added:,} added, {merged.updated:,} updated, {merged.unchanged:,} already there.")
         if empty := [
             row.id for row in rows if not row.output and (row.input or row.reference or row.context)
@@ -83,6 +86,11 @@ def command(
                 "  Labelled rows that hold an earlier turn or the calls of an added conversation stay as "
                 f"they are. Check that their labels are about these texts: {some(merged.left_behind)}."
             )
+        if merged.set_aside:
+            say(
+                f"  Rows keep their values of {some(merged.set_aside)}, and have this file's under "
+                f"{OTHER_VALUES}."
+            )
         if merged.split:
             say(f"  Votes are tied on a criterion, which is left unlabelled, for: {some(merged.split)}.")
         if merged.disputed:
@@ -92,5 +100,11 @@ def command(
                 f"Decide with: calibrate label {shlex.quote(str(out))}",
                 "yellow",
             )
+    if held := list(dict.fromkeys(name for row in draft.rows for name in row_without_credentials(row)[1])):
+        note(
+            f"Warning: {out} already held credentials: {some(held)}.\n"
+            "Remove them from the file, and replace any that was committed.",
+            "yellow",
+        )
     say()
     next_step(out, draft.rows)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from calibrate.cli.console import say
-from calibrate.display import count
+from calibrate.display import count, some
 from calibrate.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,16 +77,26 @@ def mapping_of(map: list[str] | None) -> dict[str, str]:
 def text_or_stdin(given: str) -> str:
     """A flag's text, or standard input for a dash."""
     from calibrate.encoding import unicode_text
+    from calibrate.goldens.limits import BYTES_A_CHARACTER, MAX_FIELD_CHARACTERS, too_large
 
     if given != "-":
         return given
-    return unicode_text(sys.stdin.buffer.read(), "standard input").replace("\r\n", "\n").removesuffix("\n")
+    most = BYTES_A_CHARACTER * MAX_FIELD_CHARACTERS
+    data = sys.stdin.buffer.read(most + 1)
+    if len(data) > most:
+        raise too_large("standard input")
+    return unicode_text(data, "standard input").replace("\r\n", "\n").removesuffix("\n")
 
 
 def voter_name(given: str | None) -> str | None:
     if given is not None and not given.strip():
         raise InputError("--as needs a name, such as --as ana.")
     return given and ("model" if given.strip().casefold() == "model" else given.strip())
+
+
+def say_dropped(names: Sequence[str], indent: str = "") -> None:
+    if names:
+        say(f"{indent}Left out as credentials: {some(names, 12)}.")
 
 
 def next_step(path: Path, rows: Sequence["Row"]) -> None:

@@ -1,9 +1,8 @@
 """``calibrate sheet``"""
 
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,9 +10,6 @@ from calibrate.cli.console import say
 from calibrate.cli.reading import Goldens, reads_rows
 from calibrate.display import count
 from calibrate.errors import InputError
-
-if TYPE_CHECKING:
-    from calibrate.goldens import Row
 
 
 @reads_rows
@@ -32,8 +28,10 @@ def command(
     ] = False,
 ) -> None:
     """Write a golden set as a spreadsheet for a colleague. `calibrate import` brings their labels back."""
+    from calibrate.goldens.credentials import row_without_credentials
     from calibrate.importers.read import read_goldens
     from calibrate.importers.sheet import write_sheet
+    from calibrate.importers.sheet_work import Loss, loss_from_replacing
 
     rows = read_goldens(goldens, **reading)
     if not rows:
@@ -43,41 +41,19 @@ def command(
         raise InputError(f"{out} is the file being read.\nName another with --out.")
     target = goldens if goldens.suffix.lower() in (".jsonl", ".ndjson") else goldens.with_suffix(".jsonl")
     back = shlex.join(["calibrate", "import", str(out), "--out", str(target)])
-    if out.is_file() and not force and _holds_work(out, rows):
+    loss = loss_from_replacing(out, rows)
+    if loss is Loss.ANOTHERS_FILE:
+        raise InputError(f"{out} is not a sheet that calibrate wrote, so it stays.\nName another with --out.")
+    if loss is Loss.EDITS and not force:
         raise InputError(
             f"{out} has edits that {goldens} does not.\n"
             f"Bring them in with `{back}`, or overwrite them with --force."
         )
-    write_sheet(rows, out, blind=blind)
+    if loss is Loss.MARKS and not force:
+        raise InputError(
+            f"{out} has a tab, a heading, a comment or a highlight that someone added, which a golden set "
+            "cannot hold.\nName another file with --out, or overwrite this one with --force."
+        )
+    write_sheet([row_without_credentials(row)[0] for row in rows], out, blind=blind, source=goldens)
     say(f"Wrote {count(len(rows), 'row')} to {out}. Fill in the label column with pass or fail.")
     say(f"Then: {back}{' --as NAME' if blind else ''}", "bold")
-
-
-def _holds_work(sheet: Path, rows: Sequence["Row"]) -> bool:
-    """Whether the sheet has any text, label or note that the golden set lacks."""
-    from calibrate.goldens.bookkeeping import SENT_LABEL, SENT_VIEW
-    from calibrate.goldens.row import HISTORY, TOOL_CALLS
-    from calibrate.goldens.voting import ballots
-    from calibrate.importers.read import read_goldens
-
-    try:
-        theirs = read_goldens(sheet)
-    except InputError:
-        return True
-    ours: dict[str, list[Row]] = {}
-    for row in rows:
-        ours.setdefault(row.content_key(), []).append(row)
-    return not all(
-        set(new.extra) - {HISTORY, TOOL_CALLS} == {SENT_LABEL, SENT_VIEW}
-        and any(
-            new.label in (None, new.extra[SENT_LABEL], old.label, *old.votes.values())
-            and all(
-                label == new.extra[SENT_VIEW]["criteria"].get(name)
-                or (name, label) in {(about, given) for (_, about), given in ballots(old).items()}
-                for name, label in new.labels.items()
-            )
-            and (new.note or "") in (old.note or "")
-            for old in ours.get(new.content_key(), ())
-        )
-        for new in theirs
-    )

@@ -1,9 +1,17 @@
 """Credentials among a row's own fields, which must not reach a file that gets committed."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
+
+from calibrate.display import excerpt
+
+if TYPE_CHECKING:
+    from calibrate.goldens.row import Row
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Matched against a name's words, joined by underscores: "X-Api-Key" is "x_api_key".
@@ -21,9 +29,20 @@ _CREDENTIAL = re.compile(
 #: Before "token", these make it a piece of text or a measure, as in "eos_token" and "time_to_first_token".
 _OF_TEXT = frozenset(
     "first last next per max min top stop start end bos eos pad unk sep cls mask special new num n total "
-    "input output prompt completion answer predicted target".split()
+    "input output prompt completion answer predicted target page continuation".split()
 )
 _NAME_KEYS, _VALUE_KEY = ("name", "key"), "value"
+_MASK = "[removed]"
+_SCHEME = re.compile(r"\b(Bearer|Basic) +(?=[a-z]*+[^a-z\s])[\w.~+/=-]{8,}")
+_URL = re.compile(r"[a-z][a-z0-9+]{1,20}://\S+")
+_IN_URL = re.compile(
+    r"(?<=://)[^/\s:@]*:(?P<password>[^/\s@]+)(?=@)|[?&](?P<name>[\w.-]+)=(?P<value>[^&#\s]+)"
+)
+_QUOTED_PAIR = re.compile(r"""(["'])(?P<name>[\w. -]{1,80})\1\s*:\s*(["'])(?P<value>(?:\\.|(?!\3).)*+)""")
+_PAIR = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,80})\\?["']?\s*[:=]\s*\\?["']?(?=(?P<value>[^\s,;"'&]+))"""
+)
+_SHORTEST_SECRET = 6
 
 
 def without_credentials(fields: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -32,11 +51,38 @@ def without_credentials(fields: Mapping[str, Any]) -> tuple[dict[str, Any], list
     return _cleaned(fields, "", dropped), list(dict.fromkeys(dropped))
 
 
+def row_without_credentials(row: "Row") -> tuple["Row", list[str]]:
+    """The same for a row's own fields, and for an input that is an object. Other texts are under test."""
+    extra, dropped = without_credentials(row.extra) if row.extra else ({}, [])
+    asked = _cleaned(row.input, "input.", dropped) if row.input and row.input[0] == "{" else row.input
+    if not dropped:
+        return row, []
+    return replace(row, id="" if row.has_derived_id else row.id, input=asked, extra=extra), dropped
+
+
+def masked(text: str, known: Iterable[Mapping[str, Any]] = ()) -> str:
+    """A text to show in a message, less what is named as a credential in it, or is one in ``known``."""
+    secrets = {str(v) for fields in known for name, v in fields.items() if _is_credential(name, v)}
+    text = _SCHEME.sub(rf"\1 {_MASK}", _QUOTED_PAIR.sub(_masked_pair, text))
+    text = _URL.sub(lambda url: _IN_URL.sub(_masked_in_url, url[0]), text)
+    secrets |= {pair["value"] for pair in _PAIR.finditer(text) if _is_credential(pair["name"], pair["value"])}
+    for secret in sorted(secrets - {"Bearer"}, key=len, reverse=True):
+        text = text.replace(secret, _MASK) if len(secret) >= _SHORTEST_SECRET else text
+    return text
+
+
+def safe_excerpt(text: str, limit: int) -> str:
+    """The start of a record that could not be read, for its error."""
+    return excerpt(masked(text[: limit * 20]), limit)
+
+
 def _cleaned(value: Any, path: str, dropped: list[str]) -> Any:
+    if isinstance(value, str):
+        return _cleaned_text(value, path, dropped)
     if isinstance(value, Mapping):
         kept = {}
         for key, item in value.items():
-            if _is_credential(key, item):
+            if _is_credential(key, item) and not (key == "token" and "logprob" in value):
                 dropped.append(f"{path}{key}")
             else:
                 kept[key] = _cleaned(item, f"{path}{key}.", dropped)
@@ -53,6 +99,39 @@ def _cleaned(value: Any, path: str, dropped: list[str]) -> Any:
     return value
 
 
+def _cleaned_text(text: str, path: str, dropped: list[str]) -> str:
+    """A cell may hold an object, as JSON or as Python prints it, or a header's value, or a URL with a key."""
+    clean = text
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            before = len(dropped)
+            value = _cleaned(json.loads(text), path, dropped)
+            return json.dumps(value, ensure_ascii=False) if len(dropped) > before else text
+        clean = _QUOTED_PAIR.sub(_masked_pair, text)
+    elif _SCHEME.fullmatch(text):
+        clean = _MASK
+    elif _URL.fullmatch(text):
+        clean = _IN_URL.sub(_masked_in_url, text)
+    if clean != text:
+        dropped.append(path.removesuffix("."))
+    return clean
+
+
+def _masked_pair(pair: re.Match[str]) -> str:
+    return _mask(pair, "value") if _is_credential(pair["name"], pair["value"]) else pair[0]
+
+
+def _masked_in_url(part: re.Match[str]) -> str:
+    if part["password"]:
+        return _mask(part, "password")
+    return _mask(part, "value") if part["name"].lower() in ("key", "sig", "signature") else _masked_pair(part)
+
+
+def _mask(match: re.Match[str], group: str) -> str:
+    """The match, whose last part is ``group``, with that part masked."""
+    return match.string[match.start() : match.start(group)] + _MASK
+
+
 def _named(item: Any) -> tuple[Any, Any]:
     """A list may hold names with their values, as HAR files and OTLP do."""
     if isinstance(item, Mapping) and _VALUE_KEY in item:
@@ -61,14 +140,12 @@ def _named(item: Any) -> tuple[Any, Any]:
 
 
 def _is_credential(name: Any, value: Any) -> bool:
-    if not isinstance(name, str) or value is None or isinstance(value, bool) or value in ("", [], {}):
+    kind = _kind_of(name) if isinstance(name, str) else None
+    if not kind or value is None or isinstance(value, bool):
         return False
-    words = _words(name)
-    if words[-1:] == ("headers",) and _are_headers(value):
-        return True
-    if words[-1:] == ("token",):
-        return isinstance(value, str) and _OF_TEXT.isdisjoint(words[-2:-1])
-    return bool(_CREDENTIAL.search("_".join(words)))
+    if isinstance(value, str | list | dict) and not value:
+        return False
+    return _are_headers(value) if kind == "headers" else kind == "secret" or isinstance(value, str)
 
 
 def _are_headers(value: Any) -> bool:
@@ -77,5 +154,11 @@ def _are_headers(value: Any) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name[-200:]))
+def _kind_of(name: str) -> Literal["secret", "headers", "token"] | None:
+    """What a name suggests. Of headers and tokens, the value decides."""
+    *before, last = [word.lower() for word in _WORD.findall(name[-200:])] or [""]
+    if last == "token":
+        return "token" if _OF_TEXT.isdisjoint(before[-1:]) else None
+    if _CREDENTIAL.search("_".join([*before, last])):
+        return "secret"
+    return "headers" if last == "headers" else None

@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from calibrate.display import excerpt
 from calibrate.errors import InputError
+from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.labels import Label, LabelWords
 from calibrate.goldens.limits import MAX_FIELD_CHARACTERS, check_value, too_large
 
@@ -26,7 +26,7 @@ def is_missing(value: Any) -> bool:
 def _wrong(name: str, value: Any, wanted: str) -> InputError:
     check_value(name, value)
     return InputError(
-        f'"{name}" is {excerpt(repr(value), 60)}, which is not {wanted}.\nCorrect or remove it.'
+        f'"{name}" is {safe_excerpt(repr(value), 60)}, which is not {wanted}.\nCorrect or remove it.'
     )
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from calibrate.display import excerpt
 from calibrate.errors import InputError
+from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_DEEP
 from calibrate.slips import slip_in
 
@@ -33,14 +33,15 @@ def parse_line(line: str) -> Record | None:
         if slip := slip_in(bare, "JSON"):
             raise InputError(slip.cause) from None
         raise InputError(
-            f"this is not valid JSON ({cause_of(error)} at character {error.pos + 1}): {excerpt(bare, 60)}\n"
+            f"this is not valid JSON ({cause_of(error)} at character {error.pos + 1}): "
+            f"{safe_excerpt(bare, 60)}\n"
             "Repair or remove the line. Each line is one object, in double quotes, with no comma after it."
         ) from None
     except (RecursionError, ValueError) as error:
         raise past_limit(error) from None
     if not isinstance(value, dict):
         raise InputError(
-            f"the line holds {excerpt(line, 40)}, which is not an object.\n"
+            f"the line holds {safe_excerpt(line, 40)}, which is not an object.\n"
             'Write each row as one, such as {"output": "…", "label": "pass"}.'
         )
     return value

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, Literal
 
-from calibrate.display import excerpt
 from calibrate.errors import InputError
+from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.cuts import RatingCut, rating
 
 Label = Literal["pass", "fail"]
@@ -103,7 +103,7 @@ class LabelWords:
             return self._meanings[value]
         if not self.knows(value):
             raise UnknownLabel(
-                f'the label "{excerpt(str(value), 40)}" is neither pass nor fail.\n'
+                f'the label "{safe_excerpt(str(value), 40)}" is neither pass nor fail.\n'
                 "Say what it means with --pass-label or --fail-label, or empty the cell."
             )
         if word(value) not in self._meanings and self._is_rating(value):

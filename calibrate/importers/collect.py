@@ -2,26 +2,28 @@
 
 import asyncio
 import inspect
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.files import missing
-from calibrate.goldens import fields
-from calibrate.goldens.bookkeeping import ABOUT_AN_OUTPUT
+from calibrate.goldens.bookkeeping import COLLECTED_FOR, LABEL_FIELDS
+from calibrate.goldens.credentials import masked, row_without_credentials
 from calibrate.goldens.ids import Ids
-from calibrate.goldens.row import TOOL_CALLS, Row
+from calibrate.goldens.inherited import new_row
+from calibrate.goldens.row import LABELS, TOOL_CALLS, Row
 from calibrate.goldens.store import GoldenFile
-from calibrate.importers.formats.text import TextFile
+from calibrate.importers.inputs import input_key
 from calibrate.importers.merge import without_stand_ins
-from calibrate.importers.read import open_reader
+from calibrate.importers.shapes import envelope_sign
+from calibrate.importers.tools.conversation import exchange, turns_in
 from calibrate.user_code import on_case
 
 #: After this many failures in a row, the fault is not in the inputs.
@@ -36,33 +38,16 @@ class Collected:
     #: The input and the error of each call that failed.
     failures: list[tuple[str, str]] = field(default_factory=list)
     gave_up: bool = False
+    #: The names of the credentials that were not saved.
+    dropped: list[str] = field(default_factory=list)
 
 
-def read_inputs(path: Path, map: dict[str, str], encoding: str | None) -> tuple[list[Row], list[str]]:
-    """The distinct inputs of a file, as rows with no output or label; and how the file was read."""
-    if path.suffix.lower() == ".txt":
-        if not path.is_file():
-            raise missing(path)
-        file = TextFile(path, str(path), encoding)
-        rows, notes = [Row("", input=line.strip()) for line in file.lines() if line.strip()], file.notes
-    else:
-        reader = open_reader(path, map={"label": "", "votes": ""} | map, encoding=encoding, need_output=False)
-        rows, notes = list(reader), reader.notes
-    usable = [row for row in rows if row.input or row.context]
-    if not usable:
-        raise InputError(
-            f"{path} has no inputs.\n"
-            "Name their column with --map input=COLUMN, or give a .txt file with one a line."
-        )
-    if len(usable) < len(rows):
-        notes = [*notes, f"Left out {len(rows) - len(usable):,} of its rows, which have no input."]
-    distinct: dict[str, Row] = {}
-    for row in usable:
-        dropped = (*ABOUT_AN_OUTPUT, TOOL_CALLS, "original_label", "original_votes")
-        extra = {key: value for key, value in row.extra.items() if key not in dropped}
-        bare = Row("", "", row.input, row.reference, row.context, tags=row.tags, extra=extra)
-        distinct.setdefault(_case(row), bare)
-    return list(without_stand_ins(list(distinct.values()))), notes
+def named_by(function: Callable[..., Any]) -> list[str]:
+    """The parameters that get a column, which are all but the first."""
+    try:
+        return list(inspect.signature(function).parameters)[1:]
+    except (TypeError, ValueError):  # A function written in C may have no signature.
+        return []
 
 
 def collect(
@@ -76,9 +61,14 @@ def collect(
     on_progress: Callable[[Collected], None] = lambda _: None,
 ) -> Collected:
     """Call ``function`` until ``file`` has ``samples`` outputs from ``name`` for each input."""
-    have = Counter(_case(row) for row in file.rows() if row.extra.get("collected_by") == name)
+    named = named_by(function)
+
+    def key(row: Row) -> str:
+        return str(row.extra.get(COLLECTED_FOR) or input_key(row_without_credentials(row)[0], named))
+
+    have = Counter(key(row) for row in file.rows() if row.extra.get("collected_by") == name)
     # Every input gets its first sample before any gets a second, so that a run cut short is still varied.
-    todo = [(row, n) for n in range(1, samples + 1) for row in inputs if n > have[_case(row)]]
+    todo = [(row, n) for n in range(1, samples + 1) for row in inputs if n > have[key(row)]]
     result = Collected(had=len(inputs) * samples - len(todo))
     _check_callable(function, name, inputs[0])
     failed_in_a_row = 0
@@ -86,15 +76,18 @@ def collect(
     def finish(row: Row, sample: int, output: Any) -> None:
         nonlocal failed_in_a_row
         try:
-            text = _as_text(output)
+            new, dropped = row_without_credentials(_answered(row, output))
         except InputError as error:
-            result.failures.append((_bound(function, row).args[0], str(error)))
+            asked = _bound(function, row_without_credentials(row)[0]).args[0]
+            cause = excerpt(masked(str(error), (row.extra, os.environ)), 220)
+            result.failures.append((asked, cause))
             failed_in_a_row += 1
             result.gave_up = failed_in_a_row >= GIVE_UP_AFTER and not (result.added or result.had)
         else:
-            new = replace(
-                row, id="", output=text, extra={**row.extra, "collected_by": name, "sample": sample}
-            )
+            origin: dict[str, Any] = {"collected_by": name, "sample": sample}
+            origin |= {} if key(new) == key(row) else {COLLECTED_FOR: key(row)}
+            new = replace(new, extra={**new.extra, **origin})
+            result.dropped += [name for name in dropped if name not in result.dropped]
             with file.edit() as draft:
                 draft.append(Ids(old.id for old in draft.rows).claim(new))
             result.added += 1
@@ -150,16 +143,30 @@ def _check_callable(function: Callable[..., Any], name: str, example: Row) -> No
 
 
 def _bound(function: Callable[..., Any], row: Row) -> partial[Any]:
-    return on_case(function, {key: value for key, value in row.to_dict().items() if key != "output"})
+    """Each call gets a copy, so that a function that adds to ``history`` changes no other call or row."""
+    return on_case(
+        function, {key: deepcopy(value) for key, value in row.to_dict().items() if key != "output"}
+    )
 
 
-def _case(row: Row) -> str:
-    return replace(row, output="").content_key()
+def _answered(asked: Row, result: Any) -> Row:
+    """The row of a call's result: a text or other JSON, an API's reply, or a dict with a row's fields."""
+    if isinstance(result, BaseException):
+        raise InputError(f"{type(result).__name__}: {str(result)[:2000]}")
+    if not isinstance(result, (str, dict, list, int, float)):
+        raise InputError(f"it returned {type(result).__name__}, not text")
+    given: dict[str, Any] = {"output": result}
+    if isinstance(result, dict) and "output" in result and not envelope_sign(result["output"]):
+        given = result
+    elif not isinstance(result, str) and (sign := envelope_sign(result)):
+        reply = exchange(turns_in(result))
+        if "output" not in reply:
+            raise InputError(f"it returned an API's envelope ({sign}). Return the reply's text")
+        given = {key: reply[key] for key in ("output", TOOL_CALLS) if key in reply}
+    (row,) = without_stand_ins([Row.from_dict(new_row(asked.to_dict() | {"id": ""}, _unlabelled(given)))])
+    return row
 
 
-def _as_text(output: Any) -> str:
-    if isinstance(output, BaseException):
-        raise InputError(f"{type(output).__name__}: {excerpt(str(output), 200)}")
-    if not isinstance(output, (str, dict, list, int, float)):
-        raise InputError(f"it returned {type(output).__name__}, not text")
-    return fields.text("output", output)
+def _unlabelled(fields: dict[str, Any]) -> dict[str, Any]:
+    """What a function says of its own output is no person's label."""
+    return {f"original_{key}" if key in (*LABEL_FIELDS, LABELS) else key: v for key, v in fields.items()}

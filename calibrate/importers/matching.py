@@ -3,19 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 
+from calibrate.goldens.credentials import row_without_credentials
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
+from calibrate.importers.own_fields import are_other_cases, case_key
 from calibrate.importers.tools.tool import tables
 
 #: What an old row and a new one must share, given a row and its content key. ``None`` matches nothing.
 _Key = Callable[[Row, str], Hashable]
+#: Of the old rows with a new row's texts, so many are compared with it field by field.
+_MOST_TRIED = 50
 #: How an output begins that is nothing but tool calls.
 _CALLS = f'{{"{TOOL_CALLS}": '
 
 
-def places_in(olds: Sequence[Row], rows: Sequence[Row], *, keep_repeats: bool) -> list[int]:
-    """The index of each of ``rows`` in the set, where those that it lacks are appended in turn."""
+def places_in(
+    olds: Sequence[Row], rows: Sequence[Row], *, keep_repeats: bool, are_votes: bool = False
+) -> list[int]:
+    """The index of each of ``rows``, which hold no credentials, in the set. Those that it lacks follow it."""
+    olds = [row_without_credentials(old)[0] if old.trace or _is_object(old.input) else old for old in olds]
     old_keys, keys = ([row.content_key() for row in some] for some in (olds, rows))
     if not keep_repeats:
         first = {key: index for index, key in reversed(list(enumerate(old_keys)))}
@@ -24,15 +31,32 @@ def places_in(olds: Sequence[Row], rows: Sequence[Row], *, keep_repeats: bool) -
         return [first[key] for key in keys]
     free, found = dict(enumerate(old_keys)), dict[int, int]()
     has_traces = any(row.trace for row in (*olds, *rows))
-    for of_old, of_new in _SAME + (_SAME_BUT_FOR_A_TRACE if has_traces else ()):
+
+    def pair(of_old: _Key, of_new: _Key, fits: Callable[[Row, Row], bool]) -> None:
+        waiting = [at for at in range(len(rows)) if at not in found]
         candidates = defaultdict(list)
-        for index, key in reversed(free.items()):
+        for index, key in reversed(free.items()) if waiting else ():
             candidates[of_old(olds[index], key)].append(index)
         candidates.pop(None, None)
-        for at, (row, key) in enumerate(zip(rows, keys, strict=True)):
-            if at not in found and (indexes := candidates.get(of_new(row, key))):
-                found[at] = indexes.pop()
-                del free[found[at]]
+        for at in waiting:
+            indexes = candidates.get(of_new(rows[at], keys[at]), [])
+            for back, index in enumerate(islice(reversed(indexes), _MOST_TRIED), 1):
+                if fits(olds[index], rows[at]):
+                    found[at] = indexes.pop(-back)
+                    del free[index]
+                    break
+
+    def is_same(old: Row, new: Row) -> bool:
+        """A vote, or a row under the id that the user gave it, is about the old row whatever else differs."""
+        is_a_vote = are_votes or new.votes or new.labelled_by
+        return bool(is_a_vote) or (old.id == new.id and _has_own_id(new)) or not are_other_cases(old, new)
+
+    pair(_with_id(_content), _with_id(_content), lambda old, new: _agree(old, new) or _has_own_id(new))
+    pair(_with_own_fields, _with_own_fields, _agree)
+    pair(_content, _content, _agree)
+    pair(_content, _content, is_same)
+    for of_old, of_new in _SAME_BUT_FOR_A_TRACE if has_traces else ():
+        pair(of_old, of_new, is_same)
     appended = count(len(olds))
     return [found[at] if at in found else next(appended) for at in range(len(rows))]
 
@@ -51,6 +75,24 @@ def _exchange(question: str | None, reply: str) -> tuple[str | None, str]:
     return question, _CALLS if reply.startswith(_CALLS) else reply
 
 
+def _is_object(text: str | None) -> bool:
+    return bool(text and text.startswith("{"))
+
+
+def _agree(old: Row, new: Row) -> bool:
+    return not are_other_cases(old, new)
+
+
+def _has_own_id(row: Row) -> bool:
+    """An id that came from the texts may have a suffix, and a conversation's is its content key."""
+    stem = row.id.partition("-")[0]
+    return not replace(row, id=stem).has_derived_id and stem != row.content_key()[:12]
+
+
+def _with_own_fields(row: Row, key: str) -> Hashable:
+    return key, case_key(row)
+
+
 def _content(_: Row, key: str) -> Hashable:
     return key
 
@@ -67,11 +109,9 @@ def _with_id(of: _Key) -> _Key:
     return lambda row, key: (texts := of(row, key)) and (row.id, texts)
 
 
-#: The keys of the old row and of the new one, for each round. The same id has first claim.
-_SAME: tuple[tuple[_Key, _Key], ...] = ((_with_id(_content), _with_id(_content)), (_content, _content))
 # A set may have been made from this log without its earlier turns, or a sheet from a set that has them.
 # Many conversations end alike, so only the id can say which of them a bare row is about.
-_SAME_BUT_FOR_A_TRACE = (
+_SAME_BUT_FOR_A_TRACE: tuple[tuple[_Key, _Key], ...] = (
     (_with_id(_traced), _with_id(_bare)),
     (_with_id(_bare), _with_id(_traced)),
     (_bare, _traced),

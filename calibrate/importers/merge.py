@@ -1,6 +1,5 @@
 """Bringing rows into a golden set that may hold them already: no duplicates, and no label lost."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,24 +7,16 @@ from typing import Any
 
 from calibrate.goldens import voting
 from calibrate.goldens.aliases import named_keys, stand_ins
-from calibrate.goldens.bookkeeping import (
-    BOOKKEEPING,
-    CRITERIA_VOTES,
-    DECIDED_BY,
-    DISPUTED,
-    SENT_LABEL,
-    SENT_VIEW,
-)
+from calibrate.goldens.bookkeeping import CRITERIA_VOTES, DISPUTED, OTHER_VALUES
+from calibrate.goldens.credentials import row_without_credentials
 from calibrate.goldens.draft import Draft
-from calibrate.goldens.fields import is_empty
 from calibrate.goldens.ids import Ids
 from calibrate.goldens.row import LABELS, Row
 from calibrate.goldens.store import GoldenFile
+from calibrate.importers import own_fields
 from calibrate.importers.matching import other_readings, places_in
 from calibrate.importers.opinions import as_new, label_changes
 from calibrate.importers.read import as_rows
-
-_NOT_COPIED = (SENT_LABEL, SENT_VIEW, DISPUTED, CRITERIA_VOTES, DECIDED_BY)
 
 
 @dataclass
@@ -44,6 +35,10 @@ class Merged:
     completed: list[str] = field(default_factory=list)
     #: Ids of labelled rows that seem to be another reading of a conversation that was added.
     left_behind: list[str] = field(default_factory=list)
+    #: The names of the credentials that were left out.
+    dropped: list[str] = field(default_factory=list)
+    #: The own fields for which a row kept its value, and the source's beside it.
+    set_aside: list[str] = field(default_factory=list)
 
 
 def merge(
@@ -55,17 +50,20 @@ def merge(
     keep_repeats: bool = False,
     criteria_only: bool = False,
 ) -> Merged:
-    """Match ``rows`` with the draft's by their texts, and add the rest.
+    """Match ``rows`` with the draft's by their texts, and add the rest, less their credentials.
 
     A label that contradicts the set's is kept as a vote by ``origin``. With ``voter``, every new label is
-    that person's vote. With ``keep_repeats``, a source that holds the same texts twice gives two rows.
+    that person's vote. With ``keep_repeats``, a source that holds the same texts twice gives two rows,
+    and so do rows that differ in an own field.
     With ``criteria_only``, the rows' labels merely follow from their criteria.
     """
     result = Merged()
-    rows = without_stand_ins(rows)
+    cleaned = [row_without_credentials(row) for row in rows]
+    result.dropped = list(dict.fromkeys(name for _, names in cleaned for name in names))
+    rows = without_stand_ins([row for row, _ in cleaned])
     known_ids = {row.id for row in draft.rows}
     ids = Ids(known_ids)
-    places = places_in(draft.rows, rows, keep_repeats=keep_repeats)
+    places = places_in(draft.rows, rows, keep_repeats=keep_repeats, are_votes=bool(voter))
     if new := [row for row, at in zip(rows, places, strict=True) if at >= len(draft.rows) and row.trace]:
         unmatched = [draft.rows[at] for at in sorted(set(range(len(draft.rows))).difference(places))]
         result.left_behind = [row.id for row in other_readings(unmatched, new)]
@@ -80,6 +78,9 @@ def merge(
         if row.trace and not old.trace:
             result.completed.append(old.id)
         changes = label_changes(old, row, origin, voter, criteria_only) | _other_changes(old, row)
+        if keep_repeats and (others := own_fields.other_values(old, row)):
+            changes[OTHER_VALUES] = {**old.extra.get(OTHER_VALUES, {}), **others}
+            result.set_aside += [name for name in others if name not in result.set_aside]
         if changes.get(DISPUTED):
             result.disputed.append(old.id)
         elif changes.get(CRITERIA_VOTES) and _loses_a_criterion(old, changes):
@@ -108,15 +109,7 @@ def without_stand_ins(rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def _other_changes(old: Row, new: Row) -> dict[str, Any]:
-    known = named_keys(old.to_dict())
-    changes = {
-        key: value
-        for key, value in new.extra.items()
-        if key not in _NOT_COPIED
-        and (key not in old.extra or _is_new_score(key, old.extra[key], value))
-        and not (key == LABELS and old.labels)
-        and not stand_ins(named_keys({key: value}) | known)
-    }
+    changes = own_fields.changes_from(old, new)
     if not old.trace:
         changes |= new.trace
     if new.note and new.note not in (old.note or ""):
@@ -128,17 +121,11 @@ def _other_changes(old: Row, new: Row) -> dict[str, Any]:
     return changes
 
 
-def _is_new_score(key: str, old: Any, new: Any) -> bool:
-    """A column of numbers is a score, and the newer one counts."""
-    is_number = isinstance(new, (int, float)) and not math.isnan(new)
-    return is_number and key not in BOOKKEEPING and (is_empty(old) or isinstance(old, (int, float)))
-
-
 def append_rows(path: str | Path, rows: Iterable[Row | Mapping[str, Any]]) -> int:
     """Add the rows that the golden set does not have yet, creating it if need be, and return how many.
 
     Any number of processes may call this at once.
     """
-    incoming = list(as_rows(rows, every_row=False))
+    incoming = [row for row in as_rows(rows, every_row=False) if not row.no_output]
     with GoldenFile(path, create=True).edit() as draft:
         return merge(draft, incoming).added

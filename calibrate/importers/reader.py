@@ -130,7 +130,7 @@ def _with_columns(source: RecordSource, names: set[str]) -> RecordSource:
 
 
 def _is_blank(record: Record) -> bool:
-    return len(record) == 1 and not any(str(cell).strip() for cell in record.values())
+    return not any(str(cell).strip() for cell in record.values())
 
 
 def _drained(records: list[tuple[int | str, Record]]) -> Records:

@@ -66,11 +66,11 @@ def require_an_output(record: Record, output: Any, column: Column | None) -> Non
 
 def envelope_sign(output: Any) -> str | None:
     """What shows that a value is an API's response, and no JSON that a model wrote."""
+    # A model may well be asked to write a message, an error or a count as JSON, so a text needs more.
+    is_text = isinstance(output, str)
     value = structured(output)
     if not isinstance(value, dict | list):
         return None
-    # A model may well be asked to write a message, an error or a count as JSON, so a text needs more.
-    is_text = isinstance(output, str)
     for item in _objects(value):
         if key := _key_of_an_api(item, least_counts=2 if is_text else 1):
             return f'it has "{excerpt(key, 40)}"'

@@ -8,15 +8,20 @@ from pathlib import Path
 from calibrate.errors import InputError
 from calibrate.files import write_atomic
 from calibrate.goldens.row import Row, criteria_of
-from calibrate.importers.tools.own_sheet import COLUMNS, CRITERION, MARKER, encode, to_cells
+from calibrate.importers.tools.own_sheet import COLUMNS, CRITERION, MARKER, encode, sealed, to_cells
 
+#: The colour of the cells to fill in.
+TO_FILL = "FFF6D6"
 _LONGEST_CELL = 32_767
 _ALWAYS = ("id", "output", "label", "note", MARKER)
 _WIDTHS = {"id": 14, "note": 30, "tags": 14, "labelled_by": 13, MARKER: 18}
 
 
-def write_sheet(rows: Sequence[Row], path: Path, *, blind: bool = False) -> None:
-    """Write ``.csv``, ``.tsv`` or ``.xlsx``. With ``blind``, the labels and notes so far are left out."""
+def write_sheet(rows: Sequence[Row], path: Path, *, blind: bool = False, source: Path | None = None) -> None:
+    """Write ``.csv``, ``.tsv`` or ``.xlsx``. With ``blind``, the labels and notes so far are left out.
+
+    The sheet is as private as ``source``.
+    """
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".tsv", ".xlsx"):
         raise InputError(f"{path} is not the name of a sheet.\nEnd it in .xlsx, .csv or .tsv.")
@@ -25,15 +30,15 @@ def write_sheet(rows: Sequence[Row], path: Path, *, blind: bool = False) -> None
     after_label = columns.index("label") + 1
     columns[after_label:after_label] = [CRITERION + name for name in criteria_of(rows)]
     table = [[encode(name, guard=False) for name in columns]]
-    table += [[row.get(name, "") for name in columns] for row in cells]
+    table += [list(sealed({name: row.get(name, "") for name in columns}).values()) for row in cells]
     if suffix == ".xlsx":
-        write_atomic(path, _workbook(table))
+        write_atomic(path, _workbook(table), like=[source])
     else:
         text = StringIO()
         # Every cell is quoted, so that no spreadsheet splits one at a semicolon and finds a formula there.
         csv.writer(text, delimiter="," if suffix == ".csv" else "\t", quoting=csv.QUOTE_ALL).writerows(table)
         # Without the byte-order mark, Excel would not read it as UTF-8.
-        write_atomic(path, text.getvalue().encode("utf-8-sig"))
+        write_atomic(path, text.getvalue().encode("utf-8-sig"), like=[source])
 
 
 def _workbook(table: list[list[str]]) -> bytes:
@@ -47,7 +52,7 @@ def _workbook(table: list[list[str]]) -> bytes:
     sheet.title = "Golden set"
     columns = table[0]
     to_label = [at for at, name in enumerate(columns, 1) if name == "label" or name.startswith(CRITERION)]
-    wrapped, to_fill = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", fgColor="FFF6D6")
+    wrapped, to_fill = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", fgColor=TO_FILL)
     for number, values in enumerate(table, 1):
         for at, (name, value) in enumerate(zip(columns, values, strict=True), 1):
             if len(value.encode("utf-16-le")) > 2 * _LONGEST_CELL:

@@ -73,7 +73,7 @@ def input_rows(tolerances: Tolerances, path: str | Path | None) -> list[Row]:
     if path is None or Path(path).resolve() == tolerances.goldens:
         return golden_rows(tolerances)
     if Path(path).suffix.lower() == ".txt":
-        from calibrate.importers.collect import read_inputs
+        from calibrate.importers.inputs import read_inputs
 
         return read_inputs(Path(path), {}, None)[0]
     return with_unique_ids(list(open_reader(path, need_output=False)))

@@ -150,7 +150,7 @@ def test_a_dataframe_is_read_like_a_sheet():
             "turns": pd.array([2, pd.NA, 4], dtype="Int64"),
         }
     )
-    assert [(r.input, r.output, r.context, r.label, r.extra) for r in as_rows(frame)] == [
+    assert [(r.input, r.output, r.context, r.label, r.extra) for r in as_rows(frame, every_row=False)] == [
         ("q", "a", ("x", "y"), "pass", {"turns": 2}),
         ("r", "", None, "fail", {}),
         ("s", "c", ("z",), None, {"turns": 4}),

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from calibrate.importers.read import read_goldens
+from calibrate.scorers.metric import Metric
 
 MODULE = """
 import asyncio, os, pathlib, threading
@@ -33,6 +34,19 @@ def nothing(question):
 
 def needy(question, key):
     return key
+
+def retrieving(question):
+    return {"output": "New.", "context": ["Found."], "latency": 3, "label": "pass"}
+
+def api(question):
+    return {"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": question}}]}
+
+def odd_api(question):
+    return {"data": {"txt": question, "stop_reason": "end_turn"}}
+
+def chatty(question, history):
+    history.append({"role": "user", "content": question})
+    return str(len(history))
 """
 
 
@@ -86,3 +100,47 @@ def test_a_function_may_run_its_own_event_loop(collect, tmp_path):
 def test_jobs_run_at_once(collect, tmp_path):
     collect("in_company", "--jobs", "3")
     assert outputs(tmp_path) == {"a": 1, "b": 1, "c": 1}
+
+
+OLD = {"input": "q", "output": "Old.", "label": "pass", "scores": {"f1": 1}, "tool_calls": [{"name": "f"}]}
+OWN = {"grade_score": 0.9, "refunds": ["R1"], "language": "fr", "region": "EU", "expected_tool": "f"}
+
+
+def test_a_new_output_inherits_nothing_that_may_be_an_old_ones(collect, jsonl, tmp_path):
+    jsonl([OLD | OWN])
+    result = collect("later", "--keep", "region", inputs="rows.jsonl")
+    (row,) = read_goldens(tmp_path / "set.jsonl")
+    assert "grade_score, refunds." in result.stderr
+    assert (row.label, row.scores, row.trace) == (None, {}, {})
+    assert OWN.keys() & row.extra.keys() == {"language", "region", "expected_tool"}
+    for scorer in ("column:grade_score", lambda row: not row.extra.get("refunds")):
+        assert Metric.build(scorer).score([row])[0].value is None
+    assert "region" in collect("later", "--keep", "regoin", inputs="rows.jsonl", status=2).stderr
+
+
+def test_with_no_old_outputs_every_column_is_about_the_input(collect, tmp_path):
+    (tmp_path / "in.csv").write_text("question,answer,language,budget\nq,r,fr,5\nq,r,de,5\n")
+    collect("later", inputs="in.csv")
+    rows = read_goldens(tmp_path / "set.jsonl")
+    assert [(row.output, row.extra["budget"]) for row in rows] == [("q None fr", 5), ("q None de", 5)]
+
+
+def test_a_function_may_return_a_rows_fields_but_no_label(collect, jsonl, tmp_path):
+    jsonl([OLD | {"latency": 1, "context": "Stale."}])
+    collect("retrieving", inputs="rows.jsonl")
+    assert "Collected 0" in collect("retrieving", inputs="rows.jsonl").stdout
+    (row,) = read_goldens(tmp_path / "set.jsonl")
+    assert (row.output, row.context, row.extra["latency"], row.label) == ("New.", ("Found.",), 3, None)
+
+
+def test_an_envelope_is_never_saved_as_the_output(collect, tmp_path):
+    collect("api")
+    assert "envelope" in collect("odd_api", status=2).stderr
+    assert outputs(tmp_path) == {"a": 1, "b": 1, "c": 1}
+
+
+def test_each_call_gets_its_own_history(collect, jsonl, tmp_path):
+    jsonl([{"input": "q", "history": (turns := [{"role": "system", "content": "Be brief."}])}])
+    collect("chatty", "--samples", "2", inputs="rows.jsonl")
+    rows = read_goldens(tmp_path / "set.jsonl")
+    assert [(row.output, row.extra["history"]) for row in rows] == [("2", turns)] * 2

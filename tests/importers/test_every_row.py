@@ -26,6 +26,7 @@ def call(question, reply=None):
     ("name", "text", "outputs"),
     [
         ("a.csv", 'output\nYes.\n""\n\n""\nNo.\n', ["Yes.", "", "", "No."]),
+        ("a.csv", 'output,\nYes.,\n"",\n', ["Yes.", ""]),
         ("a.csv", "input,output\naverage,3\nTotal,9\n,\n", ["3", "9"]),
         ("a.csv", "id,input,output\n1,Why?,So.\n2,,\n", ["So.", ""]),
         ("a.json", '[{"answer": "Yes."}, {"answer": ""}]', ["Yes.", ""]),

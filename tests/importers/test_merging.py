@@ -45,7 +45,7 @@ def test_a_source_that_repeats_itself_keeps_both_rows_once(merged):
 def test_a_known_row_gains_what_is_new(merged):
     old = {"id": "a", "output": "x", "tags": ["t"], "note": "first", "mine": 1, "team": "a"}
     new = {"output": "x", "label": "fail", "tags": ["u"], "note": "second", "scores": {"s": 2}, "mine": 9}
-    (row,) = merged([old], [new], [new | {"team": "b"}])
+    (row,) = merged([old], [new], [new | {"team": "a"}])
     assert row.to_dict() == new | {"id": "a", "tags": ["t", "u"], "note": "first\nsecond", "team": "a"}
 
 

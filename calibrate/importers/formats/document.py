@@ -8,6 +8,7 @@ from typing import Any
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError
 from calibrate.goldens import aliases
+from calibrate.goldens.credentials import safe_excerpt
 from calibrate.importers.formats.source import Records, RecordSource
 
 _HOLDERS = (
@@ -35,7 +36,7 @@ def from_list(name: str, items: Sequence[Any], notes: Sequence[str] = ()) -> Rec
                 ):
                     yield number, item
             elif item is not None:
-                shown = f'"{excerpt(item, 40)}"' if isinstance(item, str) else "this"
+                shown = f'"{safe_excerpt(item, 40)}"' if isinstance(item, str) else "this"
                 raise InputError(
                     f"{shown} is not an object with named fields.\n"
                     'Write each row as one, such as {"output": "…", "label": "pass"}.',

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from calibrate.display import count, excerpt
+from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.goldens import aliases
+from calibrate.goldens.credentials import safe_excerpt, without_credentials
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import USUAL_WORDS, YES_OR_NO, word
 
@@ -60,16 +61,20 @@ def records(name: str, rows: Iterable[list[str]], header_at: int) -> Iterator[tu
     """The rows under the header, numbered as a spreadsheet numbers them. A lone empty cell is a row."""
     header: list[str] = []
     columns: list[str] = []
+    is_one_column = False
     for number, cells in enumerate(rows, 1):
         if number <= header_at + 1:
             header, columns = cells, column_names(cells)
+            is_one_column = sum(bool(cell.strip()) for cell in header) == 1
             continue
-        if cells == header or not (any(map(str.strip, cells)) or len(cells) == len(columns) == 1):
+        if cells == header or not (any(map(str.strip, cells)) or (cells and is_one_column)):
             continue
         if len(cells) > len(columns) and (surplus := "".join(cells[len(columns) :]).strip()):
+            # The cells have shifted, so the last may be a credential's.
+            _, credentials = without_credentials(dict.fromkeys(columns, surplus))
+            left_over = "" if credentials else f', and "{safe_excerpt(surplus, 40)}" is left over'
             raise InputError(
-                f"there are {len(cells)} cells under {len(columns)} column names, "
-                f'and "{excerpt(surplus, 40)}" is left over.\n'
+                f"there are {len(cells)} cells under {len(columns)} column names{left_over}.\n"
                 "Put double quotes around a text that holds the separator, or give the column a name.",
                 file=name,
                 place=f"row {number}",

@@ -196,7 +196,9 @@ def _is_failure(response: Any) -> bool:
     if isinstance(response, list):
         return all(table(item).get("type") == "reasoning" for item in response)
     body = table(response)
-    is_cut_off = body.get("type") in ("errored", "canceled", "expired") or body.get("error")
+    is_cut_off = (
+        body.get("type") in ("errored", "canceled", "expired") or body.get("error") or body == {"error": {}}
+    )
     is_envelope = body.keys() & {"status_code", "promptFeedback", "usage", "usageMetadata"} or any(
         body.get(key) == [] or tables(body.get(key)) for key in ("choices", "candidates")
     )

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from calibrate.errors import InputError
+from calibrate.files import checksum
 from calibrate.goldens.aliases import plain
 from calibrate.goldens.bookkeeping import SENT_LABEL, SENT_VIEW
 from calibrate.goldens.labels import USUAL_WORDS
@@ -60,6 +61,36 @@ def to_cells(row: Row, *, guard: bool, blind: bool = False) -> dict[str, str]:
     return {name: encode(text, guard) for name, text in texts.items()} | {
         MARKER: " ".join(filter(None, facts))
     }
+
+
+def sealed(cells: dict[str, str]) -> dict[str, str]:
+    """A row's cells under all the sheet's columns, with hashes of both in the marker."""
+    return cells | {MARKER: f"{cells[MARKER]} {_columns_fact(cells)} {_cells_fact(cells)}"}
+
+
+def is_as_written(cells: dict[str, str]) -> bool:
+    """Whether nobody has typed in a row."""
+    return _cells_fact(cells) in cells.get(MARKER, "").split()
+
+
+def has_its_columns(cells: dict[str, str]) -> bool:
+    return _columns_fact(cells) in cells.get(MARKER, "").split()
+
+
+def _cells_fact(cells: dict[str, str]) -> str:
+    guarded = "guarded" in cells.get(MARKER, "").split()
+    filled = {
+        _heading(name): _decode(cell, guarded) for name, cell in cells.items() if cell and name != MARKER
+    }
+    return f"cells:{checksum(json.dumps(filled, sort_keys=True))}"
+
+
+def _columns_fact(cells: dict[str, str]) -> str:
+    return f"columns:{checksum(json.dumps(sorted(map(_heading, cells))))}"
+
+
+def _heading(name: str) -> str:
+    return " ".join(_unescaped(name).split())
 
 
 def from_cells(cells: dict[str, Any]) -> dict[str, Any]:
