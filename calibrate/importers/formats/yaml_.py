@@ -94,7 +94,7 @@ class _Bounded(yaml.composer.Composer):
         event = self.peek_event()
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._sizes:
-                raise _error(event.start_mark, f"*{event.anchor} names no earlier value.\nPut it in quotes.")
+                raise _error(event.start_mark, "the text after * names no earlier value.\nPut it in quotes.")
             self._size += self._sizes[event.anchor]
             check_document("the file, with its aliases written out,", self._size)
             return super().compose_node(parent, index)
