@@ -3,19 +3,21 @@
 import atexit
 import gc
 import logging
+import os
 import sys
+import traceback
 import warnings
-from functools import partial
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from calibrate import __version__
-from calibrate.cli.console import StderrHandler
-from calibrate.cli.exits import exit_status
+from calibrate.cli.console import INTERRUPTED, StderrHandler, cause_of, explanation, note
 from calibrate.cli.export import bridge
 from calibrate.cli.reports import ReportingCommand
+from calibrate.errors import CalibrateError
 
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
 COMMANDS = (
@@ -25,6 +27,7 @@ COMMANDS = (
 #: The commands that take --junit, --markdown or --html.
 REPORTING = ("check", "compare")
 
+_ERROR, _CLOSED_PIPE = 2, 141
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 # Plain help: importing Typer's rich one would double the time that --help takes.
@@ -76,4 +79,52 @@ def main() -> None:
         warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
         # Each command says in its own words when a rule is unproven.
         warnings.filterwarnings("ignore", ".* is unproven: ")
-        sys.exit(exit_status(partial(app, prog_name="calibrate")))
+        sys.exit(_exit_status())
+
+
+def _exit_status() -> int:
+    """Run the command, and say what stopped it. Status 1 means that outputs failed, so no error gives it."""
+    try:
+        try:
+            status = _run()
+        except BrokenPipeError:
+            raise
+        except (Exception, SystemExit) as error:
+            status = error.exit_code if isinstance(error, CalibrateError) else _ERROR
+            if not isinstance(error, CalibrateError | OSError | MemoryError | SystemExit):
+                traceback.print_exc()
+            note(f"Error: {explanation(error)}", style="red")
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (OSError, MemoryError, SystemExit) as error:
+        _discard_unwritten_output()
+        return _CLOSED_PIPE if isinstance(cause_of(error), BrokenPipeError) else _ERROR
+    return status
+
+
+def _run() -> int:
+    status = 0
+    try:
+        app(prog_name="calibrate")
+    except SystemExit as stop:
+        cause = cause_of(stop)
+        if isinstance(cause, typer.Exit):
+            status = cause.exit_code
+        elif isinstance(cause, typer.Abort) and isinstance(cause.__cause__, EOFError):
+            raise cause.__cause__ from None
+        elif isinstance(cause, typer.Abort):
+            status = INTERRUPTED
+        elif hasattr(cause, "format_message"):
+            status = _ERROR
+        else:
+            raise cause from None
+    sys.stdout.flush()
+    return status
+
+
+def _discard_unwritten_output() -> None:
+    """Python flushes both streams as it exits, and would fail on them again."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

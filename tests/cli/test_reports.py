@@ -1,4 +1,5 @@
 import os
+import signal
 import stat
 import subprocess
 import sys
@@ -194,6 +195,19 @@ def test_no_crash_reads_as_a_verdict(report, monkeypatch, tmp_path, error, statu
     monkeypatch.setattr(Run, "add", crash)
     assert run_here(["check", "short.toml", "rows.jsonl", *BOTH], tmp_path).returncode == status
     assert_both_say(tmp_path, words)
+
+
+@posix
+def test_a_time_limit_replaces_the_last_report(report, jsonl, tmp_path):
+    report("check", *BOTH)
+    jsonl([{"output": "Yes."}] * 5000, "long.jsonl")
+    command = [sys.executable, "-m", "calibrate", "check", "short.toml", "long.jsonl", "--json", *BOTH]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        process.wait()
+    assert process.returncode == -signal.SIGTERM
+    assert_both_say(tmp_path, "interrupted")
 
 
 @posix
