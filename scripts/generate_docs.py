@@ -25,7 +25,7 @@ Results go to stdout; progress, warnings and errors to stderr.
 | 0 | done |
 | 1 | outputs failed |
 | 2 | bad input or usage, a file with no rows included; out of memory, or any other error |
-| 3 | a row could not be scored, or a scorer has changed; in `check` it outranks 1 |
+| 3 | undecided: a row could not be scored, no check applied, or a scorer has changed |
 | 130, 141 | stopped by Ctrl-C, or by a closed pipe |"""
 
 METRICS_INTRODUCTION = """\

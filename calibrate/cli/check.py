@@ -59,6 +59,17 @@ def command(
         float | None,
         _option("--min-pass-rate", "R", "The share of rows that must pass, 0 to 1. By default, all."),
     ] = None,
+    min_input_pass_rate: Annotated[
+        float | None,
+        _option(
+            "--min-input-pass-rate",
+            "R",
+            "The share of each input's samples that must pass. By default, one of any three or more.",
+        ),
+    ] = None,
+    strict_checks: Annotated[
+        bool, typer.Option("--strict-checks", help="Let no pass rate forgive a required fixed check.")
+    ] = False,
     junit: Junit = None,
     markdown: Markdown = None,
     no_text: NoText = False,
@@ -70,7 +81,8 @@ def command(
 ) -> None:
     """Check outputs against tolerances.
 
-    Exit status: 0 passed, 1 outputs failed, 2 bad input, 3 a row has no score or a scorer has changed.
+    Exit status: 0 passed, 1 outputs failed, 2 bad input, 3 undecided: a row has no score, no check
+    applied, or a scorer has changed.
     """
     from calibrate.goldens import Row
     from calibrate.project import tolerances_path
@@ -79,20 +91,26 @@ def command(
     from calibrate.runs.run import Outcome, Run
     from calibrate.stats.gate import checked_rate
     from calibrate.tolerances import load_tolerances
+    from calibrate.tolerances.rate_gate import RateGate
     from calibrate.tolerances.tolerances import rule_metrics
 
     fields = {"reference": reference, "context": context, "input": input, "tags": tag}
     _require_one_source(rows, output, fields)
-    if min_pass_rate is not None:
-        checked_rate(min_pass_rate, "--min-pass-rate")
+    for flag, rate in (("--min-pass-rate", min_pass_rate), ("--min-input-pass-rate", min_input_pass_rate)):
+        if rate is not None:
+            checked_rate(rate, flag)
+    if min_input_pass_rate is not None and min_pass_rate is None:
+        raise InputError(
+            "--min-input-pass-rate goes with --min-pass-rate. Without that, every row must pass."
+        )
     reports: Reports = ctx.obj
     reports.prepare(rows)
     tolerances = load_tolerances(tolerances_path(path))
     tolerances.require_fresh()
-    run = Run(tolerances, min_pass_rate)
+    run = Run(tolerances, RateGate(min_pass_rate, min_input_pass_rate, strict_checks))
     if rows:
         reading = reading_for(tolerances, rows, reading)
-        stream = stream_rows(rows, reading, text=not no_text)
+        stream = stream_rows(rows, reading, text=not no_text, checks=tolerances.checks)
         announce_calls(rows, reading, rule_metrics(tolerances), tolerances.checks, text=not no_text)
         batches: Iterable[list[Outcome]] = run.judge(stream, text=not no_text, jobs=jobs, dask=dask)
     else:
@@ -151,7 +169,7 @@ def _show_grids(run: "Run", verdicts: list["Verdict"], *, text: bool) -> None:
             say(line, _STYLES[passed])
         say()
     words = {True: "PASSED", False: "FAILED", None: "UNDECIDED: the output could not be scored."}
-    if len(verdicts) > 1:
+    if len(verdicts) > 1 or run.problem == "unchecked" or run.gate.rate < 1:
         say(headline(run), STATUS_STYLES[run.status])
     else:
         say(words[verdicts[0].passed], f"bold {_STYLES[verdicts[0].passed]}")

@@ -33,11 +33,11 @@ def command(
     """Print each row's scores, with no threshold applied."""
     from calibrate.fitting.panel import choose_metrics
     from calibrate.fitting.suite import load_suite
-    from calibrate.runs.scores import Scored, ScoreTable, Unscored, score_batch
+    from calibrate.runs.scores import Scored, ScoreTable, Unscored, leak_checks, score_batch
     from calibrate.runs.workers import batched, map_batches
 
     settings = load_suite(config)
-    batches = batched(stream_rows(rows, reading))
+    batches = batched(stream_rows(rows, reading, checks=settings.checks))
     first = list(chain.from_iterable(islice(batches, _SAMPLED_BATCHES)))
     metrics = choose_metrics(first, metric, settings.metrics, settings.thorough)
     table, unscored = ScoreTable([m.name for m in metrics], first), Unscored()
@@ -47,8 +47,9 @@ def command(
         return [row.to_json() for row in batch] if as_json else table.lines(batch)
 
     announce_calls(rows, reading, metrics)
+    checks = leak_checks(metrics, settings.checks)
     every = chain(first, chain.from_iterable(batches))
-    print_batches(map_batches(partial(score_batch, metrics), every, jobs=jobs, dask=dask), take)
+    print_batches(map_batches(partial(score_batch, metrics, checks), every, jobs=jobs, dask=dask), take)
     if warnings := unscored.warnings():
         note("\n".join(f"Warning: {warning}" for warning in warnings), style="yellow")
         raise typer.Exit(3)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from calibrate.cli.console import note
+from calibrate.cli.console import INTERRUPTED, note
 from calibrate.display import Progress, count
 from calibrate.errors import InputError
 
@@ -46,30 +46,38 @@ def reading_for(tolerances: "Tolerances", rows: Path, given: dict[str, Any]) -> 
     return {key: stored.get(key, value) for key, value in given.items()}
 
 
-def stream_rows(path: Path, reading: dict[str, Any], *, text: bool = True) -> Iterator["Row"]:
-    """The rows of a file, which must have at least one. Without ``text``, no message quotes the file."""
-    from calibrate.importers.read import iter_rows
+def stream_rows(
+    path: Path, reading: dict[str, Any], *, text: bool = True, checks: Sequence["Check"] = ()
+) -> Iterator["Row"]:
+    """Every row of a file, which must have at least one.
 
-    rows = iter_rows(path, **reading) if text else _quiet_rows(path, reading, text=False)
+    No error shows what the leak checks among ``checks`` catch. Without ``text``, no message quotes the file.
+    """
+    rows = _rows(path, reading, checks, text=text, notes=text)
     first = next(rows, None)
     if first is None:
         raise InputError(f"{path} has no rows. Check the path, and the step that should have written it.")
     return chain([first], rows)
 
 
-def _quiet_rows(path: Path, reading: dict[str, Any], text: bool) -> Iterator["Row"]:
-    """The rows, without the reader's notes on them."""
-    from calibrate.importers.read import open_reader
+def _rows(
+    path: Path, reading: dict[str, Any], checks: Sequence["Check"], *, text: bool, notes: bool
+) -> Iterator["Row"]:
+    from calibrate.importers.read import iter_rows, open_reader
 
     try:
-        yield from open_reader(path, **reading)
+        yield from (iter_rows if notes else open_reader)(path, every_row=True, **reading)
     except InputError as error:
-        if text or not path.exists():
+        if not path.exists():
             raise
-        raise InputError(
-            f"{error.where or path} could not be read.\n"
-            "The cause may quote the file, so run this without --no-text to see it."
-        ) from None
+        if not text:
+            raise InputError(
+                f"{error.where or path} could not be read.\n"
+                "The cause may quote the file, so run this without --no-text to see it."
+            ) from None
+        from calibrate.tolerances.masking import masked
+
+        raise InputError(masked(error.cause, checks), file=error.file, place=error.place) from None
 
 
 def announce_calls(
@@ -89,7 +97,7 @@ def announce_calls(
         note(f"Judge: {path} can be read only once, so calls are not counted ahead. Expect one a row.", "dim")
         return
     rows = calls = 0
-    for row in _quiet_rows(path, reading, text):
+    for row in _rows(path, reading, checks, text=text, notes=False):
         rows += 1
         calls += always + sum(check.applies_to(row) for check in scoped)
     note(
@@ -109,7 +117,7 @@ def print_batches(batches: Iterable[list[T]], lines: Callable[[list[T]], Iterabl
             progress.advance(len(results))
     except KeyboardInterrupt:
         note(f"Interrupted after {count(done, 'row')}.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def _write(text: str) -> None:

@@ -15,6 +15,7 @@ from calibrate.observers import LISTENERS, OBSERVERS, UPDATE
 
 if TYPE_CHECKING:
     from calibrate.pytest_plugin.judged import Judged
+    from calibrate.pytest_plugin.leaks import Leaks
     from calibrate.pytest_plugin.summary import SessionSummary
     from calibrate.tolerances import Tolerances, Verdict
 
@@ -36,8 +37,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "calibrate(path, metrics, min_pass_rate, strict_checks): choose the tolerances of these tests, "
-        "or let a share of their cases fail.",
+        "calibrate(path, metrics, min_pass_rate, min_input_pass_rate, strict_checks): "
+        "choose the tolerances of these tests, or let a share of their cases fail.",
     )
     plugin = Plugin(config)
     config.pluginmanager.register(plugin, "calibrate-session")
@@ -57,6 +58,8 @@ class Plugin:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._judged: Judged | None = None
+        #: What the running test's leak checks caught. It outlasts `_judged`, to mask the teardown's report.
+        self._leaks: Leaks | None = None
         #: How many reports the running test has had: with subtests, one for each.
         self._reports = 0
         self._summary: SessionSummary | None = None
@@ -84,13 +87,20 @@ class Plugin:
 
         self._judged = self._judged or Judged(self._config.rootpath, keep_rows=self._recording)
         self._judged.add(tolerances, verdicts)
+        if any(check.is_leak for check in tolerances.checks):
+            from calibrate.pytest_plugin.leaks import Leaks
+
+            self._leaks = self._leaks or Leaks()
+            self._leaks.add(tolerances, verdicts)
 
     def listen(self, line: str) -> None:
         if self._judged:
             self._judged.lines.append(line)
 
-    def pytest_runtest_logstart(self) -> None:
-        self._judged, self._reports = None, 0
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._judged, self._leaks, self._reports = None, None, 0
+        if self._summary:
+            self._summary.start_attempt(nodeid)
 
     # These wrappers have the old form, which pytest 7 loads too.
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -99,23 +109,39 @@ class Plugin:
     ) -> Generator[None, Any, None]:
         report = (yield).get_result()
         error = call.excinfo.value if call.excinfo else None
+        if call.when == "setup":  # a test that is run again still has its last attempt's properties
+            item.user_properties[:] = report.user_properties = _not_ours(item.user_properties)
         # What a fixture judged counts with the test's own call.
         if call.when == "setup" and report.passed:
             return
         judged, self._judged = self._judged, None
         if judged or isinstance(error, ScorerError):
-            from calibrate.pytest_plugin.judged import annotate
+            from calibrate.pytest_plugin.annotation import annotate
 
             self._reports += 1
-            annotate(report, item, error, judged, self._reports)
+            annotate(report, item, error, judged, self._leaks, self._reports)
+        elif self._leaks:
+            self._leaks.mask_report(report, error)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: Any) -> tuple[str, str, str] | None:
-        return ("error", "E", "ERROR") if getattr(report, "calibrate_problem", None) else None
+        return (
+            ("error", "E", "ERROR") if getattr(report, "calibrate_problem", None) and report.failed else None
+        )
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "calibrate") and not self._worker:
-            self._started().add(report)
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_logreport(self, report: Any) -> Generator[None, Any, None]:
+        """pytest writes a failure into JUnit XML during this hook, and prints it at the end of the run."""
+        if self._worker or not (self._summary or hasattr(report, "calibrate")):
+            yield
+            return
+        summary, longrepr = self._started(), report.longrepr
+        summary.add(report)
+        if summary.will_run_again(report.nodeid):
+            report.user_properties = _not_ours(report.user_properties)
+        report.longrepr = getattr(report, "calibrate_junit", longrepr)
+        yield
+        report.longrepr = longrepr
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -123,8 +149,9 @@ class Plugin:
         if self._summary and not outcome.excinfo:
             self._summary.gates.report(session)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._summary and self._summary.recorder and not self._summary.recorder.save():
+        if self._summary and not self._summary.finish():
             session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -138,3 +165,7 @@ class Plugin:
 
         self._summary = self._summary or SessionSummary(self._config)
         return self._summary
+
+
+def _not_ours(properties: Sequence[Any]) -> list[Any]:
+    return [pair for pair in properties if not str(pair[0]).startswith("calibrate.")]

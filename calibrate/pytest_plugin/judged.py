@@ -1,20 +1,14 @@
-"""The verdicts of one test, and what its report is told of them."""
+"""The verdicts of one test."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pytest
-
-from calibrate.display import printable
-from calibrate.errors import InputError, ScorerError, StaleError
 from calibrate.goldens.bookkeeping import LABEL_FIELDS
-from calibrate.pytest_plugin.options import marked
 from calibrate.tolerances import Finding, Rule, Tolerances, Verdict
-from calibrate.tolerances.assertions import RegressionError, broke_a_check, not_judged
+from calibrate.tolerances.rate_gate import broke_a_check, is_checked, leaked
 
 _KEPT = 100
 _NEAR = 0.05
@@ -32,28 +26,38 @@ class Judged:
         self.first: list[Verdict] = []
         #: What a failed assertion was about: the worst verdict of the latest batch.
         self.last: Verdict | None = None
-        self.broke_a_check = False
+        self.checked = self.leaked = self.broke_a_check = self.has_context = False
         #: What a baseline had to say.
         self.lines: list[str] = []
 
     def add(self, tolerances: Tolerances, verdicts: Sequence[Verdict]) -> None:
         counts = self._counts.setdefault(self._name(tolerances.path), Counter())
         for verdict in verdicts:
-            counts[_OUTCOMES[verdict.passed]] += 1
+            counts[_outcome(verdict)] += 1
+            self.checked |= is_checked(verdict)
+            self.leaked |= leaked(verdict)
+            self.has_context |= bool(verdict.row.context)
             self.broke_a_check |= broke_a_check(verdict)
             if near := near_miss(tolerances.rule, verdict):
                 counts["near"] += 1
                 if len(self._near) < _KEPT:
-                    self._near.append({"margin": near[0], "text": near[1].comparison(), "id": verdict.id})
+                    id = verdict.masked_row.id
+                    self._near.append({"margin": near[0], "text": near[1].comparison(), "id": id})
             if self._keep_rows:
-                row = verdict.row.to_dict()
+                row = verdict.masked_row.to_dict()
                 self._rows.append({key: value for key, value in row.items() if key not in _NOT_RECORDED})
         self.last = min(verdicts, key=lambda v: (None, False, True).index(v.passed), default=self.last)
         self.first += verdicts[: _KEPT - len(self.first)]
 
     def to_dict(self) -> dict[str, Any]:
         near = self._near if len(self.first) > 1 else [entry | {"id": None} for entry in self._near]
-        return {"counts": self._counts, "near": near, "rows": self._rows, "lines": self.lines}
+        return {
+            "counts": self._counts,
+            "near": near,
+            "rows": self._rows,
+            "lines": self.lines,
+            "leaked": self.leaked,
+        }
 
     def properties(self) -> list[tuple[str, Any]]:
         """The scores for JUnit XML. They hold none of the rows' text."""
@@ -70,6 +74,10 @@ class Judged:
             return "checks in code"
         path = Path(os.path.realpath(path))
         return (path.relative_to(self._root) if path.is_relative_to(self._root) else path).as_posix()
+
+
+def _outcome(verdict: Verdict) -> str:
+    return _OUTCOMES[verdict.passed] if is_checked(verdict) else "unchecked"
 
 
 def near_miss(rule: Rule, verdict: Verdict) -> tuple[float, Finding] | None:
@@ -100,51 +108,4 @@ def _properties(prefix: str, verdict: Verdict) -> list[tuple[str, Any]]:
     values = {finding.name: finding.value for finding in verdict.findings} | dict(verdict.scores)
     scores = [(f"{prefix}.score.{name}", value) for name, value in values.items() if value is not None]
     failed = [(f"{prefix}.failed", ", ".join(verdict.failed))] if verdict.failed else []
-    return [(f"{prefix}.verdict", _OUTCOMES[verdict.passed]), *failed, *scores]
-
-
-def annotate(
-    report: Any, item: pytest.Item, error: BaseException | None, judged: Judged | None, part: int
-) -> None:
-    """``part`` counts a test's reports, since its subtests share its id."""
-    notes = (judged.to_dict() if judged else {}) | {"part": part}
-    properties = judged.properties() if judged else []
-    last = judged.last if judged else None
-    asserted = report.failed and isinstance(error, AssertionError)
-    if isinstance(error, RegressionError):  # it is about the whole run, and has said all there is to say
-        report.longrepr, last = printable(f"AssertionError: {error}"), None
-    if asserted and last is not None and last.passed is None:
-        # The assertion may be about something else, so it stays in view.
-        error = ScorerError(f"{not_judged(last)}\n\nThe assertion that failed:\n{report.longrepr}")
-    if report.failed and isinstance(error, ScorerError):
-        report.calibrate_problem = "stale" if isinstance(error, StaleError) else "unscored"
-        report.longrepr = printable(f"{type(error).__name__}: {error}")
-        properties.append(("calibrate.error", report.calibrate_problem))
-    elif asserted and last is not None and last.passed is False and last.explain() not in str(error):
-        report.sections.append(("calibrate: the output that was rejected", last.explain()))
-    if judged and report.when == "call" and not report.skipped:
-        notes["gate"] = _gated(report, item, judged, asserted and last is not None)
-    item.user_properties.extend(properties)
-    report.user_properties.extend(properties)
-    # One ASCII string passes between xdist's processes whatever the rows hold.
-    report.calibrate = json.dumps(notes, default=str)
-
-
-def _gated(report: Any, item: pytest.Item, judged: Judged, asserted: bool) -> dict[str, Any] | None:
-    """This case's part in a pass rate. A miss that the gate may allow becomes an expected failure."""
-    try:
-        marks = marked(item)
-    except InputError as error:
-        report.outcome, report.longrepr = "failed", f"calibrate: {error}"
-        return None
-    if marks.min_pass_rate is None:
-        return None
-    passed = None if hasattr(report, "calibrate_problem") else report.passed
-    case = {"group": marks.group, "rate": marks.min_pass_rate, "passed": passed, "why": ""}
-    last = judged.last
-    if asserted and last is not None and last.passed is False:
-        case["why"] = last.explain()
-        if not (marks.strict_checks and judged.broke_a_check):
-            missed = [f.comparison() for f in last.findings if f.required and f.passed is False]
-            report.outcome, report.wasxfail = "skipped", f"counts against the pass rate: {'; '.join(missed)}"
-    return case
+    return [(f"{prefix}.verdict", _outcome(verdict)), *failed, *scores]

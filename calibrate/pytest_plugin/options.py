@@ -12,7 +12,7 @@ from calibrate.settings import checked
 from calibrate.stats.gate import checked_rate
 from calibrate.tolerances import Tolerances, load_tolerances
 
-_KEYWORDS = ("path", "metrics", "min_pass_rate", "strict_checks")
+_KEYWORDS = ("path", "metrics", "min_pass_rate", "min_input_pass_rate", "strict_checks")
 
 
 class Markers(NamedTuple):
@@ -21,6 +21,7 @@ class Markers(NamedTuple):
     path: Path | None
     metrics: tuple[str, ...]
     min_pass_rate: float | None
+    min_input_pass_rate: float | None
     strict_checks: bool
     #: The function, class or module whose cases share the pass rate.
     group: str
@@ -38,10 +39,13 @@ def marked(item: pytest.Item) -> Markers:
             group = node.nodeid
         given = {**dict(zip(["path"], mark.args, strict=False)), **mark.kwargs, **given}
     path, rate = given.get("path"), given.get("min_pass_rate")
+    if (input_rate := given.get("min_input_pass_rate")) is not None and rate is None:
+        raise InputError("the calibrate marker has min_input_pass_rate, so it needs min_pass_rate too.")
     return Markers(
         None if path is None else Path(path if isinstance(path, Path) else checked("path", path, str)),
         checked("metrics", given.get("metrics", ()), tuple[str, ...]),
         None if rate is None else checked_rate(rate),
+        None if input_rate is None else checked_rate(input_rate, "min_input_pass_rate"),
         checked("strict_checks", given.get("strict_checks", False), bool),
         group,
     )

@@ -7,6 +7,7 @@ from tempfile import TemporaryFile
 
 from calibrate.display import printable
 from calibrate.runs.run import Outcome, Run
+from calibrate.runs.summary import headline
 from calibrate.stats.gate import PassCount
 from calibrate.stats.pass_rate import Rate
 
@@ -32,6 +33,8 @@ class JunitReport:
         self._cases.seek(0)
         while chunk := self._cases.read(_CHUNK_BYTES):
             yield chunk
+        if run.problem == "unchecked":
+            yield _error_case(headline(run)).encode()
         yield _END.encode()
 
     def close(self) -> None:
@@ -40,28 +43,33 @@ class JunitReport:
 
 def error_document(message: str) -> str:
     """The report of a run that stopped before it had a result."""
+    return _opening("calibrate", PassCount(unscored=1)) + _error_case(message) + _END
+
+
+def _error_case(message: str) -> str:
     problem = f'<error message="{_text(message)}">{_text(message)}</error>'
-    case = f'<testcase classname="calibrate" name="the run">{problem}</testcase>\n'
-    return _opening("calibrate", PassCount(unscored=1)) + case + _END
+    return f'<testcase classname="calibrate" name="the run">{problem}</testcase>\n'
 
 
-def _opening(suite: str, cases: PassCount) -> str:
-    counts = f'tests="{cases.rows}" failures="{cases.failed}" errors="{cases.unscored}"'
+def _opening(suite: str, cases: PassCount, skipped: int = 0) -> str:
+    counts = f'tests="{cases.rows + skipped}" failures="{cases.failed}" errors="{cases.unscored}"'
     return (
         f'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="calibrate" {counts}>\n'
-        f'<testsuite name="{_text(suite)}" {counts} skipped="0">\n'
+        f'<testsuite name="{_text(suite)}" {counts} skipped="{skipped}">\n'
     )
 
 
 def _head(run: Run, suite: str) -> str:
+    if run.problem == "unchecked":
+        return _opening(suite, PassCount(unscored=1), run.gate.unchecked)
     rate = Rate.of(run.total.passed, run.total.rows)
     figures = {
         "pass_rate": rate.value,
         "pass_rate_low": rate.low,
         "pass_rate_high": rate.high,
-        "min_pass_rate": run.min_pass_rate,
+        "min_pass_rate": run.gate.min_pass_rate,
     }
-    return f"{_opening(suite, run.total)}{_properties(figures)}\n"
+    return f"{_opening(suite, run.total, run.gate.unchecked)}{_properties(figures)}\n"
 
 
 def _unique(id: str, uses: Counter[int]) -> str:
@@ -76,7 +84,9 @@ def _unique(id: str, uses: Counter[int]) -> str:
 
 def _case(outcome: Outcome, suite: str, uses: Counter[int]) -> str:
     problem = ""
-    if not outcome.passed:
+    if not outcome.result.checked:
+        problem = '<skipped message="no required check applies to this row"/>'
+    elif not outcome.passed:
         element, reason = "error" if outcome.passed is None else "failure", _text(outcome.reason)
         output = "" if outcome.output is None else f"\noutput: {_text(outcome.output)}"
         kind = f' type="{_text(", ".join(outcome.failed))}"' if outcome.failed else ""

@@ -1,9 +1,10 @@
-"""A batch of verdicts: its counts, kept in constant memory, and its exit status."""
+"""A batch of verdicts: its counts, kept in bounded memory, and its exit status."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 from calibrate.display import count, excerpt, some
@@ -12,11 +13,15 @@ from calibrate.goldens.row import Row
 from calibrate.runs.workers import map_batches
 from calibrate.scorers.language import english_only, is_foreign, unsupported_language
 from calibrate.stats.gate import PassCount
+from calibrate.stats.input_rates import InputRate
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.masking import masked_name
+from calibrate.tolerances.rate_gate import UNDECIDED, Problem, RateGate, Result
 from calibrate.tolerances.tolerances import rule_metrics
 
 LISTED_ROWS = 10
+LISTED_INPUTS = 20
 MAX_TAGS = 1000
 
 
@@ -24,7 +29,7 @@ class Outcome(NamedTuple):
     """What the reports need of a verdict. It is small, since it may come from another process."""
 
     id: str
-    passed: bool | None
+    result: Result
     scores: Mapping[str, float | None]
     reason: str
     label: str | None
@@ -38,6 +43,10 @@ class Outcome(NamedTuple):
     #: Whether it is in a language that some of the scorers do not know.
     foreign: bool = False
 
+    @property
+    def passed(self) -> bool | None:
+        return self.result.passed
+
     @classmethod
     def of(cls, verdict: Verdict, *, text: bool = True, english: bool = False) -> "Outcome":
         row, passed = verdict.row, verdict.passed
@@ -47,15 +56,22 @@ class Outcome(NamedTuple):
             if finding.passed is False
         )
         reason = verdict.reason if text else verdict.reason_without_text
-        output = excerpt(row.output, 200) if text and not passed else None
+        output = excerpt(verdict.masked_row.output, 200) if text and not passed else None
         foreign = english and is_foreign(row.output)
         scores = dict(verdict.scores)
+        id, *tags = _names(verdict)
+        result = Result.of(verdict, text=text)
         return cls(
-            row.id, passed, scores, reason, row.label, row.tags, missed, output, verdict.failed, foreign
+            id, result, scores, reason, row.label, tuple(tags), missed, output, verdict.failed, foreign
         )
 
     def to_json(self) -> str:
         return json.dumps({key: getattr(self, key) for key in ("id", "passed", "failed", "scores", "reason")})
+
+
+def _names(verdict: Verdict) -> list[str]:
+    """The row's id and tags."""
+    return [masked_name(name, verdict.row, verdict.checks) for name in (verdict.row.id, *verdict.row.tags)]
 
 
 def _judge_batch(tolerances: Tolerances, text: bool, rows: Sequence[Row]) -> list[Outcome]:
@@ -68,15 +84,17 @@ def _outcomes(tolerances: Tolerances, verdicts: Sequence[Verdict], text: bool) -
 
 
 def _english_only(tolerances: Tolerances) -> list[str]:
-    return english_only(rule_metrics(tolerances) + [check.metric for check in tolerances.checks])
+    """A required check is not among them, since it leaves another language unscored."""
+    advisory = [check.metric for check in tolerances.checks if not check.required]
+    return english_only(rule_metrics(tolerances) + advisory)
 
 
 class Run:
-    """Many rows held to one set of tolerances. Without ``min_pass_rate``, every row must pass."""
+    """Many rows held to one set of tolerances. Read its result after the last row."""
 
-    def __init__(self, tolerances: Tolerances, min_pass_rate: float | None = None) -> None:
-        self.tolerances, self.min_pass_rate = tolerances, min_pass_rate
-        self.total = PassCount()
+    def __init__(self, tolerances: Tolerances, gate: RateGate | None = None) -> None:
+        self.tolerances, self.gate = tolerances, gate or RateGate()
+        self.total = self.gate.total
         self.by_label = {"pass": PassCount(), "fail": PassCount()}
         #: The first ``MAX_TAGS`` different tags.
         self.by_tag: dict[str, PassCount] = {}
@@ -86,7 +104,9 @@ class Run:
         self.foreign = 0
         #: The checks that have applied to no row yet.
         self.idle = {check.name: check for check in tolerances.checks if check.tags}
+        self._tags_seen: set[str] = set()
         #: The first few rows of each kind.
+        self.leaks: list[Outcome] = []
         self.failed: list[Outcome] = []
         self.unscored: list[Outcome] = []
 
@@ -107,14 +127,11 @@ class Run:
     def add(self, outcomes: Iterable[Outcome]) -> None:
         fitted = {tag.casefold() for tag in self.tolerances.fitted.tags}
         for outcome in outcomes:
-            self.total.add(outcome.passed)
-            if outcome.label:
-                self.by_label[outcome.label].add(outcome.passed)
-            for tag in dict.fromkeys(outcome.tags):
-                if tag not in self.by_tag and len(self.by_tag) < MAX_TAGS:
-                    self.by_tag[tag] = PassCount()
-                if tag in self.by_tag:
-                    self.by_tag[tag].add(outcome.passed)
+            self.gate.add(outcome.result)
+            if outcome.result.checked:
+                self._tally(outcome)
+            if self.idle and len(self._tags_seen) < MAX_TAGS:
+                self._tags_seen.update(outcome.tags)
             if fitted and outcome.tags and fitted.isdisjoint(map(str.casefold, outcome.tags)):
                 self.other_tags += 1
             self.foreign += outcome.foreign
@@ -123,8 +140,18 @@ class Run:
             for name in outcome.missed:
                 self.missed[name] += 1
             listed = self.unscored if outcome.passed is None else self.failed
+            listed = self.leaks if outcome.result.leaked else listed
             if not outcome.passed and len(listed) < LISTED_ROWS:
                 listed.append(outcome)
+
+    def _tally(self, outcome: Outcome) -> None:
+        if outcome.label:
+            self.by_label[outcome.label].add(outcome.passed)
+        for tag in dict.fromkeys(outcome.tags):
+            if tag not in self.by_tag and len(self.by_tag) < MAX_TAGS:
+                self.by_tag[tag] = PassCount()
+            if tag in self.by_tag:
+                self.by_tag[tag].add(outcome.passed)
 
     def warnings(self, *, idle: bool = True) -> list[str]:
         """What the verdicts do not show: scorers out of their depth, and checks that met no row."""
@@ -133,16 +160,27 @@ class Run:
             how_many = f"{count(self.foreign, 'output')} {'is' if self.foreign == 1 else 'are'}"
             lines.append(unsupported_language(_english_only(self.tolerances), how_many))
         for name, check in self.idle.items() if idle else ():
-            hint = nearest(check.tags[0], self.by_tag)
+            hint = nearest(check.tags[0], self._tags_seen)
             lines.append(f'the check "{name}" applied to no row: none has the tag {some(check.tags)}.{hint}')
         return lines
+
+    @cached_property
+    def problem(self) -> Problem | None:
+        return self.gate.problem()
 
     @property
     def status(self) -> int:
         """The command's exit status."""
-        if self.total.unscored:
-            return 3
-        return 0 if self.total.reaches(1 if self.min_pass_rate is None else self.min_pass_rate) else 1
+        if self.problem is None:
+            return 0
+        return 3 if self.problem in UNDECIDED else 1
+
+    @cached_property
+    def inputs(self) -> tuple[list[InputRate], int]:
+        """The inputs with the lowest rates, and how many have several samples."""
+        rates = self.gate.inputs()
+        lowest = list(islice(rates, LISTED_INPUTS))
+        return lowest, len(lowest) + sum(1 for _ in rates)
 
     def rule_errors(self) -> tuple[Rate, Rate] | None:
         """The held-out false-pass and false-fail rates, where the file has them."""

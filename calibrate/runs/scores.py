@@ -11,6 +11,8 @@ from rich.cells import cell_len
 from calibrate.display import count, excerpt, printable, some
 from calibrate.goldens.row import Row
 from calibrate.scorers import Metric, score_metrics
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_name, masked_reasons
 
 _NAMED_ROWS = 3
 _NUMBER_WIDTH = 6
@@ -29,17 +31,23 @@ class Scored(NamedTuple):
         return json.dumps({"id": self.id, "scores": self.scores, **why})
 
 
-def score_batch(metrics: Sequence[Metric], rows: Sequence[Row]) -> list[Scored]:
+def leak_checks(metrics: Sequence[Metric], configured: Sequence[Check]) -> list[Check]:
+    """What to mask by: the config's leak checks, and each metric that looks for leaks."""
+    signatures = [metric.signature() for metric in metrics if metric.scorer.finds_leaks()]
+    own = [Check.from_table({k: v for k, v in each.items() if k != "version"}) for each in signatures]
+    return [check for check in (*configured, *own) if check.is_leak]
+
+
+def score_batch(metrics: Sequence[Metric], checks: Sequence[Check], rows: Sequence[Row]) -> list[Scored]:
     columns = score_metrics(metrics, rows)
-    return [
-        Scored(
-            row.id,
-            row.label,
-            {name: column[index].value for name, column in columns.items()},
-            {name: column[index].reason for name, column in columns.items() if column[index].value is None},
-        )
-        for index, row in enumerate(rows)
-    ]
+    scored = []
+    for index, row in enumerate(rows):
+        scores = {name: column[index] for name, column in columns.items()}
+        causes = {name: score.reason for name, score in scores.items() if score.value is None}
+        shown = dict(zip(causes, masked_reasons(list(causes.values()), row, checks), strict=True))
+        values = {name: score.value for name, score in scores.items()}
+        scored.append(Scored(masked_name(row.id, row, checks), row.label, values, shown))
+    return scored
 
 
 class ScoreTable:

@@ -19,15 +19,25 @@ _NAMING = ("Missed", "Met no row")
 
 
 def headline(run: Run) -> str:
-    total, needed = run.total, run.min_pass_rate
-    if total.unscored:
-        return f"UNDECIDED: {total.unscored:,} of {count(total.rows, 'row')} could not be scored."
-    if needed is None:
+    gate, total = run.gate, run.total
+    of_all = f"of {count(total.rows, 'row')}"
+    match run.problem:
+        case "unchecked":
+            return "UNDECIDED: no rule or required check applied to any row."
+        case "unscored":
+            return f"UNDECIDED: {total.unscored:,} {of_all} could not be scored."
+        case "leak":
+            return f"FAILED: {gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
+        case "check":
+            return f"FAILED: {gate.broke_a_check:,} {of_all} failed a fixed check, which every one must pass."
+        case "input":
+            return f"FAILED: the pass rate is met, but {gate.input_failure()}."
+    if gate.min_pass_rate is None:
         if total.failed:
-            return f"FAILED: {total.failed:,} of {count(total.rows, 'row')} did not pass."
-        return "PASSED: every row passed."
-    rate, bar = percent(total.share, apart_from=needed), exact_percent(needed)
-    if run.status:
+            return f"FAILED: {total.failed:,} {of_all} did not pass."
+        return f"PASSED: every row {'that was checked ' if gate.unchecked else ''}passed."
+    rate, bar = percent(total.share, apart_from=gate.rate), exact_percent(gate.rate)
+    if run.problem:
         return f"FAILED: the pass rate, {rate}, is below the required {bar}."
     return f"PASSED: the pass rate, {rate}, meets the required {bar}."
 
@@ -37,17 +47,18 @@ def facts(run: Run) -> list[tuple[str, str]]:
     total, good, bad = run.total, run.by_label["pass"], run.by_label["fail"]
     counts = f"{total.passed:,} passed, {total.failed:,} failed"
     counts += f", {total.unscored:,} unscored (counted as not passing)" if total.unscored else ""
-    lines = [
-        ("Rows", f"{total.rows:,}: {counts}"),
-        (
-            "Pass rate",
-            f"{percent(total.share, apart_from=run.min_pass_rate)} (95% interval {_interval(total)})",
-        ),
-    ]
-    if good.rows + bad.rows == total.rows:
-        lines.append(("Labelled pass", percent(good.rows / total.rows)))
-    else:
-        lines += _corrected(run)
+    unchecked = run.gate.unchecked
+    counts += f", {unchecked:,} met no required check (left out of the rate)" if unchecked else ""
+    lines = [("Rows", f"{total.rows + unchecked:,}: {counts}")]
+    if total.rows:
+        rate = percent(total.share, apart_from=run.gate.rate)
+        lines.append(("Pass rate", f"{rate} (95% interval {_interval(total)})"))
+        if good.rows + bad.rows == total.rows:
+            lines.append(("Labelled pass", percent(good.rows / total.rows)))
+        else:
+            lines += _corrected(run)
+    if run.problem == "input" and run.gate.min_input_pass_rate is None:
+        lines.append(("Inputs", "each needs one passing sample. `--min-input-pass-rate` sets another rate"))
     if good.rows or bad.rows:
         lines += [
             ("False passes", f"{bad.passed:,} of {count(bad.rows, 'row')} labelled fail"),
@@ -78,6 +89,8 @@ def terminal(run: Run, *, rows: bool = True) -> list[str]:
         lines.append("")
     if run.by_tag:
         lines += [*aligned([_TAG_HEADS, *_tag_rows(run)]), *_tags_left_out(run), ""]
+    if inputs := _input_rows(run):
+        lines += [*aligned([_INPUT_HEADS, *inputs]), *_inputs_left_out(run), ""]
     return lines + aligned([(f"{name}:", text) for name, text in facts(run)])
 
 
@@ -89,6 +102,8 @@ def markdown(run: Run) -> str:
     if run.by_tag:
         tags = [(cell(tag), *rest) for tag, *rest in _tag_rows(run)]
         lines += ["", *markdown_table(_TAG_HEADS, tags), "", *_tags_left_out(run)]
+    if inputs := [(cell(name), *rest) for name, *rest in _input_rows(run)]:
+        lines += ["", *markdown_table(_INPUT_HEADS, inputs), "", *_inputs_left_out(run)]
     for title, outcomes, amount in _listings(run):
         heads = ["Row", "Reason", *(["Output"] if outcomes[0].output is not None else [])]
         cells = [[cell(text or "") for text in (o.id, o.reason, o.output)[: len(heads)]] for o in outcomes]
@@ -152,9 +167,28 @@ def _tags_left_out(run: Run) -> list[str]:
     return [f"These are the lowest {LISTED_TAGS} of {first}{len(run.by_tag):,} tags."]
 
 
+_INPUT_HEADS = ("Input", "Passed", "Pass rate")
+
+
+def _input_rows(run: Run) -> list[tuple[str, ...]]:
+    needed = run.gate.min_input_pass_rate
+    return [
+        (name, f"{tally.passed:,} of {tally.rows:,}", percent(tally.share, apart_from=needed))
+        for name, tally, _ in run.inputs[0]
+    ]
+
+
+def _inputs_left_out(run: Run) -> list[str]:
+    lowest, amount = run.inputs
+    if amount == len(lowest):
+        return []
+    return [f"These are the lowest {len(lowest)} of {amount:,} inputs that have several samples."]
+
+
 def _listings(run: Run) -> list[tuple[str, list[Outcome], int]]:
     kinds = [
-        ("Failed rows", run.failed, run.total.failed),
+        ("Leaks", run.leaks, run.gate.leaked),
+        ("Failed rows", run.failed, run.total.failed - run.gate.leaked),
         ("Unscored rows", run.unscored, run.total.unscored),
     ]
     return [kind for kind in kinds if kind[1]]

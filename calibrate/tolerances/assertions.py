@@ -1,19 +1,24 @@
 """Verdicts as test results, for any test runner."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
-from calibrate.display import count, excerpt
-from calibrate.errors import InputError, ScorerError
+from calibrate.display import count, excerpt, some
+from calibrate.errors import InputError, ScorerError, nearest
 from calibrate.goldens.row import FIELDS
-from calibrate.stats.gate import PassCount
+from calibrate.stats.input_rates import InputRate
+from calibrate.tolerances.rate_gate import RateGate, Result, broke_a_check, is_checked, leaked
 from calibrate.tolerances.verdict import Verdict
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
 
 _SHOWN_ROWS = 10
+
+E = TypeVar("E", bound=Exception)
 
 
 class RegressionError(AssertionError):
@@ -35,44 +40,93 @@ def reject_misspelt(fields: Mapping[str, Any], columns: Collection[str]) -> None
 
 
 def not_judged(verdict: Verdict) -> ScorerError:
-    return ScorerError(f"The output could not be scored, so it was not judged.\n{verdict.explain()}")
+    return _about_one(ScorerError, "The output could not be scored, so it was not judged.", verdict)
 
 
 def require_pass(verdict: Verdict) -> None:
+    if not is_checked(verdict):
+        raise _nothing_applied([verdict])
     if verdict.passed is None:
         raise not_judged(verdict)
     if not verdict.passed:
         failed = ", ".join(map(excerpt, verdict.failed))
-        raise AssertionError(
-            f"The output is outside its tolerances. It fails: {failed}.\n{verdict.explain()}"
+        raise _about_one(
+            AssertionError, f"The output is outside its tolerances. It fails: {failed}.", verdict
         )
 
 
-def broke_a_check(verdict: Verdict) -> bool:
-    return any(f.fixed and f.required and f.passed is False for f in verdict.findings)
-
-
-def require_rate(verdicts: Sequence[Verdict], rate: float, strict_checks: bool) -> None:
-    total = len(verdicts)
-    if not total:
+def require_rate(verdicts: Sequence[Verdict], gate: RateGate) -> None:
+    if not verdicts:
         raise InputError("there are no rows, so there is no pass rate. Give at least one.")
-    if unscored := [verdict for verdict in verdicts if verdict.passed is None]:
-        raise ScorerError(
-            f"{len(unscored):,} of {count(total, 'output')} could not be scored, so no rate was judged."
-            + explained(unscored)
-        )
-    if strict_checks and (broken := [verdict for verdict in verdicts if broke_a_check(verdict)]):
-        raise AssertionError(
-            f"{len(broken):,} of {count(total, 'output')} failed a fixed check, which every one must pass."
-            + explained(broken)
-        )
-    counts = PassCount.of(verdict.passed for verdict in verdicts)
-    if not counts.reaches(rate):
-        failed = [verdict for verdict in verdicts if not verdict.passed]
-        raise AssertionError(f"Too few outputs passed: {counts.against(rate)}.{explained(failed)}")
+    for verdict in verdicts:
+        gate.add(Result.of(verdict))
+    of_all = f"of {count(gate.total.rows, 'output')}"
+    match gate.problem():
+        case "unchecked":
+            raise _nothing_applied(verdicts)
+        case "unscored":
+            head = f"{gate.total.unscored:,} {of_all} could not be scored, so no rate was judged."
+            raise _about_some(ScorerError, head, verdicts, lambda verdict: verdict.passed is None)
+        case "leak":
+            head = f"{gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
+            raise _about_some(AssertionError, head, verdicts, leaked)
+        case "check":
+            head = f"{gate.broke_a_check:,} {of_all} failed a fixed check, which every one must pass."
+            raise _about_some(AssertionError, head, verdicts, broke_a_check)
+        case "rate":
+            head = f"Too few outputs passed: {gate.total.against(gate.rate)}."
+            raise _about_some(AssertionError, head, verdicts, lambda verdict: not verdict)
+        case "input":
+            raise _about_some(AssertionError, failed_inputs(gate), verdicts, lambda verdict: not verdict)
 
 
-def explained(verdicts: Sequence[Verdict]) -> str:
-    rows = "".join(f"\nrow {excerpt(verdict.id)}\n{verdict.explain()}" for verdict in verdicts[:_SHOWN_ROWS])
+def failed_inputs(gate: RateGate) -> str:
+    """Why outputs that reach their pass rate still fail, with the first inputs at fault."""
+    lines = map(_input_line, islice(gate.failed_inputs(), _SHOWN_ROWS))
+    advice = "To set the rate that each input needs, give min_input_pass_rate."
+    head = f"The pass rate is met, but {gate.input_failure()}:"
+    return "\n".join([head, *lines, *[advice] * (gate.min_input_pass_rate is None)])
+
+
+def explained(verdicts: Sequence[Verdict], explain: Callable[[Verdict], str] = Verdict.explain) -> str:
+    rows = "".join(f"\nrow {excerpt(v.masked_row.id)}\n{explain(v)}" for v in verdicts[:_SHOWN_ROWS])
     rest = len(verdicts) - _SHOWN_ROWS
     return rows + (f"\nand {rest:,} more" if rest > 0 else "")
+
+
+def explain_without_context(verdict: Verdict) -> str:
+    """For JUnit XML, which CI publishes. A context is often a private document."""
+    return replace(verdict, row=replace(verdict.row, context=None)).explain()
+
+
+def _input_line(each: InputRate) -> str:
+    return f"  {each.counts.passed:,} of {each.counts.rows:,} passed: {each.name}"
+
+
+def _nothing_applied(verdicts: Sequence[Verdict]) -> ScorerError:
+    scopes = list(dict.fromkeys(tag for c in verdicts[0].checks if c.required for tag in c.tags))
+    why = "Every check is advisory: make one required, or fit a rule."
+    if scopes:
+        hint = _first_hint((tag for verdict in verdicts for tag in verdict.row.tags), scopes)
+        why = f"The required checks need one of these tags: {some(scopes)}.{hint}"
+    return ScorerError(f"No rule or required check applied, so nothing was judged. {why}")
+
+
+def _first_hint(tags: Iterable[str], scopes: Sequence[str]) -> str:
+    return next(filter(None, (nearest(tag, scopes) for tag in islice(tags, _SHOWN_ROWS))), "")
+
+
+def _about_one(kind: type[E], head: str, verdict: Verdict) -> E:
+    return _error(kind, f"{head}\n{verdict.explain()}", f"{head}\n{explain_without_context(verdict)}")
+
+
+def _about_some(kind: type[E], head: str, verdicts: Sequence[Verdict], keep: Callable[[Verdict], bool]) -> E:
+    shown = list(filter(keep, verdicts))
+    return _error(kind, head + explained(shown), head + explained(shown, explain_without_context))
+
+
+def _error(kind: type[E], message: str, without_context: str) -> E:
+    """The pytest plugin puts ``without_context`` in JUnit XML in place of the message."""
+    error = kind(message)
+    vars(error)["without_context"] = without_context
+    return error

@@ -38,6 +38,12 @@ def masked_row(row: Row, checks: Iterable["Check"]) -> Row:
     return replace(row, id=_masked(row.id, (), caught), **texts)
 
 
+def masked_name(name: str, row: Row, checks: Iterable["Check"]) -> str:
+    """An id, a tag or a test's name, masked only where it holds what the row's output leaked."""
+    leak_checks = _leak_checks(row, checks)
+    return _masked(name, (), _caught(row, leak_checks)[:_MOST_LITERALS]) if leak_checks else name
+
+
 def masked_reasons(reasons: Sequence[str], row: Row, checks: Iterable["Check"]) -> Sequence[str]:
     """Scorers' reasons about a row, masked. A reason may quote a part of a key, or change its case."""
     leak_checks = _leak_checks(row, checks)

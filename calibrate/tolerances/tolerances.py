@@ -23,6 +23,7 @@ from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
 from calibrate.tolerances.notices import warn_once
+from calibrate.tolerances.rate_gate import RateGate
 from calibrate.tolerances.stand_ins import GoodOutputs, good_outputs, with_own_row, with_stand_ins
 from calibrate.tolerances.threshold import Pin, Threshold, pin_changes, pin_corrections, pin_of
 from calibrate.tolerances.verdict import Verdict
@@ -91,15 +92,24 @@ class Tolerances:
         return verdict
 
     def assert_pass_rate(
-        self, rows: Iterable[Row | Mapping[str, Any]], min_pass_rate: float, *, strict_checks: bool = False
+        self,
+        rows: Iterable[Row | Mapping[str, Any]],
+        min_pass_rate: float,
+        *,
+        strict_checks: bool = False,
+        min_input_pass_rate: float | None = None,
     ) -> list[Verdict]:
         """Raise ``AssertionError`` unless that share of the rows passes, and ``ScorerError`` for no score.
 
-        With ``strict_checks``, every row must also pass the required fixed checks.
+        No rate forgives a leak check, or an input that fails all of three or more samples. With
+        ``strict_checks``, every row must also pass the required fixed checks. ``min_input_pass_rate`` is the
+        share of each input's samples that must pass.
         """
-        rate = checked_rate(min_pass_rate)
+        if min_input_pass_rate is not None:
+            checked_rate(min_input_pass_rate, "min_input_pass_rate")
+        gate = RateGate(checked_rate(min_pass_rate), min_input_pass_rate, strict_checks)
         verdicts = list(self.check_many(rows))
-        assertions.require_rate(verdicts, rate, strict_checks)
+        assertions.require_rate(verdicts, gate)
         return verdicts
 
     def compare(self, old_rows: "Rows", new_rows: "Rows", *, alpha: float = 0.05) -> "Comparison":

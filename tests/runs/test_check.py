@@ -193,7 +193,9 @@ def test_markdown_can_go_to_stdout(cli_process, short, jsonl):
 
 def test_a_misspelt_tag_does_not_skip_its_check_in_silence(cli, tmp_path):
     (tmp_path / "t.toml").write_text('[[checks]]\nscorer = "words"\nmax = 1\ntags = ["email"]\n')
-    assert 'Did you mean "email"' in cli("check", "t.toml", "--output", "a b", "--tag", "emial").stderr
+    assert (
+        'Did you mean "email"' in cli("check", "t.toml", "--output", "a b", "--tag", "emial", status=3).stderr
+    )
     assert not cli("check", "t.toml", "--output", "a b", "--tag", "email", status=1).stderr
 
 
@@ -213,12 +215,14 @@ def test_junit_names_are_unique_and_a_failure_says_what_failed(cli, short, jsonl
 def test_a_check_that_met_no_row_says_so(cli, jsonl, tmp_path):
     (tmp_path / "c.toml").write_text('[[checks]]\nscorer = "words"\nmax = 1\ntags = ["Returns"]\n')
     assert not cli("check", "c.toml", jsonl([{"output": "a b", "tags": ["returns"]}]), status=1).stderr
-    done = cli("check", "c.toml", jsonl([{"output": "a b", "tags": ["return"]}]))
+    done = cli("check", "c.toml", jsonl([{"output": "a b", "tags": ["return"]}]), status=3)
     assert 'applied to no row: none has the tag Returns. Did you mean "return"?' in done.stderr
 
 
 def test_a_language_that_a_scorer_does_not_know_is_named(cli, short, jsonl, tmp_path):
-    (tmp_path / "c.toml").write_text('[[checks]]\nscorer = "sentiment"\nmin = -1\n')
+    (tmp_path / "c.toml").write_text(
+        '[[checks]]\nscorer = "sentiment"\nmin = -1\nrequired = false\n' + short.read_text()
+    )
     rows = jsonl([{"output": "Спасибо за заказ"}, {"output": "Thank you"}])
     assert "1 output is not in English" in cli("check", "c.toml", rows).stderr
     assert not cli("check", short, rows).stderr

@@ -10,6 +10,7 @@ from calibrate.runs.run import MAX_TAGS, Outcome, Run
 from calibrate.stats.intervals import clopper_pearson
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances.evidence import Evidence
+from calibrate.tolerances.rate_gate import RateGate, Result
 
 
 def measured(hits, rows):
@@ -17,8 +18,10 @@ def measured(hits, rows):
 
 
 def gate_after(path, verdicts, min_pass_rate=None, tags=lambda index: ()):
-    gate = Run(load_tolerances(path), min_pass_rate)
-    gate.add(Outcome(str(i), passed, {}, "", None, tags(i), (), None) for i, passed in enumerate(verdicts))
+    gate = Run(load_tolerances(path), RateGate(min_pass_rate))
+    gate.add(
+        Outcome(str(i), Result(passed), {}, "", None, tags(i), (), None) for i, passed in enumerate(verdicts)
+    )
     return gate
 
 
