@@ -125,8 +125,14 @@ def _files() -> list[Path]:
 
 
 def _connect() -> sqlite3.Connection:
-    location().parent.mkdir(parents=True, exist_ok=True)
-    return sqlite3.connect(location(), timeout=10)
+    """The file is its owner's alone, as SQLite's journal then is: a judge's reasons quote the rows."""
+    path = location()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+    return sqlite3.connect(path, timeout=10)
 
 
 @contextmanager

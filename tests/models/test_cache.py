@@ -68,3 +68,12 @@ assert cache.through("n", items, lambda new: [i.encode() for i in new], step=7) 
     workers = [subprocess.Popen([sys.executable, "-c", program]) for _ in range(4)]
     assert [worker.wait() for worker in workers] == [0] * 4
     assert computed([str(number) for number in range(600)]) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+def test_the_cache_is_its_owners_alone():
+    computed(["a"])
+    path = cache.location()
+    assert (path.parent.stat().st_mode & 0o777, path.stat().st_mode & 0o777) == (0o700, 0o600)
+    path.chmod(0o644)
+    assert computed(["a"]) == [] and path.stat().st_mode & 0o777 == 0o600
