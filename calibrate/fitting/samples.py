@@ -33,7 +33,9 @@ def sample_of(
     contents = _numbered(_contents(without_stand_ins or rows))
     sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), contents)
     prioritised = np.array([row.prioritised for row in rows])
-    wording = next((wording_features(metric, rows) for metric in metrics if is_to_learn(metric)), None)
+    wording = next(
+        (wording_features(metric, rows, checks) for metric in metrics if is_to_learn(metric)), None
+    )
     rederive = Rederiver(rows, metrics, contents, without_stand_ins)
     sample = rederive.with_costs(sample, contents)
     return replace(

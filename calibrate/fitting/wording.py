@@ -9,21 +9,30 @@ from calibrate.goldens import Row
 from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.wording import Features, WordingModel
 from calibrate.scorers import Metric
-from calibrate.scorers.tone.learnt import LearntWording, features_of, written
+from calibrate.scorers.tone.learnt import LearntWording, features_of, learnable, written
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_row
 
 
 def is_to_learn(metric: Metric) -> bool:
     return isinstance(metric.scorer, LearntWording) and not metric.scorer.weights
 
 
-def wording_features(metric: Metric, rows: Sequence[Row]) -> Features:
+def wording_features(metric: Metric, rows: Sequence[Row], checks: Sequence[Check] = ()) -> Features:
+    """What a leak check among ``checks`` catches is not learnable."""
     from scipy.sparse import csr_array
 
     found = [features_of(metric.scorer.viewed(row).output) for row in rows]
     hashes, columns = np.unique([key for own in found for key in own], return_inverse=True)
     sizes = [size for own in found for _, size in own.values()]
     starts = np.cumsum([0, *map(len, found)])
-    return Features(csr_array((sizes, columns, starts), shape=(len(rows), len(hashes)), dtype=float), hashes)
+    safe = [learnable(metric.scorer.viewed(masked_row(row, checks)).output) for row in rows]
+    flags = [key in keys for own, keys in zip(found, safe, strict=True) for key in own]
+    shape = len(rows), len(hashes)
+    matrix, mask = (
+        csr_array((values, columns, starts), shape, float, copy=True) for values in (sizes, flags)
+    )
+    return Features(matrix, hashes, mask)
 
 
 def learnt(metric: Metric, sample: Sample) -> tuple[Metric, np.ndarray]:

@@ -22,9 +22,11 @@ class Features:
     matrix: "csr_array"
     #: Each column's hash, in rising order.
     hashes: np.ndarray
+    #: Like ``matrix``, and nonzero where the row holds the feature as everyday words: no number or name.
+    learnable: "csr_array"
 
     def take(self, rows: np.ndarray) -> "Features":
-        return Features(self.matrix[rows], self.hashes)
+        return Features(self.matrix[rows], self.hashes, self.learnable[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +52,9 @@ class WordingModel:
         if min(len(set(groups[labels])), len(set(groups[~labels]))) < tuning.WORDING_MIN_INPUTS:
             return None
         own = features.matrix[rows]
-        holders, held = own.nonzero()
+        holders, held = features.learnable[rows].nonzero()
         inputs = np.bincount(np.unique(held * (groups.max() + 1) + groups[holders]) // (groups.max() + 1))
-        # A word of one input alone says little of others, and could be a name that a hash would not hide.
+        # A word of one input alone says little of others.
         common = np.argsort(-inputs, kind="stable")[: min(tuning.WORDING_FEATURES, (inputs > 1).sum())]
         if not len(common):
             return None

@@ -14,6 +14,7 @@ from calibrate.display import excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score
+from calibrate.scorers.tone.everyday import everyday_words
 from calibrate.text.words import fold, words
 
 #: The opening, where an output greets, apologises or refuses, counts a second time.
@@ -35,6 +36,12 @@ def features_of(text: str) -> dict[int, tuple[str, float]]:
     return found
 
 
+def learnable(text: str) -> set[int]:
+    """The hashes of those features of the text that are made of marks and everyday words alone."""
+    safe = everyday_words(text)
+    return {key for key, (phrase, _) in features_of(text).items() if safe.issuperset(words(phrase))}
+
+
 def written(weights: dict[int, float]) -> str:
     """The ``weights`` setting: one line, so that a refit changes one line of the file."""
     return " ".join(f"{key:08x}:{weight:.3g}" for key, weight in sorted(weights.items()))
@@ -45,7 +52,7 @@ class LearntWording(RowScorer):
     """How much the output is worded like the passing rows and unlike the failing ones. A fit learns it.
 
     It serves tone, refusals and house style. A fit tries it with the default panel, or when it is named
-    with --metric, and keeps it only if it helps. The file holds hashes of the words, never the words.
+    with --metric, and keeps it only if it helps. It learns everyday words, and no number or name.
     """
 
     #: Written by the fit: pairs of a hash and a weight.
