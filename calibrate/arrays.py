@@ -178,7 +178,7 @@ def _numbers(scores: ArrayLike) -> np.ndarray:
 
 def _passing(labels: np.ndarray, pass_label: Any) -> np.ndarray:
     kinds, places = np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)
-    words = LabelWords([] if pass_label is None else [pass_label])
+    words = LabelWords([] if pass_label is None else [str(pass_label)])
     words.infer_other(kinds.tolist())
     meanings = []
     for kind in kinds.tolist():

@@ -115,3 +115,11 @@ def test_it_does_not_wait_for_scikit_learn():
         f"import calibrate, sys; calibrate.fit_threshold({LABELS}, {SCORES}); print('sklearn' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("labels", "good"), [([1, 1, 2, 2], 1), ([0, 0, 1, 1], 0), ([False, False, True, True], False)]
+)
+def test_the_pass_label_may_be_any_value(labels, good):
+    result = calibrate.fit_threshold(labels, [9, 8, 2, 1], pass_label=good)
+    assert result.passes([9, 1]).tolist() == [True, False]
