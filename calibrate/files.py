@@ -47,9 +47,10 @@ def write_together(
     targets = {path: Path(os.path.realpath(path)) for path in files}
     if len(set(targets.values())) < len(targets):
         raise InputError(f"{', '.join(map(str, files))} are not all different files. Give each its own path.")
+    remove = list(remove)
     stale = [path for path in remove if path.is_file() and path.resolve() not in targets.values()]
     with ExitStack() as cleanup:
-        folders = _prepare_folders([*targets.values(), *stale], cleanup)
+        folders = _prepare_folders([*targets.values(), *(p for p in remove if p.parent.is_dir())], cleanup)
         drafts: dict[Path, Path | None] = {}
         for path in stale:
             _require_writable(path)
@@ -65,6 +66,12 @@ def write_together(
         for folder in folders:
             with suppress(OSError):  # makes the renames survive a power cut, where the file system can
                 os.fsync(folder)
+
+
+def draft_targets(folder: Path) -> list[Path]:
+    """The files of a folder that have a draft. Removing or writing one sweeps a draft that a kill left."""
+    matches = (_DRAFT.fullmatch(path.name) for path in folder.glob(".*.tmp"))
+    return [folder / match["target"] for match in matches if match]
 
 
 @contextmanager
@@ -215,6 +222,10 @@ def checksum(text: str) -> str:
 def stamped(text: str) -> str:
     """``text`` with a last ``#`` comment that lets ``is_edited`` recognise it."""
     return f"{text}{_STAMP}{checksum(text)}\n"
+
+
+def is_stamped(text: str) -> bool:
+    return _STAMP in text
 
 
 def is_edited(text: str) -> bool:

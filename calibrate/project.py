@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.errors import InputError, nearest
-from calibrate.files import write_atomic
+from calibrate.files import write_together
 from calibrate.settings import checked
 from calibrate.tolerances.evidence import READING
 from calibrate.tolerances.file import place, read_toml
@@ -101,10 +101,21 @@ def _entries(root: Path, document: Mapping[str, Any]) -> dict[str, Entry]:
         with place(f"[suites.{name}]"):
             if not _FOLDER_NAME.fullmatch(name) or name.casefold() in map(str.casefold, entries):
                 raise InputError("a suite names a folder. Give it its own name, of letters, digits and -.")
-            entries[name] = _entry(root, name, shared | checked(name, table, dict))
+            table = shared | checked(name, table, dict) | _all_checks(shared, table)
+            entries[name] = _entry(root, name, table)
     if not entries:
         raise InputError('[suites] is empty. Add one, such as [suites.support] with goldens = "FILE".')
     return entries
+
+
+def _all_checks(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A suite's checks add to the project's, where any other key replaces the default."""
+    if "checks" not in shared or "checks" not in own:
+        return {}
+    first, second = (
+        checked("checks", table["checks"], tuple[dict[str, Any], ...]) for table in (shared, own)
+    )
+    return {"checks": [*first, *(check for check in second if check not in first)]}
 
 
 def _entry(root: Path, name: str, table: dict[str, Any]) -> Entry:
@@ -139,6 +150,5 @@ def write_starter(root: Path) -> list[Path]:
     if lines:
         contents[ignore] = before + b"\n" * bool(before) + added.encode()
     contents[root / FILE] = (starter / FILE).read_bytes()
-    for path, content in contents.items():
-        write_atomic(path, content)
+    write_together(contents)
     return list(contents)

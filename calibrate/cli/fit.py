@@ -1,7 +1,6 @@
 import json
 import sys
 from contextlib import chdir
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +13,7 @@ from calibrate.errors import CalibrateError, InputError
 if TYPE_CHECKING:
     from calibrate.api import FitResult
     from calibrate.fitting.job import Job
+    from calibrate.fitting.kept import Options
     from calibrate.importers.read import GoldenSet
     from calibrate.tolerances import Tolerances
 
@@ -79,6 +79,9 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: calibration/<set name>/.")
     ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Forget the checks, limits and other options of the last fit.")
+    ] = False,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and exit with 3 if a fit is out of date.")
     ] = False,
@@ -87,6 +90,7 @@ def command(
 ) -> None:
     """Tune thresholds on labelled rows; write tolerances.toml, plots and a report."""
     from calibrate.fitting.job import Job
+    from calibrate.fitting.kept import Options
     from calibrate.project import suite_named
 
     options = {
@@ -108,22 +112,20 @@ def command(
             raise InputError(
                 "these flags are for one fit. Name its golden set, or put them in calibrate.toml."
             )
-        _fit_project(check, probes, verbose, as_json)
+        _fit_project(Options({"probes": probes}), fresh, check, verbose, as_json)
         return
     entry = suite_named(goldens, Path.cwd())
     out = out.absolute() if out and entry else out
     with chdir(entry.root if entry else Path.cwd()):
-        job = Job.named(goldens, config, tag or [])
-        suite = job.suite.overridden(add_check or (), probes=probes, **options)
-        path = out / "tolerances.toml" if out else job.tolerances
-        job = Job(job.goldens, suite, job.reading | reading, path)
+        given = Options(options | {"probes": probes}, add_check or (), reading)
+        job = Job.named(goldens, config, given, out=out, fresh=fresh)
         if check:
             _report_due({str(job.tolerances): job.out_of_date()}, as_json)
         elif summary := _fit(job, verbose, as_json):
             print(json.dumps(summary, indent=2))
 
 
-def _fit_project(check: bool, probes: bool | None, verbose: bool, as_json: bool) -> None:
+def _fit_project(given: "Options", fresh: bool, check: bool, verbose: bool, as_json: bool) -> None:
     """A suite that cannot be fitted does not hold up the others."""
     from calibrate.fitting.job import Job
     from calibrate.project import Project
@@ -131,7 +133,7 @@ def _fit_project(check: bool, probes: bool | None, verbose: bool, as_json: bool)
     project, status = Project.require(Path.cwd(), "Give fit a golden set"), 0
     # The user's functions are found from there.
     with chdir(project.root):
-        jobs = {name: Job.of_entry(entry) for name, entry in project.suites.items()}
+        jobs = {name: Job.of_entry(entry, given, fresh=fresh) for name, entry in project.suites.items()}
         due = {name: job.out_of_date() for name, job in jobs.items()}
         if check:
             _report_due(due, as_json)
@@ -142,8 +144,7 @@ def _fit_project(check: bool, probes: bool | None, verbose: bool, as_json: bool)
             (note if as_json else say)(state, "bold")
             try:
                 if due[name]:
-                    suite = job.suite.overridden(probes=probes)
-                    results[name] |= _fit(replace(job, suite=suite), verbose, as_json, state) or {}
+                    results[name] |= _fit(job, verbose, as_json, state) or {}
             except CalibrateError as error:
                 note(f"Error: {name}: {error}", style="red")
                 results[name]["error"], status = str(error), max(status, error.exit_code)
@@ -168,15 +169,18 @@ def _report_due(due: dict[str, list[str]], as_json: bool) -> None:
 
 def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[str, Any] | None:
     """Fit and save. The result is printed under ``heading``, which is there already, or returned as data."""
-    from calibrate.api import FitResult, save_fit
+    from calibrate.api import FitResult
     from calibrate.fitting.pipeline import calibrate
-    from calibrate.importers.read import read_goldens
     from calibrate.report.brief import brief, next_step
+    from calibrate.report.folder import save_fit
 
     path, folder = job.tolerances, job.tolerances.parent
     if folder.is_file():
         raise InputError(f"--out {folder} is a file. Name a folder: tolerances.toml is written inside it.")
-    rows = read_goldens(job.goldens, **job.reading)
+    kept = f"Kept from the last fit: {job.kept} (--fresh forgets these)." if job.kept else ""
+    if kept:
+        (note if as_json else say)(kept)
+    rows = job.read()
     for line in rows.notes:
         note(line, style="dim")
     found = calibrate(rows, job.suite)
@@ -194,7 +198,7 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     else:
         wrote += " --verbose says more."
         warnings = [f"Warning: {warning}" for warning in found.warnings]
-        around = [heading, *rows.notes, *warnings, wrote, step]
+        around = [heading, kept, *rows.notes, *warnings, wrote, step]
         for shown in brief(found, console().width, changes, around):
             console().print(shown, soft_wrap=True)
     say(wrote)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+from calibrate import display
 from calibrate.display import count
 from calibrate.fitting.alterations import ALTERATIONS
 from calibrate.fitting.panel import THOROUGH
@@ -20,13 +21,13 @@ _SIMILARITIES = ("embedding", "tfidf", "key_recall", "key_precision", "char_reca
 
 
 def percent(rate: float) -> str:
-    return "unmeasured" if math.isnan(rate) else f"{rate:.0%}"
+    return "unmeasured" if math.isnan(rate) else display.percent(rate, digits=0)
 
 
 def with_interval(rate: float, interval: tuple[float, float]) -> str:
     if math.isnan(rate):
         return percent(rate)
-    return f"{percent(rate)} ({interval[0] * 100:.0f}–{percent(interval[1])})"
+    return f"{percent(rate)} ({percent(interval[0]).removesuffix('%')}–{percent(interval[1])})"
 
 
 def verdict(result: Calibration) -> str:

@@ -1,12 +1,14 @@
 """What a new fit moved, and which golden rows it judges differently."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from calibrate.display import count, excerpt
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.check import has_tag
+from calibrate.tolerances.masking import masked_row
 from calibrate.tolerances.moved import WORDS, flip_lines, verdicts_at_the_fit
 from calibrate.tolerances.tolerances import rule_metrics
 
@@ -95,6 +97,8 @@ def _flips(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[str]:
     flipped = [(was, now) for was, now in pairs if was != now.passed]
     if not flipped:
         return ["No golden row flips."]
+    checks = (*old.checks, *new.checks)
+    flipped = [(was, replace(now, row=masked_row(now.row, checks))) for was, now in flipped]
     flipped.sort(key=lambda pair: _right(pair[1]))
     fixed = sum(_right(now) for _, now in flipped)
     heading = f"Flipped: {count(len(flipped), 'golden row')}, {fixed} for the better."

@@ -17,7 +17,7 @@ from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.fitting.rules import find_rule
 from calibrate.fitting.samples import first_copies, input_groups, repeat_notes, sample_of
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import unscored_notes, unscored_remedy
+from calibrate.fitting.unscored import unscored_notes, unscored_remedy, with_undecided_blocked
 from calibrate.fitting.wording import is_to_learn
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING
@@ -48,7 +48,8 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     metrics = choose_metrics(rows, names, suite.metrics, suite.thorough, warn)
     scores = score_metrics(metrics, rows)
     everything = sample_of(rows, metrics, scores, suite.checks, written if rows is not written else None)
-    for note in (*unscored_notes(rows, scores), *_input_notes(rows), *repeat_notes(everything)):
+    everything = with_undecided_blocked(everything, rows, suite.checks, objective)
+    for note in (*unscored_notes(rows, scores, suite.checks), *_input_notes(rows), *repeat_notes(everything)):
         warn(note)
 
     def assess(metric: Metric, values: np.ndarray, bounds: Bounds | None) -> MetricResult:
@@ -73,10 +74,12 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     judged = Tolerances(suite.checks, rule=rule, thresholds=thresholds).judge(rows, scores)
     verdicts = [replace(verdict, row=row) for verdict, row in zip(judged, written, strict=True)]
     evidence = evidence_of(goldens, suite, found, verdicts, stand_ins=rows is not written)
+    # All that is printed or reported of a row comes from its verdict.
+    verdicts = [replace(verdict, row=verdict.masked_row) for verdict in verdicts]
     tolerances = Tolerances(
         suite.checks, rule=rule, thresholds=thresholds, evidence=evidence, goldens=goldens.path
     )
-    tolerances.config = suite.origin.config if suite.origin else None
+    tolerances.config = suite.origin.config if suite.origin and suite.flags() is not None else None
     if evidence.stand_ins:
         tolerances.good_outputs = good_outputs(written)
 

@@ -10,6 +10,8 @@ from calibrate.fitting.remedies import Remedies, can_be_probed, for_probing
 from calibrate.fitting.result import Probe
 from calibrate.goldens import Row
 from calibrate.text.answer import reply_of
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_row
 
 ROWS_PER_PROBE = 12
 #: A probe takes no further row once it has this many characters, so long answers cost no more than short.
@@ -38,10 +40,17 @@ def _probe(alteration: Alteration, good: Sequence[Row], remedies: Remedies) -> P
     missed = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if verdict.passed]
     if not missed:
         return Probe(alteration.name, alteration.description, len(pairs), 0, None, None)
-    before, after = min(missed, key=lambda pair: len(pair[0].output))
     remedy = remedies.best(alteration, altered, [after for _, after in missed])
-    example = (before.output, after.output)
+    example = _example(missed, remedies.tolerances.checks)
     return Probe(alteration.name, alteration.description, len(pairs), len(missed), example, remedy)
+
+
+def _example(pairs: Sequence[tuple[Row, Row]], checks: Sequence[Check]) -> tuple[str, str] | None:
+    """The shortest pair from a row with nothing to mask, since a check may not know an altered key."""
+    for before, after in sorted(pairs, key=lambda pair: len(pair[0].output)):
+        if masked_row(before, checks) == before:
+            return before.output, masked_row(after, checks).output
+    return None
 
 
 def _altered(alteration: Alteration, good: Sequence[Row]) -> list[tuple[Row, Row]]:

@@ -14,7 +14,7 @@ from calibrate.importers.read import GoldenSet
 from calibrate.optimizer.held_out import Estimate
 from calibrate.settings import build
 from calibrate.tolerances import Verdict
-from calibrate.tolerances.evidence import Evidence, HeldOut, mark
+from calibrate.tolerances.evidence import Evidence, HeldOut, row_marks
 from calibrate.tolerances.staleness import columns_digest
 
 
@@ -25,6 +25,7 @@ def evidence_of(
     outcomes = Counter((verdict.row.label, verdict.passed) for verdict in verdicts)
     labels = Counter(verdict.row.label for verdict in verdicts)
     aim = {key: value for key, value in asdict(suite.aim()).items() if value is not None and key != "goal"}
+    marked = list(zip(row_marks([verdict.row for verdict in verdicts]), verdicts, strict=True))
     return Evidence(
         hash=labels_digest(goldens),
         columns=columns_digest(goldens, metrics),
@@ -40,8 +41,8 @@ def evidence_of(
             "false_fail": outcomes["pass", False],
             "unscored": outcomes["pass", None] + outcomes["fail", None],
         },
-        misjudged=tuple(sorted(mark(v.row) for v in verdicts if v.passed == (v.row.label == "fail"))),
-        unscored=tuple(sorted(mark(verdict.row) for verdict in verdicts if verdict.passed is None)),
+        misjudged=tuple(sorted(mark for mark, v in marked if v.passed == (v.row.label == "fail"))),
+        unscored=tuple(sorted(mark for mark, verdict in marked if verdict.passed is None)),
         held_out=_held_out(found.held_out),
         criteria={
             name: {"status": own.status} | _held_out(own).to_table() for name, own in found.criteria.items()
@@ -51,7 +52,8 @@ def evidence_of(
         reading=goldens.reading,
         guarantee=aim if suite.confidence else None,
         options=suite.stored(),
-        flags=suite.origin.flags if suite.origin else (),
+        flags=tuple(suite.flags() or ()),
+        configured=suite.configured(),
     )
 
 

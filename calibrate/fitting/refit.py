@@ -1,16 +1,18 @@
 """Doing a fit again: the options that it stored, the command that repeats it, and whether that is due."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrateError
-from calibrate.files import shown
+from calibrate.files import is_stamped, shown
 from calibrate.fitting.suite import Suite, flags_of, load_suite
+from calibrate.goldens import Row, labels_digest
 from calibrate.settings import plain
 from calibrate.tolerances import Tolerances, format_1
+from calibrate.tolerances.evidence import are_marked
 from calibrate.tolerances.loading import read_tolerances
 from calibrate.tolerances.staleness import describe
 
@@ -31,13 +33,40 @@ def refit_command(tolerances: Tolerances) -> str:
     # --out names a folder, so it cannot refit a file of another name.
     if flags is None or path.name != "tolerances.toml":
         return shlex.join(["calibrate", "fit", shown(path)])
-    for key, given in fitted.reading.items():
+    flags += reading_flags(fitted.reading)
+    source = shown(goldens) if goldens and goldens.exists() else "GOLDENS"
+    return shlex.join(["calibrate", "fit", source, *flags, "--out", shown(path.parent)])
+
+
+def reading_flags(reading: Mapping[str, Any]) -> list[str]:
+    flags = []
+    for key, given in reading.items():
         if isinstance(given, dict):
             given = [f"{field}={column}" for field, column in given.items()]
         for value in given if isinstance(given, list) else [given]:
             flags += [f"--{key.replace('_', '-')}", value]
-    source = shown(goldens) if goldens and goldens.exists() else "GOLDENS"
-    return shlex.join(["calibrate", "fit", source, *flags, "--out", shown(path.parent)])
+    return flags
+
+
+def is_fit_file(path: Path) -> bool:
+    """Whether a fit wrote the file, though it may since have been edited or broken."""
+    try:
+        return b"[evidence]" in (content := path.read_bytes()) or is_stamped(content.decode(errors="replace"))
+    except OSError:
+        return False
+
+
+def is_fit_of(old: Tolerances, goldens: Path | None, rows: Sequence[Row], columns: str | None = None) -> bool:
+    """Whether ``old`` was fitted on this golden set, or on an earlier state of it.
+
+    ``columns`` is the digest of the rows' ``column:`` numbers, where that is known.
+    """
+    if old.fitted.hash == labels_digest(rows) and columns in (None, old.fitted.columns):
+        return True
+    if old.goldens or goldens:
+        return old.goldens == (goldens and goldens.resolve())
+    # Rows given in code have no path, and the file knows only those that its rule misjudged.
+    return any(are_marked([row for row in rows if row.label], old.fitted.misjudged))
 
 
 def out_of_date(path: Path, goldens: Path, suite: Suite, reading: Mapping[str, Any]) -> list[str]:

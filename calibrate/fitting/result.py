@@ -173,7 +173,7 @@ class Probe:
 class Calibration:
     #: The golden set's name.
     name: str
-    #: The labelled rows, and the rule's verdict on each.
+    #: The labelled rows, and the rule's verdict on each. A verdict's row is masked, and is the one to show.
     rows: tuple[Row, ...]
     verdicts: tuple[Verdict, ...]
     #: Those verdicts, less the ones on rows that only repeat another.

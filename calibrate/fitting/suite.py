@@ -14,13 +14,14 @@ from calibrate.optimizer.objective import Goal, Objective
 from calibrate.scorers import Metric
 from calibrate.settings import build, checked, plain
 from calibrate.tolerances import Check
+from calibrate.tolerances.evidence import seal
 from calibrate.tolerances.file import parse_checks, place, read_toml
 from calibrate.user_code import name_of
 
 RuleName = Literal["blend", "best", "all", "criteria"]
 
 # Each of these decides where a threshold goes, so that one given later replaces them all.
-_AIMS = ("objective", "cost_ratio", "max_false_pass", "max_false_fail")
+AIMS = ("objective", "cost_ratio", "max_false_pass", "max_false_fail")
 # Checks have tables of their own, and probes change no rule.
 _NOT_STORED = ("checks", "probes")
 # The flags that are not named as their keys are.
@@ -28,10 +29,13 @@ _FLAGS = {"panel": "metric", "tags": "tag"}
 
 
 class Origin(NamedTuple):
-    """A config file, and the flags that were laid over it."""
+    """Where a suite's options came from, before any flag."""
 
-    config: Path
-    flags: tuple[str, ...] = ()
+    #: ``None`` for a project's suite.
+    config: Path | None
+    suite: "Suite"
+    #: The keywords of ``read_goldens`` that a project's suite has.
+    reading: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Suite:
     #: Each metric's settings, by name.
     metrics: dict[str, Any] = field(default_factory=dict)
     checks: tuple[Check, ...] = ()
-    #: No key: it is ``None`` unless a file and flags can give this suite again.
+    #: No key: it is ``None`` unless the suite was read from a config file or a project.
     origin: Origin | None = field(default=None, init=False)
 
     def aim(self) -> Objective:
@@ -64,18 +68,40 @@ class Suite:
         """The suite with these checks added, and the options that are not ``None`` in place of its own."""
         # NumPy's numbers become Python's.
         given = {key: v.item() if hasattr(v, "item") else v for key, v in options.items() if v is not None}
-        added, kept = tuple(map(_check, checks)), self._keys()
-        if given.keys() & _AIMS:
-            kept |= dict.fromkeys(_AIMS)
+        known, kept = set(map(check_seal, self.checks)), self._keys()
+        added = {seal: check for check in map(as_check, checks) if (seal := check_seal(check)) not in known}
+        if given.keys() & AIMS:
+            kept |= dict.fromkeys(AIMS)
             if not given.keys() & {"max_false_pass", "max_false_fail"}:
                 kept["confidence"] = None
-        suite = build(Suite, kept | given | {"checks": (*self.checks, *added)})
+        suite = build(Suite, kept | given | {"checks": (*self.checks, *added.values())})
         if suite.seed < 0:
             raise InputError(f"the seed is {suite.seed}. Give a whole number from 0 up.")
-        flags = _flags({key: getattr(suite, key) for key in given if key != "probes"}, added)
-        if self.origin and flags is not None:
-            return suite._from(Origin(self.origin.config, (*self.origin.flags, *flags)))
+        object.__setattr__(suite, "origin", self.origin)
         return suite
+
+    def with_origin(self, config: Path | None, reading: Mapping[str, Any] | None = None) -> "Suite":
+        """The suite, marked as all that a config file, or with ``None`` a project, says."""
+        suite = replace(self)
+        object.__setattr__(suite, "origin", Origin(config, self, reading or {}))
+        return suite
+
+    def configured(self) -> dict[str, Any] | None:
+        """What the config file or project said, with a hash for each check."""
+        if self.origin is None:
+            return None
+        reading = {key: value for key, value in plain(self.origin.reading).items() if value}
+        rest = {"checks": [check_seal(check) for check in self.origin.suite.checks], "reading": reading}
+        return self.origin.suite.stored() | {key: value for key, value in rest.items() if value}
+
+    def flags(self) -> list[str] | None:
+        """The flags that give this suite from its config file, if it has one and flags can."""
+        if self.origin is None or self.origin.config is None:
+            return None
+        base, known = self.origin.suite._keys(), set(map(check_seal, self.origin.suite.checks))
+        changed = {key: v for key, v in self._keys().items() if key not in _NOT_STORED and v != base[key]}
+        given = {key: value for key, value in changed.items() if value is not None}
+        return as_flags(given, [check for check in self.checks if check_seal(check) not in known])
 
     def stored(self) -> dict[str, Any]:
         """The options that are not the defaults, as a config file would give them."""
@@ -86,10 +112,6 @@ class Suite:
 
     def _keys(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
-
-    def _from(self, origin: Origin) -> "Suite":
-        object.__setattr__(self, "origin", origin)
-        return self
 
 
 def load_suite(source: str | Path | Mapping[str, Any] | None, name: str = "config") -> Suite:
@@ -113,7 +135,7 @@ def load_suite(source: str | Path | Mapping[str, Any] | None, name: str = "confi
                 )
             _plain_settings(metric, settings)
         suite = replace(suite, checks=tuple(parse_checks(document)))
-    return suite._from(Origin(path)) if path else suite
+    return suite.with_origin(path) if path else suite
 
 
 def flags_of(suite: Suite) -> list[str] | None:
@@ -122,14 +144,15 @@ def flags_of(suite: Suite) -> list[str] | None:
     settings = options.pop("metrics", {})
     if settings and "panel" not in options:
         options["panel"] = list(settings)
-    return None if any(settings.values()) else _flags(options, suite.checks)
+    return None if any(settings.values()) else as_flags(options, suite.checks)
 
 
-def _flags(options: Mapping[str, Any], checks: Sequence[Check]) -> list[str] | None:
+def as_flags(options: Mapping[str, Any], checks: Sequence[Check]) -> list[str] | None:
+    """The flags for these keys and checks, or ``None`` if no flag can say one of them."""
     words = []
     for key, value in options.items():
         flag = f"--{_FLAGS.get(key, key).replace('_', '-')}"
-        if value is False:
+        if value is False or isinstance(value, Mapping):
             return None
         for item in value if isinstance(value, list | tuple) else [value]:
             words += [flag] if item is True else [flag, name_of(item) if callable(item) else str(item)]
@@ -154,7 +177,11 @@ def _plain_settings(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: signature.get(key, value) for key, value in settings.items()}
 
 
-def _check(given: Any) -> Check:
+def check_seal(check: Check) -> str:
+    return seal(plain(check.to_table()))
+
+
+def as_check(given: Any) -> Check:
     if isinstance(given, Mapping):
         return Check.from_table(given)
     if isinstance(given, str):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,18 +13,36 @@ from calibrate.optimizer.model import can_be_fitted, competing
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Score
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_reasons, masked_row
 
 
-def unscored_notes(rows: Sequence[Row], scores: Mapping[str, Sequence[Score]]) -> list[str]:
+def unscored_notes(
+    rows: Sequence[Row], scores: Mapping[str, Sequence[Score]], checks: Sequence[Check]
+) -> list[str]:
     """A line for each set of unscored rows, with the metrics that missed them."""
     gaps = defaultdict(list)
     for name, own in scores.items():
         if unscored := [index for index, score in enumerate(own) if score.value is None]:
-            gaps[tuple(rows[index].id for index in unscored), own[unscored[0]].reason].append(name)
-    return [
-        f"{len(ids):,} unscored by {', '.join(names)}: {some(ids)} ({reason})."
-        for (ids, reason), names in gaps.items()
-    ]
+            (reason,) = masked_reasons([own[unscored[0]].reason], rows[unscored[0]], checks)
+            gaps[tuple(unscored), reason].append(name)
+    notes = []
+    for (positions, reason), names in gaps.items():
+        ids = [masked_row(rows[index], checks).id for index in positions]
+        notes.append(f"{len(ids):,} unscored by {', '.join(names)}: {some(ids)} ({reason}).")
+    return notes
+
+
+def with_undecided_blocked(
+    sample: Sample, rows: Sequence[Row], checks: Sequence[Check], objective: Objective
+) -> Sample:
+    """Under a guarantee for good rows, one that a required check cannot score counts as one that it fails."""
+    if not _guarantees_good_rows(objective):
+        return sample
+    undecided = np.zeros(len(rows), dtype=bool)
+    for check in (check for check in checks if check.required):
+        undecided |= [finding is not None and finding.passed is None for finding in check.findings(rows)]
+    return replace(sample, blocked=sample.blocked | (undecided & sample.labels))
 
 
 def rows_to_fit(everything: Sample, objective: Objective) -> np.ndarray:

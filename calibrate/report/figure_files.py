@@ -13,13 +13,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import plots
 from calibrate.report.drawing import COLOURS, line, write
 from calibrate.report.shown import plotted
 
+#: In every figure's metadata, so that a refit can tell its own files from the user's.
+_MARK = "Drawn by calibrate fit"
 _POINTS_PER_INCH = 72
 _PNG_DPI = 144
 # For the marks of a large set, which an SVG holds as an image.
@@ -84,6 +86,10 @@ def render_svgs(metrics: Iterable[MetricResult], kind: str) -> list[bytes]:
         return [canvas.showing(metric).svg() for metric in metrics]
 
 
+def is_our_figure(content: bytes) -> bool:
+    return _MARK.encode() in content
+
+
 def file_stems(names: Iterable[str]) -> list[str]:
     """Names that any file system takes, and that differ even where letter case does not count."""
     stems: dict[str, str] = {}
@@ -106,8 +112,9 @@ def _own_style() -> Iterator[None]:
 
 
 def _png(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "png", compress_level=1)
+    file, metadata = io.BytesIO(), PngImagePlugin.PngInfo()
+    metadata.add_text("Software", _MARK)
+    picture.save(file, "png", compress_level=1, pnginfo=metadata)
     return file.getvalue()
 
 
@@ -150,7 +157,7 @@ class _Canvas:
 
     def _saved(self) -> bytes:
         file = io.BytesIO()
-        metadata = {"Title": self.ax.get_label(), "Date": None, "Creator": None}
+        metadata = {"Title": self.ax.get_label(), "Date": None, "Creator": _MARK}
         self._figure.savefig(file, format="svg", dpi=_SVG_DPI, metadata=metadata)
         return file.getvalue()
 

@@ -1,7 +1,7 @@
 """The ``[evidence]`` table: what the fit knew, and which rule it was measured for."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -17,6 +17,8 @@ Table = dict[str, Any]
 _KEYS = {"passing": "pass", "failing": "fail"}
 #: The keywords of ``read_goldens``, and their types.
 READING = {"map": dict, "pass_label": tuple[str, ...], "fail_label": tuple[str, ...], "encoding": str}
+# Where an empty table says more than a missing one.
+_KEPT_EMPTY = ("options", "configured")
 _RATES = ("balanced_accuracy", "false_pass_rate", "false_fail_rate")
 
 
@@ -56,7 +58,7 @@ class Evidence:
     status: Literal["usable", "promising", "unproven"] | None = None
     #: The rule's counts of errors on the golden rows.
     rule: Table | None = None
-    #: The ``mark`` of each golden row on which the rule and the label disagreed, or that had no verdict.
+    #: The ``row_marks`` of each golden row on which the rule and the label disagreed, or that had no verdict.
     misjudged: tuple[str, ...] = ()
     unscored: tuple[str, ...] = ()
     held_out: HeldOut = HeldOut()
@@ -73,6 +75,8 @@ class Evidence:
     #: The fit's config file, as seen from this one's folder, and the flags that were laid over it.
     config: str | None = None
     flags: tuple[str, ...] = ()
+    #: What that config, or the project, said. A refit keeps the options and checks that are not from there.
+    configured: Table | None = None
     #: Keys from later releases, kept as they are.
     unknown: Table = field(default_factory=dict)
 
@@ -90,6 +94,8 @@ class Evidence:
         evidence = cls(held_out=held_out, **_read(cls, rest))
         for key in evidence.reading.keys() & READING:
             checked(key, evidence.reading[key], READING[key])
+        checked("checks", (evidence.configured or {}).get("checks", []), tuple[str, ...])
+        checked("reading", (evidence.configured or {}).get("reading", {}), dict)
         for column in evidence.reading.get("map", {}).values():
             checked("map", column, str)
         return evidence
@@ -104,8 +110,27 @@ class Evidence:
 
 
 def mark(row: Row) -> str:
-    """What stands for a labelled row in a file, which holds none of its text."""
+    """A hash of one labelled row. It would confirm a guess at a number in the row, so no fit stores it."""
     return labels_digest([row])[:8]
+
+
+def row_marks(rows: Sequence[Row]) -> list[str]:
+    """What stands for each of a fit's rows in a file: a hash of the row and of two others, picked by hash.
+
+    A guess must then get three whole rows right. Most marks outlive the labelling of more rows.
+    """
+    own = [mark(row) for row in rows]
+    ring = sorted(set(own))
+    salted = {
+        each: seal([ring[(at + step) % len(ring)] for step in range(3)]) for at, each in enumerate(ring)
+    }
+    return [salted[each] for each in own]
+
+
+def are_marked(rows: Sequence[Row], marks: Sequence[str]) -> list[bool]:
+    """Whether each of a fit's rows is among ``marks``. Files of earlier releases hold each row's own hash."""
+    stored = set(marks)
+    return [not stored.isdisjoint((mark(row), own)) for row, own in zip(rows, row_marks(rows), strict=True)]
 
 
 def rule_seal(document: Table) -> str:
@@ -138,6 +163,6 @@ def _written(record: Evidence | HeldOut) -> Table:
     for name, value in vars(record).items():
         if isinstance(value, HeldOut):
             value = _written(value)
-        if name != "unknown" and (value not in (None, (), {}) or (name, value) == ("options", {})):
+        if name != "unknown" and (value not in (None, (), {}) or (name in _KEPT_EMPTY and value == {})):
             table[_KEYS.get(name, name)] = list(value) if isinstance(value, tuple) else value
     return table | record.unknown

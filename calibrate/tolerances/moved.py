@@ -7,7 +7,7 @@ from calibrate.display import count, excerpt
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
 from calibrate.tolerances.check import has_tag
-from calibrate.tolerances.evidence import mark
+from calibrate.tolerances.evidence import are_marked
 from calibrate.tolerances.tolerances import Tolerances, rule_metrics
 from calibrate.tolerances.verdict import Verdict
 
@@ -54,10 +54,8 @@ def flip_lines(flips: Sequence[tuple[bool | None, Verdict]]) -> list[str]:
 def verdicts_at_the_fit(tolerances: Tolerances, rows: Sequence[Row]) -> list[bool | None] | None:
     """Each row's verdict as the file records it, or ``None`` if that does not give the fit's counts."""
     fitted = tolerances.fitted
-    misjudged, unscored = set(fitted.misjudged), set(fitted.unscored)
-    verdicts = [
-        None if mark(row) in unscored else (row.label == "pass") != (mark(row) in misjudged) for row in rows
-    ]
+    marked = zip(rows, are_marked(rows, fitted.misjudged), are_marked(rows, fitted.unscored), strict=True)
+    verdicts = [None if unscored else (row.label == "pass") != wrong for row, wrong, unscored in marked]
     outcomes = [(str(row.label), passed) for row, passed in zip(rows, verdicts, strict=True)]
     counts = {key: outcomes.count((label, label == "fail")) for key, (label, _) in _KINDS.items()}
     return verdicts if counts | {"unscored": verdicts.count(None)} == fitted.rule else None

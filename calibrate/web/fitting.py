@@ -2,13 +2,11 @@
 
 import shlex
 import threading
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from calibrate.errors import CalibrateError
 from calibrate.files import is_edited
 from calibrate.goldens.row import labels_digest
 from calibrate.labelling.session import Session
@@ -33,12 +31,11 @@ class Fitter:
     def fit(self, _: Json) -> Json:
         from calibrate.fitting.job import Job
         from calibrate.fitting.pipeline import calibrate
-        from calibrate.importers.read import read_goldens
         from calibrate.web.fit_view import fit_view
 
         with self._lock:
-            job, digest = Job.named(self._file.path, None, []), labels_digest(self._file.rows())
-            result = calibrate(read_goldens(job.goldens, **job.reading), job.suite)
+            job, digest = Job.named(self._file.path), labels_digest(self._file.rows())
+            result = calibrate(job.read(), job.suite)
             shown = fit_view(result) | _save(result, job)
             self._shown, self._digest, self._result = shown, digest, result
             return self._view(result)
@@ -74,13 +71,13 @@ class Fitter:
 
 
 def _save(result: "Calibration", job: "Job") -> Json:
-    from calibrate.api import save_fit
     from calibrate.report.brief import next_step
+    from calibrate.report.folder import save_fit
 
     path = job.tolerances
-    if path.exists() and not _may_replace(job):
+    if path.exists() and is_edited(path.read_text(encoding="utf-8", errors="replace")):
         return {
-            "saved": f"Not saved, because {path} was edited, or made with other options. To replace it:",
+            "saved": f"Not saved, because {path} was edited. To replace it:",
             "next": shlex.join(["calibrate", "fit", str(job.goldens)]),
         }
     save_fit(result, path)
@@ -89,21 +86,3 @@ def _save(result: "Calibration", job: "Job") -> Json:
         "saved": " ".join([f"Saved {path}, with a report and figures.", *aim.splitlines(), "Next:"]),
         "next": command,
     }
-
-
-def _may_replace(job: "Job") -> bool:
-    """Only a fit that this one repeats, or a suite's: any other has options that would be lost."""
-    from calibrate.fitting.refit import suite_of
-    from calibrate.project import Project
-    from calibrate.tolerances.loading import read_tolerances
-
-    try:
-        old = read_tolerances(job.tolerances)
-        is_repeat = suite_of(old).stored() == job.suite.stored() and not old.checks
-    except CalibrateError:
-        return False
-    project = Project.find(Path.cwd())
-    is_ours = (is_repeat and old.goldens == job.goldens.resolve()) or (
-        project and project.owner_of(job.goldens)
-    )
-    return bool(is_ours) and not is_edited(job.tolerances.read_text(encoding="utf-8", errors="replace"))

@@ -176,7 +176,7 @@ def test_a_fold_with_no_rule_tosses_a_coin(shape):
 def test_a_copy_of_a_row_is_not_left_behind_to_train_on():
     rng, labels = np.random.default_rng(0), np.arange(16) % 2 == 0
     once = Sample.of(columns(6), rng.normal(size=(16, 6)), labels)
-    copied = once.take(np.repeat(np.arange(16), [5, 1] * 8))
+    copied = once.take(np.repeat(np.arange(16), [5, 1, 1, 3] * 4))
     assert (
         fit_sample(copied, "best", Objective(), 0).held_out
         == fit_sample(once, "best", Objective(), 0).held_out

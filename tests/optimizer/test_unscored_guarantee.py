@@ -55,3 +55,10 @@ def test_arrays_count_them_too():
     scores = [np.nan] * 30 + list(range(100, 170)) + list(range(30))
     with pytest.raises(InputError, match="30 of 100 good rows"):
         calibrate.fit_threshold([True] * 100 + [False] * 30, scores, direction="higher", **FALSE_FAILS)
+
+
+def test_a_good_row_that_a_required_check_cannot_score_counts_too():
+    golden, check = rows(100, 30, unscored_good=30, lacking=["m1"]), "column:m1,min=-99"
+    with pytest.raises(InputError, match="no rule was written"):
+        calibrate.fit(golden, metrics=ONE, checks=check, **FALSE_FAILS)
+    assert calibrate.fit(golden, metrics=ONE, checks=f"{check},required=false", **FALSE_FAILS)

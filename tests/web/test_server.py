@@ -142,6 +142,8 @@ def test_a_fit_names_misjudged_rows_and_replaces_only_its_like(project, jsonl, c
     assert voter.post("/api/last_fit").json()["fit"]["misses"] == first["misses"]
     cli("fit", path, "--metric", "words", "--no-probes")
     theirs = saved.read_bytes()
+    assert fit_after_a_restart()["saved"].startswith("Saved") and saved.read_bytes() == theirs
+    saved.write_bytes(theirs := theirs + b"# mine\n")
     assert fit_after_a_restart()["saved"].startswith("Not saved") and saved.read_bytes() == theirs
 
 
