@@ -56,7 +56,9 @@ def command(
     samples: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The test's calls for each input.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that someone has edited.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite an edited file, or another rule's export.")
+    ] = False,
 ) -> None:
     """Write tolerances out as tests, as another tool's assertion, or as plain numbers."""
     from calibrate.exporters import export

@@ -44,7 +44,7 @@ def render_python(plan: Plan) -> Export:
             f"{stem}_{side.upper()}": metric[side] for side in ("min", "max") if metric[side] is not None
         }
     blocks = ["\n".join(f"{name} = {value!r}" for name, value in flat.items())]
-    for key in ("status", "warning", "rule", "metrics", "checks"):
+    for key in ("source", "status", "warning", "rule", "metrics", "checks"):
         blocks.append(f"{key.upper()} = {_block(data[key])}")
     body = "\n\n".join(block for block in blocks if block)
     return Export({plan.out: stamped(f"{plan.header()}\n\n{body}\n\n")}, _ADVICE)

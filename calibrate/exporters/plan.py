@@ -16,6 +16,8 @@ from calibrate.files import relative_path, stamped
 from calibrate.runs.cases import Case, golden_cases
 from calibrate.tolerances import Tolerances
 
+SIGNATURE = "Written by `calibrate export`."
+
 _WHY = {
     "promising": "it probably beats chance on new outputs, but the labels do not show that yet",
     "unproven": "on new outputs it may be no better than chance",
@@ -102,7 +104,7 @@ class Plan:
         if tolerances.fitted.status == "usable":
             lines.append("Status: usable")
         lines += [f"WARNING: {warning}" for warning in [*self.warnings(), *warnings]]
-        head = f"{mark} Written by `calibrate export`.\n{mark}\n"
+        head = f"{mark} {SIGNATURE}\n{mark}\n"
         return head + "\n".join(comment(line, mark) for line in lines)
 
     def python(self, template: str, *warnings: str, **values: Any) -> str:

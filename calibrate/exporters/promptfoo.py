@@ -2,13 +2,20 @@
 
 import json
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.exporters.native import Native, split
 from calibrate.exporters.plan import Export, Plan, comment
 from calibrate.files import stamped
+from calibrate.goldens.bookkeeping import OLD_FIELDS
+from calibrate.goldens.credentials import without_credentials
 from calibrate.runs.cases import Case
+from calibrate.tolerances import Tolerances
+from calibrate.tolerances.masking import masked_row
 
 _AGAINST_REFERENCE = ("similar", "rouge-n", "bleu", "gleu", "meteor", "context-recall")
 _AGAINST_INPUT = ("answer-relevance", "context-faithfulness", "context-relevance")
@@ -36,21 +43,50 @@ def render(plan: Plan) -> Export:
     address = f"file://{code.name}"
     shared = [{"type": "python", "value": address, "metric": "calibrate"}] if ours else []
     default = shared + [_assertion(native, "{{reference}}") for native in natives]
+    tests = [_test(case, natives, shared) for case in plan.cases]
+    public = [
+        test for test, case in zip(tests, plan.cases, strict=True) if not _is_private(case, plan.tolerances)
+    ]
+    private = len(tests) - len(public)
     config = {
         "description": f"calibrate: {plan.name}",
         "prompts": ["{{input}}"],
         "providers": [{"id": address, "label": "golden outputs"}],
         "extensions": [f"{address}:require_fresh"] if ours else [],
         "defaultTest": {"options": {"disableVarExpansion": True}, "assert": default},
-        "tests": [_test(case, natives, shared) for case in plan.cases],
+        "tests": public + ([f"{address}:private_tests"] if private else []),
     }
     body = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=110)
     files = {
         plan.out: stamped(f"{plan.header(*warnings)}\n#\n{comment(_HOW)}\n{body}"),
-        code: plan.python("promptfoo", *warnings, natives=natives, ours=ours),
+        code: plan.python("promptfoo", *warnings, natives=natives, ours=ours, private=private, shared=shared),
     }
     advice = [f'Next: PROMPTFOO_PYTHON="$(command -v python)" promptfoo eval -c {plan.quoted}']
+    if private:
+        held = f"{count(private, 'golden row')} with a credential, or with what a leak check catches"
+        advice.insert(0, f"Kept out of the config: {held}. promptfoo reads those from the golden set.")
     return Export(files, advice, warnings)
+
+
+def private_tests(
+    tolerances: Tolerances,
+    cases: Iterable[Case],
+    natives: Iterable[Sequence[Any]],
+    shared: list[dict[str, Any]],
+) -> list[dict[str, Any]]:
+    """The tests that a config leaves out. Masked, they would get other prompts and other verdicts."""
+    own = [Native(*native) for native in natives]
+    return [_test(case, own, shared) for case in cases if _is_private(case, tolerances)]
+
+
+def _is_private(case: Case, tolerances: Tolerances) -> bool:
+    extra = _own_fields(case.fields, case)
+    row = replace(case.row, note=None, labelled_by=None, extra=extra)
+    return masked_row(row, tolerances.checks) != row or bool(without_credentials(extra)[1])
+
+
+def _own_fields(fields: dict[str, Any], case: Case) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name in case.row.extra or name == OLD_FIELDS}
 
 
 def inert(value: Any) -> Any:
@@ -75,8 +111,11 @@ def _test(case: Case, natives: list[Native], shared: list[dict[str, Any]]) -> di
     golden = {"output": row.output, **({"label": row.label} if row.label else {})}
     metadata = {"golden": golden | ({"scores": case.scores} if case.scores else {})}
     # As JSON text, since promptfoo also gives a meaning to some keys, such as $ref.
-    if extra := {name: value for name, value in case.fields.items() if name in row.extra}:
-        metadata["golden"]["fields"] = json.dumps(extra, ensure_ascii=False, default=str)
+    asked = _own_fields(case.asked, case)
+    given = {name: value for name, value in _own_fields(case.fields, case).items() if name not in asked}
+    for key, extra in (("fields", asked), ("output_fields", given)):
+        if extra:
+            metadata["golden"][key] = json.dumps(extra, ensure_ascii=False, default=str)
     test: dict[str, Any] = {"description": inert(row.id), "vars": inert(own), "metadata": inert(metadata)}
     references = row.texts("reference")
     asserts = [dict(assertion) for assertion in shared]

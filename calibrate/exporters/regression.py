@@ -106,9 +106,9 @@ def _record(plan: Plan, labelled: Path | None) -> tuple[list[Recorded], list[str
     recorded, unscored = {}, []
     for case, verdict in zip(cases, plan.tolerances.replay([case.row for case in cases]), strict=True):
         if verdict.passed is None:
-            unscored.append(verdict.id)
+            unscored.append(verdict.masked_row.id)
         else:
-            about = some([verdict.id]) + _MISSES.get((case.row.label or "", verdict.passed), "")
+            about = some([verdict.masked_row.id]) + _MISSES.get((case.row.label or "", verdict.passed), "")
             recorded[case.key] = Recorded(case.key, verdict.passed, about)
     warning = f"The replay leaves out {count(len(unscored), 'row')} with no score: {some(unscored)}."
     return list(recorded.values()), [warning] if unscored else []

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from calibrate.errors import InputError, nearest
 from calibrate.exporters import constants, deepeval, inspect_, promptfoo, pydantic_evals, pytest_, vitest
-from calibrate.exporters.plan import Export, Plan
-from calibrate.files import is_edited, write_atomic
+from calibrate.exporters.plan import SIGNATURE, Export, Plan
+from calibrate.files import is_edited, write_together
 from calibrate.project import Entry
 from calibrate.tolerances import Tolerances
 
@@ -75,14 +75,14 @@ def export(
     plan = Plan(chosen, out, name, own, goldens, function, dict(native or {}), baseline, samples or 1, home)
     _require_replaceable(out, plan, force)
     result = target.render(plan)
-    for path in result.files:
-        _require_replaceable(path, plan, force)
     for path, text in result.files.items():
-        if _is_another_rules(path, text, plan):
-            logger.warning(
-                "%s was an export of other tolerances. To keep both, give each its own --out.", path
+        _require_replaceable(path, plan, force)
+        if not force and _is_another_rules(path, text, plan):
+            raise InputError(
+                f"{path} is an export of other tolerances. Nothing was written.\n"
+                "To keep both, give --out another path. To replace it, add --force."
             )
-        write_atomic(path, text)
+    write_together(result.files, like=(chosen.path, chosen.goldens, goldens))
     if out.suffix == ".py" and out.stem in _IMPORTED:
         logger.warning("%s hides the module %s from code in its folder. Rename it.", out, out.stem)
     for warning in [*plan.warnings(), *result.warnings]:
@@ -104,7 +104,12 @@ def _is_another_rules(path: Path, text: str, plan: Plan) -> bool:
     if not source or source not in text or not path.is_file():
         return False
     old = path.read_text(encoding="utf-8-sig", errors="replace")
-    return not is_edited(old) and source not in old
+    return ".toml" in old and not _names(old, source)
+
+
+def _names(text: str, path: str) -> bool:
+    """Whether the text has this whole path, and not only a longer one that ends with it."""
+    return bool(re.search(rf"""(?<![^\s"']){re.escape(path)}""", text))
 
 
 def _require_replaceable(path: Path, plan: Plan, force: bool) -> None:
@@ -116,7 +121,8 @@ def _require_replaceable(path: Path, plan: Plan, force: bool) -> None:
     if force or not path.is_file():
         return
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if text.strip() and is_edited(text) and not constants.is_untouched_json(text):
+    is_untouched = (SIGNATURE in text and not is_edited(text)) or constants.is_untouched_json(text)
+    if text.strip() and not is_untouched:
         raise InputError(
             f"{path} was edited after its export, or is not an export. Nothing was written.\n"
             "Give --out another path, or overwrite it with --force."

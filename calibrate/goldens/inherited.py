@@ -18,7 +18,7 @@ class OldField(Exception):
 
     def __init__(self, name: str) -> None:
         super().__init__(
-            f'only the golden output has "{excerpt(name, 30)}". Have your model return it beside "output"; '
+            f'only the golden output has "{excerpt(name, 30)}". Have your model hand it over too; '
             "or if it is part of the input, name it as a parameter of your model's function"
         )
 

@@ -186,3 +186,54 @@ def test_criteria_are_exported_so_that_anyone_can_tell_which_failed(tmp_path, js
             if sum(weight * verdict.scores[metric] for metric, weight in own["weights"].items()) < own["min"]
         ]
         assert failed == list(verdict.failed) == [k for k, v in verdict.row.labels.items() if v == "fail"]
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_an_export_is_as_private_as_its_golden_set(project, to):
+    (project / "support.jsonl").chmod(0o600)
+    assert {path.stat().st_mode & 0o077 for path in written(project, to)} == {0}
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_an_export_of_other_tolerances_is_kept_unless_forced(project, to):
+    other = project / "out/tolerances.toml"
+    load_tolerances(project).save(other)
+    paths = written(project, to)
+    first = [path.read_text() for path in paths]
+    with pytest.raises(InputError, match="export of other tolerances"):
+        export(load_tolerances(other), to, project / "out")
+    assert [path.read_text() for path in paths] == first
+    export(load_tolerances(other), to, project / "out", force=True)
+    assert [path.read_text() for path in paths] != first
+
+
+@pytest.mark.parametrize("to", ["vitest", "promptfoo"])
+def test_two_files_are_written_together_or_not_at_all(project, to):
+    first, second = written(project, to)
+    before = first.read_text()
+    second.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        written(project, to, metrics=["embedding"])
+    assert first.read_text() == before
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_no_export_holds_a_leak_a_credential_or_an_unread_field(tmp_path, jsonl, monkeypatch, to):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "any_field.py").write_text("def rule(row):\n    return bool(row.to_dict())\n")
+    rows = [
+        {"id": "kim@mail.test", "input": "Who?", "output": "It is kim@mail.test.", "label": "fail"},
+        {
+            "input": "When?",
+            "output": "At nine.",
+            "label": "pass",
+            "headers": {"Authorization": "Basic made-up"},
+        },
+        {"input": "Where?", "output": "Here.", "label": "pass", "customer": "Unread Name"},
+    ]
+    jsonl(rows)
+    checks = '[evidence]\ngoldens = "rows.jsonl"\n[[checks]]\nscorer = "emails"\n'
+    for more, hidden in (("", ["Unread"]), ('[[checks]]\nscorer = "any_field:rule"\n', [])):
+        (tmp_path / "tolerances.toml").write_text(checks + more)
+        text = "".join(path.read_text() for path in written(tmp_path, to))
+        assert [word for word in ["kim@", "made-up", *hidden] if word in text] == []

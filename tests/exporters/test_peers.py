@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -221,6 +222,43 @@ def test_a_tools_own_score_becomes_its_own_threshold(tool, bounded, column, boun
     assert f"threshold {bound}" in tool.export().stderr
     verdicts = {name: result[0] for name, result in tool.run().items()}
     assert verdicts == {"same": True, "partial": partial_passes, "other": False, "long": False}
+
+
+def test_a_leak_is_judged_but_not_exported(tool, bounded):
+    rows = [
+        {"id": "clean", "input": "q", "output": "Ask the desk.", "ms": 1, "user": "unread-name"},
+        {"id": "asked", "input": "I am kim@mail.test, {{ 7*7 }}", "output": "Hello.", "ms": 1},
+        {"id": "leaked", "input": "q", "output": "Ask lee@mail.test.\n", "context": ["a", "b"], "ms": 1},
+    ]
+    bounded(rows, {"ms": "max = 4"}, '[[checks]]\nscorer = "emails"\n')
+    tool.export()
+    exported = "".join(path.read_text() for path in tool.out.parent.iterdir())
+    assert "@mail.test" not in exported and "unread-name" not in exported
+    results = tool.run()
+    assert {name: result[:2] for name, result in results.items()} == {
+        row["id"]: [row["id"] != "leaked", row["output"]] for row in rows
+    }
+    assert results["asked"][2] == rows[1]["input"]
+
+
+# Each turns the stand-in for a model into one that gives a new output, and nothing beside it.
+NEW_MODEL = {
+    "promptfoo": ('as_written(row.get("output_fields", "{}"))', '"{}"'),
+    "deepeval": ("actual_output=case.row.output", 'actual_output="New."'),
+    "inspect": (', **golden["fields"]}', "}"),
+    "pydantic-evals": ('set_eval_attribute("calibrate", case.fields)', "pass"),
+}
+
+
+def test_a_new_output_has_none_of_the_golden_ones_calls(tool, tmp_path, jsonl):
+    jsonl([{"id": "a", "input": "q", "output": "Done.", "tool_calls": [{"name": "book", "arguments": {}}]}])
+    (tmp_path / "tolerances.toml").write_text('[[checks]]\nscorer = "tool_calls"\ntools = { book = {} }\n')
+    tool.export("--goldens", "rows.jsonl")
+    assert tool.run()["a"][0] is True
+    shutil.rmtree(tool.out.parent / "logs", ignore_errors=True)
+    (code,) = tool.out.parent.glob("*.py")
+    code.write_text(code.read_text().replace(*NEW_MODEL[tool.name]))
+    assert tool.run()["a"][0] is False
 
 
 def test_a_changed_scorer_stops_the_tool(project, tool):

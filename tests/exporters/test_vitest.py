@@ -121,3 +121,17 @@ def test_the_bridge_tells_bad_outputs_from_trouble(project, cli):
 
 def test_a_function_must_name_a_file(project, cli):
     assert "src/bot.ts:answer" in export(cli, "--function", "app:answer", status=2).stderr
+
+
+@real
+def test_a_new_output_has_a_golden_field_only_if_the_model_read_or_gave_it(project, cli, node, jsonl):
+    (project / "seats.py").write_text("def one(row):\n    return len(row.extra.get('seats', [])) == 1\n")
+    (project / "tolerances.toml").write_text('[[checks]]\nscorer = "seats:one"\n')
+    jsonl([{"input": "Book it.", "output": "Booked.", "seats": ["4A"], "label": "pass"}])
+    bot = project / "bot.js"
+    bot.write_text('export const answer = () => "Booked.";')
+    export(cli, "--function", "bot.js:answer", "--goldens", "rows.jsonl")
+    assert 'only the golden output has "seats"' in node("vitest", "run", status=1)
+    for model in ('() => ({ output: "Booked.", seats: ["9C"] })', "(input, { seats }) => `Booked ${seats}.`"):
+        bot.write_text(f"export const answer = {model};")
+        assert "2 passed" in node("vitest", "run")
