@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 import stat
 import sys
 import time
@@ -149,6 +148,8 @@ def _commit(drafts: Mapping[Path, Path | None], cleanup: ExitStack) -> None:
                 try:
                     backup.hardlink_to(target)
                 except OSError:  # FAT and some network drives have no hard links
+                    import shutil
+
                     backup.touch(0o600)
                     shutil.copy2(target, backup)
     with ExitStack() as undo:

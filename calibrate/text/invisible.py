@@ -7,8 +7,8 @@ from collections.abc import Iterable
 #: The start and end of a stretch of text.
 Span = tuple[int, int]
 
-# Unicode's Default_Ignorable_Code_Point, which `re` has no name for.
-_INVISIBLE = re.compile(
+# Unicode's Default_Ignorable_Code_Point, which `re` has no name for. ASCII text never has it compiled.
+_INVISIBLE = (
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
@@ -16,14 +16,14 @@ _INVISIBLE = re.compile(
 
 def visible(text: str) -> str:
     """The text as a reader sees it."""
-    return text if text.isascii() else _INVISIBLE.sub("", text)
+    return text if text.isascii() else re.sub(_INVISIBLE, "", text)
 
 
 def as_written(spans: Iterable[Span], text: str) -> list[Span]:
     """Where spans of ``visible(text)`` lie in ``text``."""
     if text.isascii():
         return list(spans)
-    gaps = [match.start() - before for before, match in enumerate(_INVISIBLE.finditer(text))]
+    gaps = [match.start() - before for before, match in enumerate(re.finditer(_INVISIBLE, text))]
     return [(start + bisect_right(gaps, start), end + bisect_left(gaps, end)) for start, end in spans]
 
 

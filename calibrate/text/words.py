@@ -15,7 +15,6 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
     "\U00020000-\U0003134f"
 )
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNIFORM = str.maketrans("‘’‚‛ʼ“”„‟‐−", "'''''\"\"\"\"--", _INVISIBLE)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=[0-9])[.,](?=[0-9]))[a-z0-9]+)*")
@@ -64,7 +63,7 @@ def tokens(text: str) -> list[str]:
 def count_words(text: str) -> int:
     """Words as a writer counts them: ``sign-in`` and a URL are one each, and a lone dash is none."""
     return sum(
-        len(words(piece)) if _UNSPACED_CHARACTER.search(piece) else any(c.isalnum() for c in piece)
+        len(words(piece)) if _is_unspaced(piece) else any(c.isalnum() for c in piece)
         for piece in text.replace("—", " ").replace("--", " ").split()
     )
 
@@ -80,6 +79,11 @@ def sentences(text: str) -> list[str]:
     pieces = [piece.strip() for piece in (*found, text[start:])]
     worded = [piece for piece in pieces if any(character.isalnum() for character in piece)]
     return worded or ([text.strip()] if text.strip() else [])
+
+
+def _is_unspaced(text: str) -> bool:
+    # So wide a pattern is slow to compile, and most test runs never need it.
+    return not text.isascii() and bool(re.search(f"[{_UNSPACED}]", text))
 
 
 def _is_abbreviation(text: str, start: int, end: int) -> bool:

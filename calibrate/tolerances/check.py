@@ -122,7 +122,7 @@ class Check:
         """The distinct strings that a leak check finds in the row's output, less any invisible characters."""
         if not self.is_leak or not self.applies_to(row):
             return ()
-        text = self.metric.scorer.viewed(replace(row, output=self._checked_part(row))).output
+        text = self.metric.scorer.viewed(Row(self._checked_part(row), row.id)).output
         found = (text[start:end] for start, end in self.metric.scorer.leak_spans(text))
         return tuple(dict.fromkeys(visible(each) or each for each in found))
 

@@ -46,8 +46,8 @@ def masked_name(name: str, row: Row, checks: Iterable["Check"]) -> str:
 
 def masked_reasons(reasons: Sequence[str], row: Row, checks: Iterable["Check"]) -> Sequence[str]:
     """Scorers' reasons about a row, masked. A reason may quote a part of a key, or change its case."""
-    leak_checks = _leak_checks(row, checks)
-    if not leak_checks or not any(reasons):
+    leak_checks = _leak_checks(row, checks) if any(reasons) else []
+    if not leak_checks:
         return reasons
     others = [text for name in ("input", "reference", "context") for text in row.texts(name)]
     found = [visible(text[start:end]) for text in others for start, end in _spans(text, leak_checks)]

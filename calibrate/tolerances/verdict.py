@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from calibrate.display import number, printable
 from calibrate.goldens.row import Row
 from calibrate.stats.bounds import Bounds
-from calibrate.tolerances.masking import masked_reasons, masked_row
+from calibrate.tolerances.masking import masked_name, masked_reasons, masked_row
 
 if TYPE_CHECKING:
     from calibrate.tolerances.check import Check
@@ -118,7 +118,7 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         """The line that ``check --json`` prints."""
         return {
-            "id": self.masked_row.id,
+            "id": masked_name(self.id, self.row, self.checks),
             "passed": self.passed,
             "failed": list(self.failed),
             "scores": dict(self.scores),

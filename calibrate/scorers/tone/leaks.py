@@ -105,6 +105,9 @@ class Emails(Leak):
     )
     kind = "e-mail addresses"
 
+    def shapes(self, text: str) -> list[Span]:
+        return super().shapes(text) if "@" in text else []
+
 
 class Placeholders(_Unwanted):
     """Number of unfilled placeholders, such as `{{name}}`, `{city}` and `[Your Name]`.
