@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from calibrate import Row
+from calibrate.scorers import Metric
 from calibrate.scorers.language import is_foreign
 
 
@@ -167,10 +169,27 @@ def test_sentiment_loads_no_heavy_library():
         ("1. Drain the tank.\n2. Undo the cap.\n3. Pour in water until it", 1),
         ("- Drain the tank\n- Undo the cap\n- Pour in some water", 0),
         ("- takes `path` and **kwargs", 0),
+        ("twice a week in winter", 0),
+        ("Press the green button", 0),
+        ("Parcels are delivered within", 1),
+        ("The parcel goes back to your nearest", 1),
     ],
 )
 def test_cut_off(score, output, cut):
     assert score("cut_off", output).value == cut
+
+
+@pytest.mark.parametrize(
+    ("output", "finish_reason", "cut"),
+    [
+        ("It is in Lisbon.", "length", 1),
+        ("It is in Lisbon.", "MAX_TOKENS", 1),
+        ("You take the ferry to", "stop", 0),
+    ],
+)
+def test_cut_off_believes_the_provider(output, finish_reason, cut):
+    row = Row(output, extra={"finish_reason": finish_reason})
+    assert Metric.build("cut_off").score([row])[0].value == cut
 
 
 @pytest.mark.parametrize(

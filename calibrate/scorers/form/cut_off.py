@@ -2,15 +2,22 @@
 
 import re
 import unicodedata
+from functools import cache
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NOT_FLAGGED, RowScorer, Score
 from calibrate.text import json_
 from calibrate.text.answer import split_reasoning
+from calibrate.text.lexicon import word_list
 from calibrate.text.markdown import outside_code
-from calibrate.text.words import count_words
+from calibrate.text.words import FUNCTION_WORDS, count_words, fold, sentences, words
 
+#: The field in which a provider says why the model stopped, and what the providers put there.
+FINISH_REASON = "finish_reason"
+_OUT_OF_TOKENS = ("length", "max_tokens", "max_output_tokens", "model_length")
+_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "tool_calls", "tool_use")
+_TERSE_WORDS = 10
 #: Only this many of the last characters are searched.
 _TAIL = 200
 _LIST_ITEM = re.compile(r"\s*(?:[-+•#>|]|\*\s|\d+[.)])")
@@ -36,22 +43,54 @@ class CutOff(RowScorer):
     """1 when the output stops in mid-sentence, or inside its reasoning, code or JSON, else 0.
 
     A last line of one or two words, a list item, a result, a sign-off and an address need no full stop,
-    unless they end in a word such as "the" or inside bold, or the items before have full stops.
+    unless they end in a word such as "the" or inside bold, or the items before have full stops. Nor does a
+    terse answer, such as "every day at noon". Where a row has a `finish_reason`, that decides.
     """
 
-    version = 2
+    version = 3
     reads = "raw"
     direction = "lower"
     default_bounds = NOT_FLAGGED
 
+    def extra_keys(self) -> tuple[str, ...]:
+        return (FINISH_REASON,)
+
     def score_row(self, row: Row) -> Score:
+        finish = str(row.extra.get(FINISH_REASON) or "").casefold()
+        if finish in _OUT_OF_TOKENS:
+            return Score(1.0, f'its finish_reason is "{finish}"')
+        if finish in _FINISHED:
+            return Score(0.0)
         reasoning, reply = split_reasoning(row.output)
         if reasoning and not reply:
             return Score(1.0, "it has reasoning, and no answer")
         reply = reply.rstrip()
         if unclosed := _unclosed(reply):
             return Score(1.0, f"{unclosed} is never closed")
-        return Score(0.0) if _has_ending(reply) else Score(1.0, f'it stops at "…{excerpt(reply[-30:])}"')
+        if _has_ending(reply) or _is_terse(reply, row):
+            return Score(0.0)
+        return Score(1.0, f'it stops at "…{excerpt(reply[-30:])}"')
+
+
+def _is_terse(reply: str, row: Row) -> bool:
+    """Whether it is one short phrase that needs no more, as "every day at noon" is."""
+    if len(reply) > _TAIL or "\n" in reply or count_words(reply) > _TERSE_WORDS or len(sentences(reply)) > 1:
+        return False
+    own = words(reply)
+    if not own or _DANGLING.search(reply) or _OPEN_MARKUP.search(reply):
+        return False
+    ending = r"\W+".join(map(re.escape, own[-2:])) + r"[ \t]*(?:$|[.,;!?](?!\d)|\n)"
+    if any(re.search(ending, fold(text)) for text in (*row.texts("reference"), *row.texts("context"))):
+        return True
+    opens_a_sentence = reply[0].isupper() and own[0] in (*FUNCTION_WORDS, "i", "we", "you") and len(own) > 3
+    return not opens_a_sentence and own[-1] not in _words_that_need_more()
+
+
+@cache
+def _words_that_need_more() -> frozenset[str]:
+    """Prepositions, determiners, conjunctions and verbs in the present."""
+    tags = ("IN", "TO", "DT", "CC", "MD", "PRP$", "WDT", "VBZ", "VBP")
+    return frozenset(word for word, tag in word_list("en-lexicon.txt") if tag in tags)
 
 
 def _unclosed(reply: str) -> str | None:
