@@ -101,7 +101,10 @@ def _first_label(old: Row, new: Row) -> Changes:
     is_echo = (old.label, old.labels) == (new.label, new.labels) and not new.labelled_by
     if is_echo and SENT_LABEL not in new.extra:
         return {}
-    return voting.decision(new.label, new.labelled_by) | voting.with_criteria(old, new.labels)
+    # Agreeing with a model's label, and giving no reasons, leaves the model's. A sheet shows them, to edit.
+    agrees = old.label == new.label and not new.labels and not _sent_criteria(new)
+    criteria = old.labels if agrees else new.labels
+    return voting.decision(new.label, new.labelled_by) | voting.with_criteria(old, criteria)
 
 
 def _correction(old: Row, label: Label, criteria: Criteria) -> Changes:
