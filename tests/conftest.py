@@ -11,6 +11,7 @@ pytest_plugins = [
     "pytester",
     "tests.support.commands",
     "tests.support.fitting",
+    "tests.support.gate",
     "tests.support.judge",
     "tests.support.labelling",
     "tests.support.reading",
@@ -27,6 +28,14 @@ def score_cache(tmp_path_factory):
     """Keep the tests' scores out of the user's own cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CALIBRATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def outside_ci():
+    """The tests record baselines, which the gate does not do in CI."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CI", raising=False)
         yield
 
 

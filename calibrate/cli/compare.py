@@ -27,6 +27,15 @@ def command(
     old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier outputs.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Later outputs for the same inputs.")],
     alpha: Annotated[float, typer.Option(metavar="P", help="The chance of a false alarm.")] = 0.05,
+    margin: Annotated[
+        float, typer.Option(metavar="D", help="The smallest drop in the mean chance of passing that matters.")
+    ] = 0.03,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEXT", help="A text that is no part of any answer, such as a footer. Repeatable."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     markdown: Markdown = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page with a plot.")] = None,
@@ -34,30 +43,32 @@ def command(
 ) -> None:
     """Say whether a run is worse than an earlier one.
 
-    Exit status: 0 no worse, 1 worse, 2 bad input, 3 a new output has no score or a scorer has changed.
+    Exit status: 0 passed, 1 worse, 2 bad input, 3 undecided or a scorer has changed.
     """
     from calibrate.project import tolerances_path
     from calibrate.regression import reports
-    from calibrate.regression.measure import compare
+    from calibrate.regression.gate import compare
     from calibrate.tolerances import load_tolerances
+    from calibrate.tolerances.gate_settings import GateSettings
     from calibrate.tolerances.tolerances import rule_metrics
 
     files: Reports = ctx.obj
     files.prepare(old, new)
     tolerances = load_tolerances(tolerances_path(path))
+    settings = GateSettings(alpha, margin, ignore or (), text=not no_text)
     tolerances.require_fresh()
     runs = []
     for rows in (old, new):
         own = reading_for(tolerances, rows, reading)
-        runs.append(stream_rows(rows, own, text=not no_text))
+        runs.append(stream_rows(rows, own, text=not no_text, checks=tolerances.checks))
         announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
-    comparison = compare(tolerances, *runs, alpha=alpha, text=not no_text)
+    comparison = compare(tolerances, runs[0], runs[1], settings, files=[old, new])
     if markdown:
         files.write("markdown", reports.markdown(comparison))
     if html:
         from calibrate.report.comparison_page import render_comparison
 
-        files.write("html", render_comparison(comparison, old.name, new.name))
+        files.write("html", render_comparison(comparison, old, new))
     if as_json:
         print(json.dumps(comparison.summary(), indent=2))
     else:

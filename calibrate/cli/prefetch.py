@@ -33,6 +33,8 @@ def command(
         loaded = load_tolerances(tolerances)
         metrics += rule_metrics(loaded)
         checks += loaded.checks
+        # The gate's guard of tone reads the default embedding, whatever the rule does.
+        metrics += build_metrics(["embedding"], None, thorough=False)
     metrics += [check.metric for check in checks]
     for each in metrics:
         each.scorer.prefetch()

@@ -11,11 +11,12 @@ from calibrate.errors import InputError
 from calibrate.exporters.plan import Plan
 from calibrate.goldens import Row
 from calibrate.regression.baseline import require_own_file
-from calibrate.regression.measure import lenient_checks
+from calibrate.regression.checks import lenient_checks
+from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
 from calibrate.regression.replay import fingerprint
 from calibrate.regression.sensitivity import sensitivity_of
-from calibrate.regression.words import reach
+from calibrate.regression.words import sensitivity_of_suite
 from calibrate.runs.cases import golden_cases, input_cases, input_rows
 
 #: A test is written only if it would catch a model with every answer wrong this often. That is reckoned from
@@ -58,12 +59,16 @@ def regression_test(plan: Plan) -> RegressionTest:
     if inputs or plan.function:
         _require_power(plan, inputs)
     recorded, warnings = _record(plan, labelled)
-    for name, ids in lenient_checks(tolerances, labelled).items():
+    for name, ids in lenient_checks(tolerances.checks, all_golden_rows(tolerances, labelled)).items():
         warnings.append(
             f'The check "{name}" rejects good golden rows ({some(ids)}), '
             "so it counts in the statistics, and one new failure of it does not fail the test."
         )
-    account = reach(tolerances, inputs) if inputs else "There are no inputs yet: --goldens FILE names some."
+    account = (
+        sensitivity_of_suite(tolerances, inputs)
+        if inputs
+        else "There are no inputs yet: --goldens FILE names some."
+    )
     rule = fingerprint(tolerances)
     return RegressionTest(baseline, plan.goldens, labelled, inputs > 0, rule, recorded, account, warnings)
 
@@ -82,7 +87,8 @@ def _require_power(plan: Plan, inputs: int) -> None:
         strict = {check.name for check in tolerances.checks if check.required}
         if not strict:
             raise InputError("every check is advisory, so the test could never fail. Require one of them.")
-        if not inputs or strict - lenient_checks(tolerances, plan.goldens).keys():
+        goldens = all_golden_rows(tolerances, plan.goldens)
+        if not inputs or strict - lenient_checks(tolerances.checks, goldens).keys():
             return
     proven = tolerances.fitted.status in ("usable", "promising")
     if sensitivity.power(inputs, 1) >= (MIN_POWER_IF_PROVEN if proven else MIN_POWER):

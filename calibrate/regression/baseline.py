@@ -1,80 +1,74 @@
-"""A test against a baseline: a golden-set file of earlier outputs, kept in git."""
+"""Recording a baseline: a golden-set file of earlier outputs, kept in git."""
 
 import os
-import shlex
-import warnings
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibrate.display import count
-from calibrate.errors import BaselineWarning, InputError, ScorerError
-from calibrate.files import shown, write_atomic
+from calibrate.display import count, excerpt, some
+from calibrate.errors import InputError, ScorerError
+from calibrate.files import checksum, shown, write_atomic
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING, PRIORITISED
-from calibrate.goldens.jsonl import as_json, encode_line
+from calibrate.goldens.bookkeeping import BOOKKEEPING, LABEL_FIELDS, OLD_FIELDS
+from calibrate.goldens.credentials import without_credentials
+from calibrate.goldens.jsonl import as_json, encode_line, parse_line
+from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
-from calibrate.importers.read import iter_rows
-from calibrate.observers import LISTENERS, UPDATE
-from calibrate.regression import words
-from calibrate.regression.comparison import Comparison
-from calibrate.regression.decision import FAILED, UNDECIDED
-from calibrate.regression.measure import Rows, compare, rows_of
-from calibrate.regression.sensitivity import sensitivity_of
+from calibrate.regression import checks
+from calibrate.regression.labels import all_golden_rows, review_file
+from calibrate.regression.rows import CRITICAL, run_row
+from calibrate.regression.usage import is_usage
+from calibrate.runs.cases import fields_read, without_unread
+from calibrate.scorers.form.cut_off import FINISH_REASON
 from calibrate.stats.gate import PassCount
-from calibrate.stats.paired import ALPHA
+from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.assertions import RegressionError
-from calibrate.tolerances.tolerances import Tolerances
+from calibrate.tolerances.gate_settings import GateSettings
+from calibrate.tolerances.masking import masked_row
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
 
-PYTEST_UPDATE = "pytest --calibrate-update"
+_READ_BY_THE_GATE = frozenset([TOOL_CALLS, CRITICAL, FINISH_REASON])
+_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+#: The test that recorded each baseline in this process.
+_recorded_by: dict[Path, str] = {}
 
 
-def assert_no_regression(
-    tolerances: Tolerances,
-    rows: Rows,
-    baseline: str | Path,
-    *,
-    alpha: float = ALPHA,
-    goldens: str | Path | None = None,
-    how_to_update: str = PYTEST_UPDATE,
-) -> Comparison | None:
-    """``goldens`` holds labelled rows to use beside the fit's."""
-    path, goldens = Path(baseline), Path(goldens) if goldens else None
-    new = list(rows_of(rows))
-    if not new:
-        raise InputError("there are no rows, so there is nothing to compare. Give at least one.")
-    updating = os.environ.get(UPDATE, "").lower() not in ("", "0", "false")
-    if updating or not path.exists():
-        require_own_file(path, [tolerances.goldens, goldens])
-        recorded = _record(tolerances, new, path)
-        _tell(recorded)
-        if not updating:
-            _warn(f"There was no baseline, so nothing was compared. {recorded}")
-        return None
-    try:
-        comparison = compare(tolerances, iter_rows(path), new, alpha=alpha, goldens=goldens)
-    except InputError as error:
-        raise InputError(f"{error}\nTo record {shown(path)} afresh: {how_to_update}") from None
-    if comparison.status == UNDECIDED:
-        raise ScorerError(str(comparison))
-    if comparison.status == FAILED:
-        advice = [*_to_label(comparison, new, path, goldens), f"To accept the new outputs: {how_to_update}"]
-        lines = [f"The outputs are worse than in {shown(path)}.", str(comparison)]
-        raise RegressionError("\n".join(lines + advice))
-    reach = words.reach(tolerances, len(comparison.moves), alpha)
-    _tell(f"{shown(path)}: {comparison.headline}\n  {reach}")
-    left_out = len(comparison.only_old) + len(comparison.only_new) + len(comparison.unscored_old)
-    if left_out:
-        _warn(
-            f"{count(left_out, 'input')} went uncompared, for want of a scored output in both "
-            f"{shown(path)} and this run. To record the baseline again: {how_to_update}"
-        )
-    if not sensitivity_of(tolerances, alpha).power(len(comparison.moves), 1) and tolerances.rule.clauses:
-        _warn(f"With {count(len(comparison.moves), 'input')}, no change can count as worse. Add inputs.")
-    return comparison
+def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: GateSettings) -> str:
+    """Write the baseline, and say what became of the rows that it had.
+
+    A row with a label or a note stays as it is while its output does, and is otherwise moved beside it.
+    """
+    require_own_file(path, [tolerances.goldens, settings.goldens])
+    _require_one_test(path)
+    answered = [row for row in rows if row.no_output is None]
+    verdicts = list(tolerances.check_many(answered or rows))
+    if all(verdict.passed is None for verdict in verdicts):
+        raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
+    earlier = _earlier_rows(path)
+    annotated = {_identity(row): row for row in earlier if row.label or row.votes or row.labels or row.note}
+    kept = [storable(row, tolerances) for row in answered]
+    kept = [_with_annotations(row, annotated.pop(_identity(row), None)) for row in kept]
+    failed_calls = {_input(storable(row, tolerances)) for row in rows if row.no_output} - set(
+        map(_input, kept)
+    )
+    carried = [row for row in earlier if _input(row) in failed_calls]
+    moved = [storable(row, tolerances) for row in annotated.values() if _input(row) not in failed_calls]
+
+    lines = (encode_line(as_json(row.to_dict())) + b"\n" for row in (*kept, *carried))
+    content = b"".join(lines)
+    _require_writable(path)
+    if moved:
+        keep_for_review(path, moved)
+    write_atomic(path, content, like=[tolerances.goldens, settings.goldens])
+
+    said = [_recorded(verdicts, path), *_changes(earlier, [*kept, *carried], len(rows) - len(answered))]
+    if moved:
+        said.append(f"{count(len(moved), 'row')} with a label or a note moved to {shown(review_file(path))}.")
+    _require_no_leak(tolerances, verdicts, settings, " ".join(said))
+    return " ".join(said)
 
 
 def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
@@ -84,72 +78,128 @@ def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
         raise InputError(f"{path} is the golden set, which a baseline would overwrite. Name another file.")
 
 
-def _record(tolerances: Tolerances, rows: Sequence[Row], path: Path) -> str:
-    """A labelled row stays as it is while its output does, and is otherwise moved beside the baseline."""
-    verdicts = list(tolerances.check_many(rows))
-    if all(verdict.passed is None for verdict in verdicts):
-        raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
-    try:
-        earlier = list(iter_rows(path)) if path.exists() and path.stat().st_size else []
-    except InputError as error:
+def storable(row: Row, tolerances: Tolerances) -> Row:
+    """The row as git may hold it: only the fields that something reads, and no credential or leak."""
+    if (read := fields_read(tolerances)) is not None:
+        usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
+        row = without_unread(row, read | _READ_BY_THE_GATE | usage)
+    extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
+    return masked_row(replace(row, extra=without_credentials(extra)[0]), tolerances.checks)
+
+
+def unlabelled(row: Row) -> Row:
+    extra = {key: value for key, value in row.extra.items() if key not in LABEL_FIELDS}
+    return replace(row, label=None, labelled_by=None, votes={}, labels={}, extra=extra)
+
+
+def keep_for_review(path: Path, rows: Iterable[Row]) -> None:
+    """Add rows to the file beside a baseline, which is as private as the baseline."""
+    if not review_file(path).exists():
+        write_atomic(review_file(path), b"", like=[path])
+    # Under the id of its input's golden row, an import would take a row for an edit of that one.
+    append_rows(review_file(path), [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in rows])
+
+
+def _require_writable(path: Path) -> None:
+    if path.exists() and not path.stat().st_mode & 0o222:
+        raise InputError(f"{path} is read-only, so no baseline was recorded. Allow writing, and run again.")
+
+
+def _require_one_test(path: Path) -> None:
+    """Two tests that record one file would each erase the other's rows."""
+    test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+    first = _recorded_by.setdefault(path.resolve(), test)
+    if session := os.environ.get("PYTEST_XDIST_TESTRUNUID"):
+        first = _claim_among_workers(path, session, test)
+    if first != test:
         raise InputError(
-            f"{error}\nIt may hold labels, so it was left alone. Repair it, or delete it."
-        ) from None
-    labelled = {row.content_key(): row for row in earlier if row.label or row.votes or row.labels}
-    kept = [_with_label(row, labelled.pop(row.content_key(), None)) for row in rows]
-    counts = PassCount.of(verdict.passed for verdict in verdicts)
-    line = f"Recorded {count(len(rows), 'output')} in {shown(path)}, of which {counts.passed:,} pass"
-    line += f" and {counts.unscored:,} have no score. Commit it." if counts.unscored else ". Commit it."
-    if labelled:
-        append_rows(_review_file(path), map(_renamed, labelled.values()))
-        line += f" {count(len(labelled), 'labelled row')} moved to {shown(_review_file(path))}."
-    write_atomic(path, b"".join(encode_line(as_json(row.to_dict())) + b"\n" for row in kept))
-    return line
+            f"{shown(path)} was recorded by another test in this run, {excerpt(first, 200)}.\n"
+            "Give each test, and each of its parameters, a baseline file of its own."
+        )
 
 
-def _with_label(row: Row, old: Row | None) -> Row:
+def _claim_among_workers(path: Path, session: str, test: str) -> str:
+    claim = Path(tempfile.gettempdir(), f"calibrate-{checksum(f'{session} {path.resolve()}')}")
+    try:
+        with claim.open("x", encoding="utf-8") as file:
+            file.write(test)
+    except FileExistsError:
+        return claim.read_text("utf-8")
+    return test
+
+
+def _earlier_rows(path: Path) -> list[Row]:
+    """After a merge conflict, those of both sides."""
+    if not path.is_file():
+        return []
+    rows = []
+    for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
+        try:
+            text = line.decode("utf-8-sig")
+            record = None if text.startswith(_CONFLICT_MARKS) else parse_line(text)
+            rows += [Row.from_dict(record)] if record else []
+        except (InputError, UnicodeDecodeError) as error:
+            cause = f"{error}\nThe file may hold labels, so it was left alone. Repair it, or delete it."
+            raise InputError(cause, file=path, place=f"line {number:,}") from None
+    return rows
+
+
+def _identity(row: Row) -> tuple[int | None, int]:
+    keys = run_row(row, 0)
+    return keys.asked, keys.content
+
+
+def _input(row: Row) -> object:
+    return run_row(row, 0).asked or row.id
+
+
+def _with_annotations(row: Row, old: Row | None) -> Row:
     if old is None:
         return row
-    own = {key: value for key, value in old.extra.items() if key in BOOKKEEPING}
-    return replace(old, id=row.id, tags=row.tags, scores=row.scores, extra={**row.extra, **own})
+    extra = {**row.extra, **{key: value for key, value in old.extra.items() if key in BOOKKEEPING}}
+    labelled = old if old.label or old.votes else row
+    labels = {name: getattr(labelled, name) for name in ("label", "labelled_by", "votes", "labels")}
+    return replace(row, note=old.note or row.note, extra=extra, **labels)
 
 
-def _to_label(comparison: Comparison, rows: Sequence[Row], baseline: Path, goldens: Path | None) -> list[str]:
-    """Save the rows that fell, and say how their labels reach the next fit."""
-    fallen = [rows[fall.new.position] for fall in comparison.falls]
-    if not fallen:
-        return []
-    # They were picked by their scores, so a fit must not take them for a random sample.
-    picked = [_renamed(replace(row, extra={**row.extra, PRIORITISED: True})) for row in fallen]
-    try:
-        append_rows(_review_file(baseline), picked)
-    except InputError as error:
-        return [f"The rows that fell were not saved: {error}"]
-    review = shlex.quote(shown(_review_file(baseline)))
-    lines = ["To label the rows that fell:", f"  calibrate label {review}"]
-    target = comparison.tolerances.goldens or goldens
-    if target is None:
-        return lines
-    if target.suffix.lower() != ".jsonl" or comparison.tolerances.fitted.reading:
-        # `import` writes only to a file in the golden set's own format.
-        return [*lines, f"Then add them to {shown(target)}, for the next fit."]
-    command = f"calibrate import {review} --out {shlex.quote(shown(target))}"
-    return [*lines, "and to hand them to the next fit:", f"  {command}"]
+def _recorded(verdicts: Sequence[Verdict], path: Path) -> str:
+    counts = PassCount.of(verdict.passed for verdict in verdicts)
+    unscored = f" and {counts.unscored:,} have no score" if counts.unscored else ""
+    outputs = count(len(verdicts), "output")
+    return f"Recorded {outputs} in {shown(path)}, of which {counts.passed:,} pass{unscored}. Commit it."
 
 
-def _review_file(baseline: Path) -> Path:
-    return baseline.with_suffix(".review.jsonl")
+def _changes(earlier: Sequence[Row], now: Sequence[Row], failed_calls: int) -> list[str]:
+    lines = []
+    if failed_calls:
+        lines.append(f"{count(failed_calls, 'call')} failed; their inputs keep any earlier output.")
+    inputs, ids = set(map(_input, now)), {row.id for row in now}
+    contexts = {(_input(row), run_row(row, 0).context) for row in now}
+    if len(now) >= len(earlier):
+        dropped = [row.id for row in earlier if _input(row) not in inputs and row.id not in ids]
+    else:  # one prompt may serve many documents, and an input have fewer samples
+        dropped = [row.id for row in earlier if (_input(row), run_row(row, 0).context) not in contexts]
+    if dropped:
+        lines.append(
+            f"It no longer has {count(len(dropped), 'row')} that this run lacks: {some(dropped, 20)}."
+        )
+    elif len(now) < len(earlier):
+        lines.append(f"It had {count(len(earlier), 'output')} before.")
+    return lines
 
 
-def _renamed(row: Row) -> Row:
-    """Under the id of its input's golden row, an import would take it for an edit of that row."""
-    return replace(row, id=f"{row.id}-{row.content_key()[:6]}")
-
-
-def _tell(line: str) -> None:
-    for listener in LISTENERS:
-        listener(line)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, BaselineWarning, stacklevel=4)
+def _require_no_leak(
+    tolerances: Tolerances, verdicts: Sequence[Verdict], settings: GateSettings, said: str
+) -> None:
+    """Recording accepts any output but one that leaks."""
+    for check in tolerances.checks:
+        failing = [] if check.forgivable else [each for each in verdicts if check.name in each.failed]
+        goldens = all_golden_rows(tolerances, settings.goldens) if failing else []
+        allowed = checks.allowed_strings(check, goldens)
+        if ids := [v.masked_row.id for v in failing if checks.leaks_anew(check, [], [v.row], allowed)]:
+            where = f"{count(len(ids), 'output')}: {some(ids)}"
+            raise RegressionError(
+                f'The required check "{excerpt(check.name)}" fails on {where}.\n'
+                f"{said}\nWhat the check caught is masked there, and a baseline does not excuse it. "
+                "If it may be shown, leave it out of the check, or label an output that has it pass."
+            )

@@ -7,11 +7,12 @@ from typing import Any
 from calibrate.errors import InputError
 from calibrate.goldens.jsonl import as_json
 from calibrate.observers import LISTENERS, UPDATE
-from calibrate.regression.baseline import assert_no_regression
+from calibrate.regression.gate import assert_no_regression
 from calibrate.regression.replay import assert_judged_as_before
 from calibrate.runs.cases import input_cases
 from calibrate.tolerances import Tolerances, load_tolerances
 from calibrate.tolerances.assertions import reject_misspelt
+from calibrate.tolerances.gate_settings import GateSettings
 
 Request = dict[str, Any]
 
@@ -50,7 +51,8 @@ def _judge(tolerances: Tolerances, request: Request) -> Any:
 
 def _regression(tolerances: Tolerances, request: Request) -> None:
     rows, baseline, update = request["rows"], request["baseline"], f"{UPDATE}=1 npx vitest run"
-    assert_no_regression(tolerances, rows, baseline, goldens=request.get("goldens"), how_to_update=update)
+    options = {name: request[name] for name in ("alpha", "margin", "ignore", "goldens") if name in request}
+    assert_no_regression(tolerances, rows, baseline, GateSettings(**options), how_to_update=update)
 
 
 def _replay(tolerances: Tolerances, request: Request) -> str | None:

@@ -4,56 +4,72 @@ from functools import cached_property
 from typing import Any
 
 from calibrate.regression import words
-from calibrate.regression.decision import Failure, decide, status_of
-from calibrate.regression.measurements import ComparedRow, Group, Measurements
-from calibrate.regression.sensitivity import sensitivity_of
+from calibrate.regression.decision import Decision, Failure, decide
+from calibrate.regression.measurements import Example, Measurements
+from calibrate.regression.sensitivity import measured_sensitivity
 
 
 class Comparison(Measurements):
     """Get one from ``Tolerances.compare``. ``print`` it for the account that ``calibrate compare`` gives."""
 
     @cached_property
-    def failures(self) -> list[Failure]:
-        """Why the run does not pass."""
+    def _decision(self) -> Decision:
         return decide(self)
 
     @property
+    def failures(self) -> list[Failure]:
+        """Why the run does not pass. Each has a ``kind``, a ``message`` and the inputs' ``ids``."""
+        return self._decision.failures
+
+    @property
     def status(self) -> int:
-        """0 passes, 1 fails, 3 is undecided."""
-        return status_of(self.failures)
+        """0 passes, 1 fails, and 3 is undecided."""
+        return self._decision.status
+
+    @property
+    def verdict(self) -> str:
+        """What the scores alone say: ``"worse"``, ``"better"`` or ``"same"``. Gate on ``status``."""
+        return self._decision.verdict
 
     @property
     def headline(self) -> str:
-        return words.headline(self, self.status)
+        return words.headline(self, self._decision)
 
     def summary(self) -> dict[str, Any]:
         """What ``compare --json`` prints."""
-        sensitivity, inputs = sensitivity_of(self.tolerances, self.alpha), len(self.moves)
+        sensitivity, inputs = measured_sensitivity(self), len(self.inputs)
         smaller = sensitivity.next_step(inputs)
+        gaps = ("only_old", "only_new", "failed_calls", "unscored_old", "unscored")
         return {
-            "verdict": self.verdict,
             "status": self.status,
             "failures": [failure._asdict() | {"ids": list(failure.ids)} for failure in self.failures],
+            "verdict": self.verdict,
             "p_value": self.change.p_value,
-            "alpha": self.alpha,
-            **Group.of(self.moves)._asdict(),
+            "alpha": self.settings.alpha,
+            "margin": self.settings.margin,
+            **self.overall._asdict(),
             "interval": list(self.change.interval),
             "worse": self.worse,
             "better": self.better,
             "detectable": sensitivity.detectable(inputs),
             "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
-            "newly_failed_checks": self.newly_broken(),
-            "fell_most": [self._fall(fall) for fall in self.falls],
+            "newly_failed_checks": self.newly_failed_checks(),
+            "boilerplate": [each._asdict() for each in self.boilerplate] if self.settings.text else [],
+            "passages_changed": self.passages_changed,
+            "usage": {name: {"old": old, "new": new} for name, (old, new) in self.usage.items()},
+            "fell_most": [self._example(example) for example in self.examples],
             "tags": {tag: group._asdict() for tag, group in self.tags().items()},
-            **{key: getattr(self, key) for key in ("only_old", "only_new", "unscored_old", "unscored")},
+            **{key: getattr(self.gaps, key) for key in gaps},
         }
 
-    def _fall(self, fall: ComparedRow) -> dict[str, Any]:
-        new = fall.new
-        about = {"id": new.id, "change": fall.difference, "failed": list(new.failed)}
-        before, after = fall.texts
-        texts = {"input": after.input, "old": before.output, "new": after.output}
-        return about | {"reason": after.reason} | (texts if self.text else {})
+    def _example(self, example: Example) -> dict[str, Any]:
+        each = example.compared
+        about = {"id": each.id, "change": each.difference, "failed": list(each.worst_new.failed)}
+        texts = {"input": example.input, "old": example.old, "new": example.new}
+        return about | {"reason": example.reason} | (texts if self.settings.text else {})
 
     def __str__(self) -> str:
         return "\n".join([self.headline, *(each.message for each in self.failures), *words.account(self)])
+
+    def __repr__(self) -> str:
+        return f"Comparison(status={self.status}, verdict={self.verdict!r}, inputs={len(self.inputs)})"

@@ -1,41 +1,192 @@
 """The one place that decides whether a run passes."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt, some
-from calibrate.regression.measurements import Measurements
+from calibrate.regression.checks import is_estimate
+from calibrate.regression.guards.outputs import GUARDS, REPEATED_FIGURE
+from calibrate.regression.measurements import RULE_SHARE, Measurements
+from calibrate.regression.rows import ComparedInput
+from calibrate.regression.tally import Tally
+from calibrate.stats.paired import shared_level
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
-_UNDECIDED_KINDS = ("incomplete", "review")
+
+Kind = Literal["regression", "check", "critical", "guard", "retrieval", "budget", "incomplete", "review"]
+ScoreVerdict = Literal["worse", "better", "same"]
+
+#: At most this share of the old run's inputs may go uncompared.
+MOST_MISSING = 0.1
+#: An input has plainly failed, or been mended, when it crosses the bounds and its chance moves this far.
+PLAIN_CHANGE = 0.4
+#: So many plain failures leave a run in doubt even where it has too few inputs for the test to be sure.
+_ALARMING_SHARE = 1 / 3
 
 
 class Failure(NamedTuple):
     """One reason why a run does not pass."""
 
-    kind: str
+    kind: Kind
     message: str
     ids: tuple[str, ...] = ()
 
 
-def decide(found: Measurements) -> list[Failure]:
-    """Every reason why the new run does not pass. With none, it passes."""
-    failures = []
-    if found.verdict == "worse":
-        failures.append(Failure("regression", "The scores fell by more than chance.", tuple(found.worse)))
-    for name, ids in found.newly_broken().items():
-        if name not in found.lenient:
-            where = f"{count(len(ids), 'input')}: {some(ids)}"
-            message = f'The required check "{excerpt(name)}" newly fails on {where}.'
-            failures.append(Failure("check", message, tuple(ids)))
-    if found.unscored:
-        message = f"{count(len(found.unscored), 'new output')} could not be scored: {some(found.unscored)}."
-        failures.append(Failure("incomplete", message, tuple(found.unscored)))
-    return failures
+class Decision(NamedTuple):
+    #: What the scores alone say.
+    verdict: ScoreVerdict
+    #: Every reason why the run does not pass, those that fail it first.
+    failures: list[Failure]
+
+    @property
+    def status(self) -> int:
+        if any(map(_fails, self.failures)):
+            return FAILED
+        return UNDECIDED if self.failures else PASSED
 
 
-def status_of(failures: Sequence[Failure]) -> int:
-    """A failed run outranks an undecided one."""
-    if any(failure.kind not in _UNDECIDED_KINDS for failure in failures):
-        return FAILED
-    return UNDECIDED if failures else PASSED
+def decide(found: Measurements) -> Decision:
+    rules = _Rules(found)
+    verdict = rules.verdict()
+    failures = [
+        *rules.regression(verdict),
+        *rules.checks(),
+        *rules.critical(),
+        *rules.guards(),
+        *rules.retrieval(),
+        *rules.incomplete(),
+    ]
+    if not any(map(_fails, failures)):
+        failures += rules.plain_failures()
+    return Decision(verdict, sorted(failures, key=lambda failure: not _fails(failure)))
+
+
+def _fails(failure: Failure) -> bool:
+    return failure.kind not in ("incomplete", "review")
+
+
+class _Rules:
+    def __init__(self, found: Measurements) -> None:
+        self.found = found
+        #: Where most answers are unchanged, the model does not sample, and a change is no accident.
+        self.steady = 2 * found.changed_answers < len(found.inputs)
+        by_name = {check.name: check for check in found.tolerances.checks}
+        #: The checks that a healthy model fails now and then.
+        self.tested = {
+            name
+            for name in found.checks
+            if name in found.lenient or (is_estimate(by_name[name]) and not self.steady)
+        }
+        tallies = [found.crossings, *found.guards.values(), *(found.checks[name] for name in self.tested)]
+        tests = [test for each in tallies for test in (each.paired_test, each.added_test)]
+        self.level = shared_level(tests, found.settings.alpha * (1 - RULE_SHARE))
+
+    def beyond_chance(self, tally: Tally) -> tuple[str, ...]:
+        """The ids of the inputs with the fault, if there are more than chance explains."""
+        compared = tally.newly if tally.paired_test.p_value <= self.level else ()
+        return compared + (tally.among_added if tally.added_test.p_value <= self.level else ())
+
+    def verdict(self) -> ScoreVerdict:
+        """Some outputs may collapse while the others gain margin, so the pass rate is tested too."""
+        found, margin = self.found, self.found.settings.margin
+        if found.change.verdict == "worse" and found.change.mean <= -margin:
+            return "worse"
+        lost = found.overall.old_pass_rate - found.overall.new_pass_rate
+        crossings = found.crossings.paired_test
+        level = found.settings.alpha if found.change.verdict == "better" else self.level
+        if crossings.p_value <= level and lost >= margin and self._plain(-1):
+            return "worse"
+        return "better" if found.change.verdict == "better" and lost <= 0 else "same"
+
+    def regression(self, verdict: ScoreVerdict) -> Iterator[Failure]:
+        found = self.found
+        if verdict == "worse":
+            what = "The scores" if found.change.verdict == "worse" else "The pass rate"
+            yield Failure("regression", f"{what} fell by more than chance explains.", tuple(found.worse))
+        elif self.steady and (ids := self._failed_by_people()):
+            yield _failure("regression", "A person failed the new output of", ids)
+        if found.crossings.added_test.p_value <= self.level:
+            yield _failure(
+                "review", "New inputs fail more often than the old ones:", found.crossings.among_added
+            )
+
+    def _failed_by_people(self) -> list[str]:
+        fell = [each for each in self._plain(-1) if any(row.label == "fail" for row in each.new)]
+        rose = [each for each in self._plain(1) if any(row.label == "pass" for row in each.new)]
+        return [each.id for each in fell] if len(fell) > len(rose) else []
+
+    def checks(self) -> Iterator[Failure]:
+        found = self.found
+        proven = {
+            name: self.beyond_chance(tally) if name in self.tested else tally.ids
+            for name, tally in found.checks.items()
+        }
+        for name, ids in {**found.leaks, **proven}.items():
+            if ids:
+                yield _failure("check", f'The required check "{excerpt(name)}" newly fails on', ids)
+        for name, over in found.budgets.items():
+            yield _failure("budget", f'The limit "{excerpt(name)}" is newly exceeded on', over)
+
+    def critical(self) -> Iterator[Failure]:
+        critical = self.found.critical
+        sure = critical.ids if self.steady else critical.repeatedly
+        if sure:
+            yield _failure("critical", "A critical answer got worse on", sure)
+        if doubtful := [name for name in critical.ids if name not in sure]:
+            yield _failure("review", "A critical answer got worse, which may be chance, on", doubtful)
+
+    def guards(self) -> Iterator[Failure]:
+        for name, tally in self.found.guards.items():
+            guard = GUARDS[name]
+            is_proven = guard.proof and not tally.before and len(tally.ids) >= guard.proof
+            ids = tally.ids if is_proven else self.beyond_chance(tally)
+            doubtful = tally.newly if self.steady and len(tally.newly) > tally.mended else ()
+            if ids or doubtful:
+                kind: Kind = "guard" if ids and guard != REPEATED_FIGURE else "review"
+                named = ids or doubtful
+                message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
+                yield Failure(kind, message, named)
+
+    def retrieval(self) -> Iterator[Failure]:
+        if ids := self.found.passages_lost:
+            yield _failure("retrieval", "The retrieved passages no longer hold the answer for", ids)
+
+    def incomplete(self) -> Iterator[Failure]:
+        found, gaps = self.found, self.found.gaps
+        if gaps.unscored:
+            message = f"{count(len(gaps.unscored), 'new output')} could not be scored: {some(gaps.unscored)}."
+            yield Failure("incomplete", f"{message} The first: {gaps.cause}", tuple(gaps.unscored))
+        if len(gaps.missing) > MOST_MISSING * gaps.expected:
+            message = f"{len(gaps.missing):,} of {count(gaps.expected, 'input')} could not be compared"
+            yield Failure("incomplete", f"{message}, which is over a tenth.", tuple(gaps.missing))
+        elif not found.applied:
+            yield Failure("incomplete", "No rule or required check applied to any output.")
+        if not found.tone_read and any(each.text and each.new_inputs for each in found.boilerplate):
+            message = "The tone of the new boilerplate was not read, for want of the embedding model."
+            yield Failure("incomplete", f"{message} Run `calibrate prefetch`, or ignore that text.")
+
+    def plain_failures(self) -> Iterator[Failure]:
+        """Too few for the test to be sure of, and too plain to pass."""
+        fell, rose = self._plain(-1), self._plain(1)
+        if len(fell) - len(rose) >= max(_ALARMING_SHARE * len(self.found.inputs), 2 - self.steady):
+            yield _failure("review", "The output newly fails on", [each.id for each in fell])
+            return
+        fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
+        if (self.steady or len(self.found.inputs) < 3) and len(fell) > len(rose):
+            yield _failure("review", "The output newly fails on", [each.id for each in fell])
+
+    def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:
+        failed = {name for row in each.new for name in row.failed}
+        return bool(failed) and failed <= self.tested | self.found.leaks.keys()
+
+    def _plain(self, direction: int) -> list[ComparedInput]:
+        return [
+            each
+            for each in self.found.inputs
+            if each.difference * direction >= PLAIN_CHANGE
+            and (each.new_pass_rate - each.old_pass_rate) * direction > 0
+        ]
+
+
+def _failure(kind: Kind, opening: str, ids: Sequence[str]) -> Failure:
+    return Failure(kind, f"{opening} {count(len(ids), 'input')}: {some(ids)}.", tuple(ids))

@@ -1,160 +1,216 @@
-"""From two runs to their comparison."""
+"""From two runs to the measurements of what changed."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from os import PathLike
-from pathlib import Path
-from statistics import fmean, variance
-from tempfile import TemporaryFile
+import heapq
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from calibrate.display import Progress
-from calibrate.errors import InputError, ScorerError
 from calibrate.goldens import Row
-from calibrate.importers.read import as_rows, iter_rows
+from calibrate.regression import checks
+from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.chances import set_chances
 from calibrate.regression.comparison import Comparison
-from calibrate.regression.measurements import ComparedRow
-from calibrate.regression.pairing import Pair, paired
-from calibrate.regression.rows import ScoredRow, ScoredRun
-from calibrate.stats.paired import ALPHA, paired_change, pass_chances
-from calibrate.tolerances.tolerances import BATCH_ROWS, Tolerances, golden_rows
+from calibrate.regression.gaps import Gaps
+from calibrate.regression.guards.facts import answer_lost_a_fact, passages_lost_the_answer
+from calibrate.regression.guards.inspection import inspect_outputs
+from calibrate.regression.guards.outputs import GUARDS
+from calibrate.regression.labels import all_golden_rows, apply_labels
+from calibrate.regression.measurements import RULE_SHARE, Critical, Example
+from calibrate.regression.pairing import paired
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.regression.scoring import RunScorer
+from calibrate.regression.tally import Tally, tally
+from calibrate.stats.paired import Change, paired_change
+from calibrate.tolerances import Check, Tolerances
+from calibrate.tolerances.gate_settings import GateSettings
 
-Rows = Iterable[Row | Mapping[str, Any]] | str | PathLike[str]
+#: Boilerplate is found in at most this many changed inputs, and the guards read as many.
+SAMPLED_INPUTS = 1000
+#: The texts of this many of the inputs that got worse are kept.
+KEPT_EXAMPLES = 50
 
-#: The texts of this many of the rows that fell most are kept.
-KEPT_ROWS = 50
 
-
-def compare(
+def measure(
     tolerances: Tolerances,
-    old: Rows,
-    new: Rows,
-    *,
-    alpha: float = ALPHA,
-    text: bool = True,
-    goldens: Path | None = None,
+    old: StoredRun,
+    new: StoredRun,
+    settings: GateSettings,
+    reviewed: Iterable[Row] = (),
 ) -> Comparison:
-    if isinstance(alpha, bool) or not isinstance(alpha, int | float) or not 0 < alpha < 0.5:
-        raise InputError(
-            f"alpha is {alpha!r}. Give a chance of a false alarm between 0 and 0.5, such as 0.05."
-        )
-    with TemporaryFile() as spool:
-        before = ScoredRun(map(tolerances.replay, _batches(old)), spool, text=text, is_new=False)
-        after = ScoredRun(map(tolerances.check_batch, _batches(new)), spool, text=text, is_new=True)
-        pairs = paired(before, after)
-        both = [pair for pair in pairs if pair.old and pair.new]
-        if not both:
-            raise InputError(
-                f"the runs share no input. Their rows number {len(before):,} and {len(after):,}.\n"
-                "Rows pair by input, else by context, else by id. Run both on the same inputs."
-            )
-        scored = [pair for pair in both if _has_a_score(pair.old)]
-        if not scored:
-            raise ScorerError(f"No old output could be scored: {before.texts(both[0].old[0]).reason}")
-        moves = sorted(_moves(scored), key=lambda move: move.difference)
-        fallen = [move for move in moves if move.newly_broken or (move.difference < 0 and move.listed)]
-        falls = [
-            move._replace(texts=(before.texts(move.old), after.texts(move.new)))
-            for move in fallen[:KEPT_ROWS]
-        ]
-    differences = np.array([move.difference for move in moves])
+    """``reviewed`` are labelled outputs of earlier comparisons."""
+    tolerances.require_fresh()
+    goldens = all_golden_rows(tolerances, settings.goldens)
+    everything = paired(old, new)
+    apply_labels(everything, StoredRun(goldens, tolerances.checks), StoredRun(reviewed, tolerances.checks))
+    gaps = Gaps.of(everything)
+    answered = gaps.without_failed_calls(everything)
+
+    sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
+    texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
+    boilerplate = Boilerplate(texts, len(answered), settings.ignore)
+    scorer = RunScorer(tolerances, old, new, boilerplate, text=settings.text)
+    scorer.score(answered)
+
+    answered = gaps.without_unscored(answered)
+    compared, added = [each for each in answered if each.old], [each for each in answered if not each.old]
+    set_chances(compared, added)
+    compared.sort(key=lambda each: each.difference)
+
+    inspected, inspected_added = _for_the_guards(compared, added, scorer.suspects)
+    tone_read = inspect_outputs([*inspected, *inspected_added], old, new, boilerplate)
+    faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
+    guards = {name: _guard_tally(name, inspected, inspected_added) for name in GUARDS if name in faults}
+
+    failing = {name for each in answered for row in each.new for name in row.failed_checks}
+    failing_checks = [check for check in tolerances.checks if check.name in failing]
+    forgivable = [check for check in failing_checks if check.forgivable]
+    retrieved = [each for each in compared if each.passages_changed]
+    found: dict[str, Any] = {
+        "guards": guards,
+        "checks": {check.name: _check_tally(check.name, compared, added) for check in forgivable},
+        "leaks": {
+            check.name: _new_leaks(check, answered, old, new, goldens)
+            for check in failing_checks
+            if not check.forgivable
+        },
+        "budgets": _newly_over_budget(answered),
+        "critical": _critical(compared, old, new),
+        "passages_lost": [each.id for each in retrieved if _lost_its_answer(each, old, new)],
+    }
+    worsened = _worsened([*compared, *added], _named_ids(found))
+    before, after = old.usage.means(), new.usage.means()
     return Comparison(
         tolerances,
-        paired_change(differences, alpha, np.array([move.size for move in moves])),
-        alpha,
-        moves,
-        falls,
-        only_old=[pair.old[0].id for pair in pairs if not pair.new],
-        only_new=[pair.new[0].id for pair in pairs if not pair.old],
-        unscored_old=[pair.old[0].id for pair in both if not _has_a_score(pair.old)],
-        unscored=[answer.id for pair in scored for answer in _newly_unscored(pair)],
-        lenient=frozenset(lenient_checks(tolerances, goldens) if any(m.newly_broken for m in moves) else ()),
-        text=text,
+        settings,
+        compared,
+        _change(compared, settings.alpha),
+        crossings=tally(lambda row: row.passed is False, compared, added),
+        lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
+        passages_changed=[each.id for each in retrieved],
+        boilerplate=boilerplate.sentences,
+        usage={name: (before[name], after[name]) for name in before if name in after},
+        gaps=gaps,
+        applied=scorer.applied,
+        tone_read=tone_read,
+        worsened=worsened,
+        examples=[_example(each, old, new, settings.text) for each in worsened[:KEPT_EXAMPLES]],
+        **found,
     )
 
 
-def chances_of(judgements: Sequence[ScoredRow]) -> np.ndarray:
-    """An output with no score, or that misses a fixed check, has no chance."""
-    alive = [judgement.passed is not None and not judgement.broken for judgement in judgements]
-    return pass_chances(np.array([judgement.margins for judgement in judgements])) * alive
+def _evenly(inputs: Sequence[ComparedInput], most: int) -> Sequence[ComparedInput]:
+    if len(inputs) <= most:
+        return inputs
+    # At random, since a run may repeat its kinds of input in a cycle.
+    return [inputs[index] for index in np.sort(np.random.default_rng(0).choice(len(inputs), most, False))]
 
 
-def rows_of(rows: Rows) -> Iterator[Row]:
-    return iter_rows(Path(rows)) if isinstance(rows, str | PathLike) else as_rows(rows)
+def _change(inputs: Sequence[ComparedInput], alpha: float) -> Change:
+    if not inputs:
+        return Change("same", 1.0, 0.0, (-1.0, 1.0))
+    differences, sizes = np.array([(each.difference, each.size) for each in inputs]).T
+    return paired_change(differences, alpha, sizes, share=RULE_SHARE)
 
 
-def _batches(rows: Rows) -> Iterator[list[Row]]:
-    stream, progress = rows_of(rows), Progress("Rows scored")
-    while batch := list(islice(stream, BATCH_ROWS)):
-        yield batch
-        progress.advance(len(batch))
+def _for_the_guards(
+    compared: Sequence[ComparedInput], added: Sequence[ComparedInput], suspects: Sequence[ComparedInput]
+) -> tuple[list[ComparedInput], list[ComparedInput]]:
+    """Of a long run: the suspects, those that moved most either way, and a sample. None favours a run."""
+    # New inputs are held against the old run as a whole, so its unchanged outputs are then read too.
+    candidates = [each for each in compared if added or each.changed]
+    moved = heapq.nlargest(SAMPLED_INPUTS // 2, candidates, key=lambda each: each.size)
+    critical = [each for each in candidates if each.new[0].critical or each.old[0].critical]
+    sampled = [*_evenly(candidates, SAMPLED_INPUTS), *_evenly(added, SAMPLED_INPUTS)]
+    first = [*_evenly(suspects, SAMPLED_INPUTS), *_evenly(critical, SAMPLED_INPUTS)]
+    chosen = set(map(id, (*first, *moved, *sampled)))
+    return [each for each in candidates if id(each) in chosen], [each for each in added if id(each) in chosen]
 
 
-def _has_a_score(answers: Sequence[ScoredRow]) -> bool:
-    return any(answer.passed is not None for answer in answers)
+def _guard_tally(name: str, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> Tally:
+    return tally(lambda row: name in row.faults, compared, added)
 
 
-def _newly_unscored(pair: Pair) -> list[ScoredRow]:
-    unscored = [answer for answer in pair.new if answer.passed is None]
-    return [answer for answer in unscored if all(answer.content != old.content for old in pair.old)]
+def _check_tally(name: str, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> Tally:
+    return tally(lambda row: name in row.failed_checks, compared, added)
 
 
-def _moves(pairs: Sequence[Pair]) -> Iterator[ComparedRow]:
-    pairs = [_without_old_gaps(pair) for pair in pairs]
-    chances = iter(chances_of([a for pair in pairs for a in (*pair.old, *pair.new)]).tolist())
-    for pair in pairs:
-        old, new = list(islice(chances, len(pair.old))), list(islice(chances, len(pair.new)))
-        old_chance, new_chance = fmean(old), fmean(new)
-        size = abs(new_chance - old_chance)
-        if len(old) != len(new):
-            # The difference is then lopsided, so it gets the spread that shuffling the samples would give.
-            size = max(size, math.sqrt(variance(old + new) * (1 / len(old) + 1 / len(new))))
-        known = {name for answer in pair.old for name in answer.failed}
-        failed = {name: None for answer in pair.new for name in answer.failed if name not in known}
-        broken = {name: answer for answer in pair.new for name in answer.broken if name in failed}
-        yield ComparedRow(
-            pair.old[old.index(max(old))],
-            next(iter(broken.values()), pair.new[new.index(min(new))]),
-            old_chance,
-            new_chance,
-            _share_passed(pair.old),
-            _share_passed(pair.new),
-            tuple(failed),
-            tuple(broken),
-            size,
-        )
+def _new_leaks(
+    check: Check, inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, goldens: Sequence[Row]
+) -> list[str]:
+    allowed, ids = checks.allowed_strings(check, goldens), []
+    for each in inputs:
+        failing = [new.given(row) for row in each.new if check.name in row.failed_checks]
+        if failing and checks.leaks_anew(check, [old.given(row) for row in each.old], failing, allowed):
+            ids.append(each.id)
+    return ids
 
 
-def _without_old_gaps(pair: Pair) -> Pair:
-    """Less the old outputs with no score, which would flatter the new run, and their unchanged copies."""
-    gaps = {answer.content for answer in pair.old if answer.passed is None}
-    if not gaps:
-        return pair
-    old = [answer for answer in pair.old if answer.passed is not None]
-    return Pair(old, [answer for answer in pair.new if answer.content not in gaps] or old)
+def _newly_over_budget(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:
+    ids: dict[str, list[str]] = {}
+    for each in inputs:
+        for name in dict.fromkeys(name for row in each.new for name in row.over_budget):
+            if not any(name in row.over_budget for row in each.old):
+                ids.setdefault(name, []).append(each.id)
+    return ids
 
 
-def _share_passed(answers: Sequence[ScoredRow]) -> float:
-    return sum(answer.passed is True for answer in answers) / len(answers)
+def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -> Critical:
+    found = Critical([], [])
+    for each in inputs:
+        if not any(row.critical for row in (*each.old, *each.new)):
+            continue
+        earlier = {row.answer for row in each.old}
+        worse = [row for row in each.new if row.answer not in earlier and _got_worse(each, row, old, new)]
+        if worse:
+            found.ids.append(each.id)
+        by_a_person = any(row.label == "fail" for row in worse)
+        if by_a_person or (len(each.new) >= 3 and 2 * len(worse) > len(each.new)):
+            found.repeatedly.append(each.id)
+    return found
 
 
-def lenient_checks(tolerances: Tolerances, goldens: Path | None = None) -> dict[str, list[str]]:
-    """The required checks that reject good golden rows, with those rows' ids.
+def _got_worse(each: ComparedInput, row: RunRow, old: StoredRun, new: StoredRun) -> bool:
+    best = each.best_old
+    if row.label == "pass" or best.label == "fail":
+        return False
+    if (best.passed and row.passed is False) or set(row.faults) - set(best.faults):
+        return True
+    return answer_lost_a_fact(old.masked(best), new.masked(row))
 
-    One new failure of such a check is no proof of a fault, so it only counts in the statistics.
-    """
-    good = []
-    for path in dict.fromkeys((tolerances.goldens, goldens)):
-        if path and path.exists():
-            good += [row for row in golden_rows(tolerances, path) if row.label == "pass"]
-    rejected = {}
-    for check in tolerances.checks:
-        findings = check.findings(good) if check.required else []
-        if ids := [
-            row.id for row, found in zip(good, findings, strict=False) if found and found.passed is False
-        ]:
-            rejected[check.name] = ids
-    return rejected
+
+def _lost_its_answer(each: ComparedInput, old: StoredRun, new: StoredRun) -> bool:
+    earlier = {row.context for row in each.old}
+    if all(row.label == "pass" or row.context in earlier for row in each.new):
+        return False
+    after = [new.masked(row) for row in each.new]
+    return all(passages_lost_the_answer(old.masked(row), after) for row in each.old[:3])
+
+
+def _named_ids(found: dict[str, Any]) -> set[str]:
+    tallies = (*found["guards"].values(), *found["checks"].values())
+    lists = [
+        *found["leaks"].values(),
+        *found["budgets"].values(),
+        found["critical"].ids,
+        found["passages_lost"],
+    ]
+    return {name for ids in (*lists, *(each.ids for each in tallies)) for name in ids}
+
+
+def _worsened(inputs: Sequence[ComparedInput], named: set[str]) -> list[ComparedInput]:
+    """Those that a check or a guard names come first."""
+    fell = [each for each in inputs if each.direction < 0 or (not each.old and not each.new_pass_rate)]
+    return [each for each in inputs if each.id in named] + [each for each in fell if each.id not in named]
+
+
+def _example(each: ComparedInput, old: StoredRun, new: StoredRun, text: bool) -> Example:
+    worst = each.worst_new
+    faults = [f"the output {GUARDS[name].fault}" for name in worst.faults]
+    reason = "; ".join(filter(None, [*faults, worst.reason]))
+    if not text:
+        return Example(each, "", False, None, "", reason)
+    row = new.masked(worst)
+    before = old.masked(each.best_old).output if each.old else None
+    asked = row.input or "\n\n".join(row.texts("context"))
+    return Example(each, asked, not row.input, before, row.output, reason)

@@ -1,45 +1,35 @@
 """What changed between two runs on the same inputs. Nothing here says whether that passes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from calibrate.regression.rows import ScoredRow, Texts
-from calibrate.stats.paired import POINTS, Change
-from calibrate.tolerances.tolerances import Tolerances
+from calibrate.regression.boilerplate import SharedSentence
+from calibrate.regression.gaps import Gaps
+from calibrate.regression.rows import ComparedInput
+from calibrate.regression.tally import Tally
+from calibrate.stats.paired import Change
+from calibrate.tolerances import Tolerances
+from calibrate.tolerances.gate_settings import GateSettings
 
-NO_TEXTS = Texts("", "", "")
+#: The rule's test gets this share of the false alarms. The guards and the other counts share the rest.
+RULE_SHARE = 0.9
 
 
-class ComparedRow(NamedTuple):
-    """One input's mean chance of passing, and share of samples passed, in each run."""
+class Example(NamedTuple):
+    """An input that got worse, with its texts. They are masked, and empty where text is kept out."""
 
-    #: The best old sample, and the worst new one.
-    old: ScoredRow
-    new: ScoredRow
-    old_chance: float
-    new_chance: float
-    old_passed: float
-    new_passed: float
-    #: What a new sample fails and no old one did, and the fixed checks among that.
-    newly_failed: tuple[str, ...]
-    newly_broken: tuple[str, ...]
-    #: The size of its difference when the signs are flipped.
-    size: float
-    #: The old and the new texts. Only the rows that get shown have them.
-    texts: tuple[Texts, Texts] = (NO_TEXTS, NO_TEXTS)
-
-    @property
-    def difference(self) -> float:
-        return self.new_chance - self.old_chance
-
-    @property
-    def listed(self) -> bool:
-        """Whether it moved by a point or more, or across a bound."""
-        turned = (self.new_passed - self.old_passed) * self.difference > 0
-        return turned or round(self.difference * POINTS) != 0
+    compared: ComparedInput
+    #: The context stands in for an input that the row lacks.
+    input: str
+    input_is_context: bool
+    #: The best old output, which a new input lacks, and the worst new one.
+    old: str | None
+    new: str
+    reason: str
 
 
 class Group(NamedTuple):
@@ -51,56 +41,82 @@ class Group(NamedTuple):
     change: float
 
     @classmethod
-    def of(cls, moves: Sequence[ComparedRow]) -> "Group":
-        old, new = fmean([move.old_passed for move in moves]), fmean([move.new_passed for move in moves])
-        return cls(len(moves), old, new, fmean([move.difference for move in moves]))
+    def of(cls, inputs: Sequence[ComparedInput]) -> "Group":
+        if not inputs:
+            return cls(0, 0.0, 0.0, 0.0)
+        old = fmean([each.old_pass_rate for each in inputs])
+        new = fmean([each.new_pass_rate for each in inputs])
+        return cls(len(inputs), old, new, fmean([each.difference for each in inputs]))
 
 
-@dataclass(frozen=True)
+class Critical(NamedTuple):
+    """The ids of critical inputs that got worse."""
+
+    ids: list[str]
+    #: Those where most of three or more samples did, which chance does not explain.
+    repeatedly: list[str]
+
+
+@dataclass(frozen=True, repr=False)
 class Measurements:
-    tolerances: Tolerances = field(repr=False)
-    change: Change
-    alpha: float
+    tolerances: Tolerances
+    settings: GateSettings
     #: Every input that was compared, from the one that fell most.
-    moves: list[ComparedRow] = field(repr=False)
-    #: The first of those that got worse or newly fail a check, with their texts.
-    falls: list[ComparedRow] = field(repr=False)
-    #: The ids of inputs that only one run has, and of those with no score in the old run.
-    only_old: list[str] = field(repr=False)
-    only_new: list[str] = field(repr=False)
-    unscored_old: list[str] = field(repr=False)
-    #: The ids of new outputs that have no score. They count as failing.
-    unscored: list[str] = field(repr=False)
+    inputs: list[ComparedInput]
+    #: The paired test of their chances.
+    change: Change
+    #: The inputs that crossed the rule's bounds.
+    crossings: Tally
+    #: By the name of a required check, and of a guard.
+    checks: Mapping[str, Tally]
+    guards: Mapping[str, Tally]
     #: The required checks that reject good golden rows too.
-    lenient: frozenset[str] = field(repr=False)
-    text: bool = field(default=True, repr=False)
+    lenient: frozenset[str]
+    #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
+    leaks: Mapping[str, list[str]]
+    budgets: Mapping[str, list[str]]
+    critical: Critical
+    #: The ids of the inputs whose passages changed, and of those where they no longer hold the answer.
+    passages_changed: list[str]
+    passages_lost: list[str]
+    boilerplate: list[SharedSentence]
+    #: The old and the new mean of latency, cost and the like.
+    usage: Mapping[str, tuple[float, float]]
+    gaps: Gaps
+    #: Whether the rule or a required check applied to any new row, and whether tone could be read.
+    applied: bool
+    tone_read: bool
+    #: Every input that got worse, the worst first, and the texts of the first of them.
+    worsened: list[ComparedInput]
+    examples: list[Example]
 
-    @property
-    def verdict(self) -> str:
-        """``"worse"``, ``"better"``, or ``"same"`` when no change is detectable."""
-        return self.change.verdict
+    @cached_property
+    def overall(self) -> Group:
+        return Group.of(self.inputs)
 
-    @property
+    @cached_property
+    def changed_answers(self) -> int:
+        """How many inputs differ in more than boilerplate."""
+        return sum(each.answer_changed for each in self.inputs)
+
+    @cached_property
     def worse(self) -> list[str]:
-        return [move.new.id for move in self.moves if move.difference < 0 and move.listed]
+        return [each.id for each in self.inputs if each.direction < 0]
 
-    @property
+    @cached_property
     def better(self) -> list[str]:
-        return [move.new.id for move in reversed(self.moves) if move.difference > 0 and move.listed]
+        return [each.id for each in reversed(self.inputs) if each.direction > 0]
 
     def tags(self) -> dict[str, Group]:
         """From the tag that lost most."""
         tagged = defaultdict(list)
-        for move in self.moves:
-            for tag in dict.fromkeys(move.new.tags or move.old.tags):
-                tagged[tag].append(move)
-        groups = {tag: Group.of(moves) for tag, moves in tagged.items()}
+        for each in self.inputs:
+            for tag in dict.fromkeys(each.new[0].tags or each.old[0].tags):
+                tagged[tag].append(each)
+        groups = {tag: Group.of(inputs) for tag, inputs in tagged.items()}
         return dict(sorted(groups.items(), key=lambda item: (item[1].change * item[1].inputs, item[0])))
 
-    def newly_broken(self) -> dict[str, list[str]]:
+    def newly_failed_checks(self) -> dict[str, list[str]]:
         """For each required check, the ids of the inputs that newly fail it."""
-        ids = defaultdict(list)
-        for move in self.moves:
-            for name in move.newly_broken:
-                ids[name].append(move.new.id)
-        return dict(ids)
+        others = {name: list(own.ids) for name, own in self.checks.items()}
+        return {name: ids for name, ids in (others | {**self.leaks, **self.budgets}).items() if ids}

@@ -1,51 +1,93 @@
 """The rows of two runs, paired by input."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+from rapidfuzz import fuzz
 
 from calibrate.errors import InputError
-from calibrate.regression.rows import ScoredRow
+from calibrate.goldens import Row
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 
-#: An input that both runs ask of this many contexts is an instruction, and each context is an input.
+#: One prompt, such as "Summarise this", that is used with this many documents is a test case for each.
 INSTRUCTION_CONTEXTS = 5
+#: Out of 100, how alike the inputs of two rows with one id must be, for one to be the other reworded.
+_REWORDED = 60
+
+Key = Callable[[StoredRun, RunRow], Hashable]
 
 
-class Pair(NamedTuple):
-    """One input's samples in each run. Either side may have none."""
-
-    old: list[ScoredRow]
-    new: list[ScoredRow]
-
-
-def paired(old: Sequence[ScoredRow], new: Sequence[ScoredRow]) -> list[Pair]:
-    """A pair for each input. An output that has not changed keeps the judgement that it had."""
-    by_input: dict[object, Pair] = defaultdict(lambda: Pair([], []))
-    for side, answers in ((1, new), (0, old)):
-        for answer in answers:
-            by_input[(answer.content,) if answer.asked is None else answer.asked][side].append(answer)
-    pairs = [part for pair in by_input.values() for part in _by_context(pair)]
-    for pair in pairs:
-        if not pair.old and pair.new[0].asked is None:
+def paired(old: StoredRun, new: StoredRun) -> list[ComparedInput]:
+    """Each input, in the new run's order. One that only one run has has no rows of the other."""
+    by_input = _grouped(old, new, ComparedInput(old.rows, new.rows), _input_key)
+    inputs = [part for each in by_input for part in _by_context(old, new, each)]
+    inputs = _with_reworded_paired(old, new, inputs)
+    for each in inputs:
+        if not each.old and each.new[0].asked is None and _name(new.masked(each.new[0])) is None:
             raise InputError(
-                f"row {pair.new[0].position + 1:,} of the new run has nothing to be paired by.\n"
+                f"row {each.new[0].position + 1:,} of the new run has nothing to be paired by.\n"
                 "Give the rows of both runs an input, a context or an id."
             )
-        before = {answer.content: answer for answer in pair.old}
-        for index, answer in enumerate(pair.new):
-            if answer.content in before:
-                was = before[answer.content]
-                pair.new[index] = was._replace(id=answer.id, tags=answer.tags, position=answer.position)
-    return pairs
+    if not any(each.old and each.new for each in inputs):
+        raise InputError(
+            f"the runs share no input. Their rows number {len(old.rows):,} and {len(new.rows):,}.\n"
+            "Rows pair by input, else by context, else by id. Run both on the same inputs."
+        )
+    return inputs
 
 
-def _by_context(pair: Pair) -> list[Pair]:
-    if len(pair.old) < INSTRUCTION_CONTEXTS:
-        return [pair]
-    if len({a.context for a in pair.old} & {a.context for a in pair.new}) < INSTRUCTION_CONTEXTS:
-        return [pair]
-    parts: dict[int, Pair] = defaultdict(lambda: Pair([], []))
-    for side in (1, 0):
-        for answer in pair[side]:
-            parts[answer.context][side].append(answer)
-    return list(parts.values())
+def _grouped(old: StoredRun, new: StoredRun, rows: ComparedInput, key: Key) -> list[ComparedInput]:
+    groups: dict[Hashable, ComparedInput] = defaultdict(lambda: ComparedInput([], []))
+    for row in rows.new:
+        groups[key(new, row)].new.append(row)
+    for row in rows.old:
+        groups[key(old, row)].old.append(row)
+    return list(groups.values())
+
+
+def _input_key(run: StoredRun, row: RunRow) -> Hashable:
+    if row.asked is not None:
+        return row.asked
+    return _name(run.masked(row)) or ("output", row.content)
+
+
+def _name(row: Row) -> Hashable:
+    """What tells a row with no input from the others."""
+    if not row.has_derived_id:
+        return "id", row.id
+    return ("reference", hash(row.texts("reference"))) if row.texts("reference") else None
+
+
+def _by_context(old: StoredRun, new: StoredRun, rows: ComparedInput) -> list[ComparedInput]:
+    """An instruction's documents apart. Samples of a question whose passages vary stay together."""
+    if len(rows.old) < INSTRUCTION_CONTEXTS:
+        return [rows]
+    before, after = {row.context for row in rows.old}, {row.context for row in rows.new}
+    if len(before) < INSTRUCTION_CONTEXTS:
+        return [rows]
+    same_documents = len(before & after) >= min(INSTRUCTION_CONTEXTS, len(after) / 2)
+    references = {old.masked(row).texts("reference") for row in rows.old[: 4 * INSTRUCTION_CONTEXTS]}
+    if same_documents or len(references) >= INSTRUCTION_CONTEXTS:
+        return _grouped(old, new, rows, lambda _, row: row.context)
+    return [rows]
+
+
+def _with_reworded_paired(
+    old: StoredRun, new: StoredRun, inputs: Sequence[ComparedInput]
+) -> list[ComparedInput]:
+    """An input that was reworded, or whose document was, is found again by its id."""
+    gone = [each for each in inputs if not each.new]
+    uses = Counter(each.id for each in gone)
+    by_id = {each.id: each for each in gone if uses[each.id] == 1}
+    for each in [each for each in inputs if not each.old]:
+        earlier = by_id.get(each.id)
+        if earlier and earlier.old and _is_reworded(old.masked(earlier.old[0]), new.masked(each.new[0])):
+            each.old, earlier.old = earlier.old, []
+    return [each for each in inputs if each.old or each.new]
+
+
+def _is_reworded(old: Row, new: Row) -> bool:
+    """Ids may be mere row numbers, so something else must agree too."""
+    if old.texts("reference") and old.texts("reference") == new.texts("reference"):
+        return True
+    return fuzz.token_set_ratio(old.input or "", new.input or "") >= _REWORDED or not (old.input or new.input)

@@ -2,42 +2,49 @@
 
 from calibrate.regression import words
 from calibrate.regression.comparison import Comparison
+from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
 from calibrate.runs.layout import aligned, cell, code, markdown_table
+
+_MARKS = {PASSED: "✅", FAILED: "❌", UNDECIDED: "⚠️"}
+_ROWS_IN_MARKDOWN = 10
 
 
 def terminal(comparison: Comparison) -> list[str]:
     """The lines above the headline."""
-    lines = [*words.fall_lines(comparison), ""] if comparison.falls else []
+    lines = [*words.example_lines(comparison), ""] if comparison.examples else []
     if tags := words.tag_rows(comparison):
-        lines += [*aligned([words.TAG_HEADS, *tags]), ""]
+        lines += aligned([words.TAG_HEADS, *tags[: words.LISTED_TAGS]])
+        lines += [*words.left_out(len(tags), words.LISTED_TAGS, "tag"), ""]
     lines += aligned([(f"{heading}:", text) for heading, text in words.facts(comparison)])
-    lines += ["", words.reach(comparison.tolerances, len(comparison.moves), comparison.alpha)]
-    return lines + [failure.message for failure in comparison.failures]
+    lines += ["", words.sensitivity_of_comparison(comparison)]
+    if comparison.failures:
+        lines += ["", *(failure.message for failure in comparison.failures)]
+    return lines
 
 
 def markdown(comparison: Comparison) -> str:
-    mark = {0: "✅", 1: "❌", 3: "⚠️"}[comparison.status]
     rate, change, *naming = words.facts(comparison)
-    lines = [f"### {mark} {comparison.headline}", ""]
-    lines += [f"- {code(failure.message)}" for failure in comparison.failures]
+    lines = [f"### {_MARKS[comparison.status]} {comparison.headline}", ""]
+    lines += [f"- **{failure.kind}:** {code(failure.message)}" for failure in comparison.failures]
     lines += [f"- **{heading}:** {text}" for heading, text in (rate, change)]
-    lines += [f"- **{heading}:** {code(text)}" for heading, text in naming]
-    lines += ["", words.reach(comparison.tolerances, len(comparison.moves), comparison.alpha)]
+    lines += [f"- {code(f'{heading}: {text}')}" for heading, text in naming]
+    lines += ["", words.sensitivity_of_comparison(comparison)]
     if tags := words.tag_rows(comparison):
-        lines += ["", *markdown_table(words.TAG_HEADS, [(cell(tag), *rest) for tag, *rest in tags])]
-    if comparison.falls:
-        heads = ["Row", "Chance of passing", "Reason", *(["Input", "Old", "New"] if comparison.text else [])]
-        rows = [
-            [cell(fall.new.id), words.chances(fall), cell(fall.texts[1].reason)]
-            + [cell(text) for text in (fall.texts[1].input, *words.differing(fall)) if comparison.text]
-            for fall in comparison.falls[: 2 * words.LISTED_ROWS]
-        ]
-        lines += [
-            "",
-            "<details><summary>Fell most</summary>",
-            "",
-            *markdown_table(heads, rows),
-            "",
-            "</details>",
-        ]
+        rows = [(cell(tag), *rest) for tag, *rest in tags[: words.LISTED_TAGS]]
+        lines += ["", *markdown_table(words.TAG_HEADS, rows), ""]
+        lines += words.left_out(len(tags), words.LISTED_TAGS, "tag")
+    if comparison.examples:
+        lines += ["", "<details><summary>Fell most</summary>", "", *_examples(comparison), "", "</details>"]
     return "\n".join(lines) + "\n"
+
+
+def _examples(comparison: Comparison) -> list[str]:
+    has_text = comparison.settings.text
+    heads = ["Row", "Chance of passing", "Reason", *(["Input", "Old", "New"] if has_text else [])]
+    rows = []
+    for example in comparison.examples[:_ROWS_IN_MARKDOWN]:
+        texts = (example.input, *words.differing(example)) if has_text else ()
+        rows.append([cell(example.compared.id), words.chances(example), cell(words.reason(example))])
+        rows[-1] += map(cell, texts)
+    rest = words.left_out(len(comparison.worsened), _ROWS_IN_MARKDOWN, "input")
+    return [*markdown_table(heads, rows), *([""] if rest else []), *rest]

@@ -1,84 +1,199 @@
-"""A run's rows, cut down to what a comparison needs."""
+"""A run's rows, cut down to what a comparison needs, and an input's rows in both runs."""
 
-import marshal
-import math
-from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import IO, NamedTuple
+import json
+import pickle
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from statistics import fmean
+from typing import IO
 
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING
-from calibrate.tolerances.verdict import Finding, Verdict
+from calibrate.goldens.labels import MODEL
+from calibrate.goldens.row import TOOL_CALLS
+from calibrate.regression.usage import Usage
+from calibrate.stats.paired import POINTS
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_row
+
+CRITICAL = "critical"
+_CONTENT, _ANSWER, _CONTEXT = map(attrgetter, ("content", "answer", "context"))
+_FIELDS_OF_A_ROW = attrgetter(*(each.name for each in fields(Row)))
 
 
-class ScoredRow(NamedTuple):
+@dataclass(slots=True)
+class RunRow:
     """One row of one run. Its texts are hashes, so that a long run fits in memory."""
 
     id: str
     tags: tuple[str, ...]
-    #: ``None`` for a row that has nothing to be paired by.
-    asked: int | None
-    context: int
-    #: The output, with the numbers and fields that came with it.
-    content: int
     #: Its place in its run.
     position: int
-    passed: bool | None
+    #: The input, else the context. ``None`` for a row with neither.
+    asked: int | None
+    context: int
+    #: The output, its tool calls and its passages. Rows that share it are unchanged.
+    content: int
+    critical: bool
+    failed_call: bool
+    #: A person's label on this output.
+    label: str | None
+
+    # The rest is filled in as the comparison goes.
+
+    #: Like ``content``, less the output's boilerplate and markup.
+    answer: int = 0
+    passed: bool | None = None
     #: How far inside each clause's bounds the output is.
-    margins: tuple[float, ...]
-    #: The criteria and required checks that it missed, and those of them that are fixed checks.
-    failed: tuple[str, ...]
-    broken: tuple[str, ...]
-
-    @classmethod
-    def of(cls, verdict: Verdict, position: int) -> "ScoredRow":
-        row, failed = verdict.row, verdict.failed
-        own = [(key, repr(value)) for key, value in row.extra.items() if key not in BOOKKEEPING]
-        content = hash((row.output.replace("\r\n", "\n"), frozenset(row.scores.items()), frozenset(own)))
-        margins = tuple(_margin(finding) for finding in verdict.findings if not finding.fixed)
-        broken = tuple(f.name for f in verdict.findings if f.fixed and f.name in failed)
-        keys = _asked(row), hash(row.texts("context")), content
-        return cls(row.id, row.tags, *keys, position, verdict.passed, margins, failed, broken)
+    margins: tuple[float, ...] = ()
+    #: The clauses and required checks that it missed, and those of them that are checks.
+    failed: tuple[str, ...] = ()
+    failed_checks: tuple[str, ...] = ()
+    #: The required limits on its latency, cost and the like that it is over. They are no part of ``passed``.
+    over_budget: tuple[str, ...] = ()
+    #: Why it did not pass.
+    reason: str = ""
+    #: The chance that it passes.
+    chance: float = 0.0
+    #: The guards that it trips.
+    faults: tuple[str, ...] = ()
 
 
-class Texts(NamedTuple):
-    input: str
-    output: str
-    reason: str
+@dataclass(slots=True)
+class ComparedInput:
+    """One input's samples in each run. Until both have some, it is not compared."""
+
+    old: list[RunRow]
+    new: list[RunRow]
+    #: The mean chance of passing in each run.
+    old_chance: float = 0.0
+    new_chance: float = 0.0
+    #: The size of its difference when the paired test flips signs.
+    size: float = 0.0
+
+    @property
+    def id(self) -> str:
+        return (self.new or self.old)[0].id
+
+    @property
+    def difference(self) -> float:
+        return self.new_chance - self.old_chance
+
+    @property
+    def old_pass_rate(self) -> float:
+        return _pass_rate(self.old)
+
+    @property
+    def new_pass_rate(self) -> float:
+        return _pass_rate(self.new)
+
+    @property
+    def direction(self) -> int:
+        """-1 if it fell by a point or more, or across a bound; 1 if it rose so; else 0."""
+        difference = self.difference
+        if not difference:
+            return 0
+        if round(difference * POINTS) == 0 and (self.new_pass_rate - self.old_pass_rate) * difference <= 0:
+            return 0
+        return 1 if difference > 0 else -1
+
+    @property
+    def changed(self) -> bool:
+        return self._differ_in(_CONTENT)
+
+    @property
+    def answer_changed(self) -> bool:
+        """Whether more has changed than boilerplate and markup."""
+        return self._differ_in(_ANSWER)
+
+    @property
+    def passages_changed(self) -> bool:
+        return self._differ_in(_CONTEXT)
+
+    @property
+    def best_old(self) -> RunRow:
+        return max(self.old, key=lambda row: row.chance)
+
+    @property
+    def worst_new(self) -> RunRow:
+        return min(self.new, key=lambda row: (not row.failed_checks, not row.faults, row.chance))
+
+    def _differ_in(self, part: Callable[[RunRow], int]) -> bool:
+        if len(self.old) == len(self.new) == 1:
+            return part(self.old[0]) != part(self.new[0])
+        return set(map(part, self.old)) != set(map(part, self.new))
 
 
-class ScoredRun(list[ScoredRow]):
-    """A run. Its texts wait in ``spool``, a temporary file, for the few rows that get shown."""
+class StoredRun:
+    """A run. Given a ``spool``, a temporary file, its rows wait there and not in memory."""
 
-    def __init__(
-        self, batches: Iterable[Sequence[Verdict]], spool: IO[bytes], *, text: bool, is_new: bool
-    ) -> None:
-        self._spool, self._offsets = spool, list[int]()
-        offset = spool.tell()
-        for verdict in chain.from_iterable(batches):
-            row, answer = verdict.row, ScoredRow.of(verdict, len(self))
-            self.append(answer)
-            self._offsets.append(offset)
-            reason = ""
-            if is_new or answer.passed is None:
-                reason = verdict.reason if text else verdict.reason_without_text
-            quoted = (row.input or "\n\n".join(row.texts("context")), row.output) if text else ("", "")
-            offset += spool.write(marshal.dumps((*quoted, reason)))
+    def __init__(self, rows: Iterable[Row], checks: Sequence[Check], spool: IO[bytes] | None = None) -> None:
+        self._checks = [check for check in checks if check.is_leak]
+        self._spool = spool
+        self._kept: list[Row] = []
+        self._offsets = array("q", [0])
+        self.rows: list[RunRow] = []
+        self.usage = Usage()
+        for row in rows:
+            self.rows.append(run_row(self._masked(row), len(self.rows)))
+            self.usage.add(row)
+            self._store(row)
 
-    def texts(self, answer: ScoredRow) -> Texts:
-        self._spool.seek(self._offsets[answer.position])
-        return Texts(*marshal.load(self._spool))
+    def given(self, row: RunRow) -> Row:
+        """The row as it was given, to be scored."""
+        if self._spool is None:
+            return self._kept[row.position]
+        start, end = self._offsets[row.position : row.position + 2]
+        self._spool.seek(start)
+        return Row(*pickle.loads(self._spool.read(end - start)))
+
+    def masked(self, row: RunRow) -> Row:
+        """The row less what a leak check catches, as a baseline holds it and as it is shown."""
+        return self._masked(self.given(row))
+
+    def _masked(self, row: Row) -> Row:
+        return masked_row(row, self._checks) if self._checks else row
+
+    def _store(self, row: Row) -> None:
+        if self._spool is None:
+            self._kept.append(row)
+            return
+        self._offsets.append(self._offsets[-1] + self._spool.write(pickle.dumps(_FIELDS_OF_A_ROW(row))))
 
 
-def _asked(row: Row) -> int | None:
-    if key := row.input_key():
-        return hash(tuple(map(str.strip, key)))
-    if not row.has_derived_id:
-        return hash(row.id)
-    return hash(row.texts("reference")) if row.texts("reference") else None
+def run_row(row: Row, position: int) -> RunRow:
+    key = row.input_key()
+    asked = hash(tuple(map(_squeezed, key))) if key else None
+    context = hash(tuple(map(_squeezed, row.texts("context")))) if row.context else 0
+    content = content_hash(row, row.output.replace("\r\n", "\n"), context)
+    label = None if row.labelled_by == MODEL else row.label
+    failed_call = row.no_output is not None
+    return RunRow(row.id, row.tags, position, asked, context, content, is_critical(row), failed_call, label)
 
 
-def _margin(finding: Finding) -> float:
-    if finding.value is None:
-        return -math.inf if finding.passed is False else math.nan
-    return float(finding.bounds.margin(finding.value))
+def content_hash(row: Row, text: str, context: int) -> int:
+    """Of ``text``, which stands for the output, with the row's tool calls and its passages' hash."""
+    calls = row.extra.get(TOOL_CALLS)
+    if not calls and not row.output:
+        # A row of numbers alone has only those to go by.
+        numbers = {name: value for name, value in row.extra.items() if isinstance(value, int | float)}
+        return hash((context, row.no_output, frozenset({**numbers, **row.scores}.items())))
+    return hash((text, context, json.dumps(calls, sort_keys=True, default=str) if calls else ""))
+
+
+def is_critical(row: Row) -> bool:
+    if not row.extra:
+        return False
+    given = next((value for name, value in row.extra.items() if name.casefold() == CRITICAL), None)
+    return str(given).strip().casefold() in ("true", "yes", "y", "x", "1", "1.0")
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _pass_rate(rows: Sequence[RunRow]) -> float:
+    if len(rows) == 1:
+        return float(rows[0].passed is True and not rows[0].over_budget)
+    return fmean(_pass_rate([row]) for row in rows)

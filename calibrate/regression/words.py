@@ -4,54 +4,132 @@ from collections import Counter
 
 from rapidfuzz.distance import Prefix
 
-from calibrate.display import count, excerpt, some
-from calibrate.regression.measurements import ComparedRow, Group, Measurements
-from calibrate.regression.sensitivity import ASSUMED_ERROR, sensitivity_of
-from calibrate.stats.paired import ALPHA, Sensitivity
+from calibrate.display import count, excerpt, number, percent, some
+from calibrate.regression.boilerplate import SharedSentence
+from calibrate.regression.decision import FAILED, Decision
+from calibrate.regression.measurements import Example, Group, Measurements
+from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
+from calibrate.stats.paired import Sensitivity
 from calibrate.tolerances.tolerances import Tolerances
 
 LISTED_ROWS = 5
 LISTED_TAGS = 10
 TAG_HEADS = ("Tag", "Inputs", "Pass rate", "Change, points")
+_CAUSES = {
+    "regression": "more outputs fail",
+    "check": "a required check newly fails",
+    "critical": "a critical answer got worse",
+    "guard": "some outputs are broken",
+    "retrieval": "the retriever lost answers",
+    "budget": "a limit is exceeded",
+    "incomplete": "the runs could not be compared in full",
+    "review": "a person should read some outputs",
+}
+_LISTED_SENTENCES = 4
 _SHOWN_CHARACTERS = 200
 _LEAD_IN = 40
 
 
-def headline(comparison: Measurements, status: int) -> str:
-    word = {"worse": "WORSE", "better": "BETTER", "same": "NO DETECTABLE CHANGE"}[comparison.verdict]
-    word = {1: "WORSE", 3: "UNDECIDED"}.get(status, word)
-    p_value = comparison.change.p_value
-    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3g}"
-    fell, rose = len(comparison.worse), len(comparison.better)
-    return f"{word}: {fell:,} of {count(len(comparison.moves), 'input')} fell and {rose:,} rose ({shown})."
+def headline(found: Measurements, decision: Decision) -> str:
+    change, inputs = found.change, count(len(found.inputs), "input")
+    moved = f"{len(found.worse):,} of {inputs} fell and {len(found.better):,} rose"
+    p_value = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.3g}"
+    if decision.verdict == change.verdict == "worse":
+        return f"WORSE: {moved} ({p_value})."
+    if decision.failures:
+        word = "WORSE" if decision.status == FAILED else "UNDECIDED"
+        return f"{word}: {_CAUSES[decision.failures[0].kind]}; {moved}."
+    if change.verdict == "same":
+        return f"NO DETECTABLE CHANGE: {moved} ({p_value})."
+    if change.verdict == "worse":
+        margin = f"{found.settings.margin * 100:g} points"
+        return f"NO CHANGE THAT MATTERS: {moved}, by less than the margin of {margin} on average."
+    return f"{'BETTER' if decision.verdict == 'better' else 'NO WORSE'}: {moved} ({p_value})."
 
 
-def facts(comparison: Measurements) -> list[tuple[str, str]]:
-    """Lines with headings. None quotes a row, though some name ids and checks."""
-    change, level = comparison.change, f"{(1 - 2 * comparison.alpha) * 100:.4g}%"
+def facts(found: Measurements) -> list[tuple[str, str]]:
+    """Lines with headings. Those after the first two may hold ids and the rows' text."""
+    change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
     lines = [
-        ("Pass rate", pass_rates(Group.of(comparison.moves))),
+        ("Pass rate", f"{pass_rates(found.overall)}, with {count(found.changed_answers, 'answer')} changed"),
         ("Change", f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"),
     ]
-    failed = Counter(name for move in comparison.moves for name in move.newly_failed)
-    if failed:
+    if not found.changed_answers and not change.mean:
+        lines[1] = ("Change", "none in the chance of passing")
+    if not found.inputs:
+        lines = [("Pass rate", "not measured"), ("Change", "not measured")]
+    lines += [(excerpt(name, 30), _usage(*means)) for name, means in found.usage.items()]
+    if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))
+    if found.boilerplate:
+        lines.append(("Boilerplate", _boilerplate(found)))
+    gaps = found.gaps
     for heading, ids, noun, fate in (
-        ("Unscored", comparison.unscored, "new output", "counted as failing"),
-        ("Unscored before", comparison.unscored_old, "input", "left out"),
-        ("Only in the old run", comparison.only_old, "input", "left out"),
-        ("Only in the new run", comparison.only_new, "input", "left out"),
+        ("Passages changed", found.passages_changed, "input", ""),
+        ("Unscored", gaps.unscored, "new output", ", left out"),
+        ("Failed calls", gaps.failed_calls, "input", ", left out"),
+        ("Unscored before", gaps.unscored_old, "input", ", left out"),
+        ("Only in the old run", gaps.only_old, "input", ", left out"),
+        ("Only in the new run", gaps.only_new, "input", ", held to the checks and guards"),
     ):
         if ids:
-            lines.append((heading, f"{count(len(ids), noun)}, {fate}: {some(ids)}"))
+            lines.append((heading, f"{count(len(ids), noun)}{fate}: {some(ids)}"))
+    if not found.tone_read:
+        lines.append(("Tone", "not read, for want of the embedding model. `calibrate prefetch` gets it"))
     return lines
 
 
-def reach(tolerances: Tolerances, inputs: int, alpha: float = ALPHA) -> str:
-    """How small a regression a suite notices, with what that rests on."""
-    line = sensitivity_line(sensitivity_of(tolerances, alpha), inputs)
+def _newly_failed(found: Measurements) -> Counter[str]:
+    failed: Counter[str] = Counter()
+    for each in found.worsened:
+        before = {name for row in each.old for name in row.failed}
+        failed.update(
+            dict.fromkeys(name for row in each.new for name in row.failed if name not in before).keys()
+        )
+    return failed
+
+
+def _usage(old: float, new: float) -> str:
+    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 and number(old) != number(new) else ""
+    return f"{number(old)} to {number(new)} on average{times}"
+
+
+def _boilerplate(found: Measurements) -> str:
+    if not found.settings.text:
+        return f"{count(len(found.boilerplate), 'sentence')}, left out of the metrics of fact"
+    named = "; ".join(map(_shared_sentence, found.boilerplate[:_LISTED_SENTENCES]))
+    rest = len(found.boilerplate) - _LISTED_SENTENCES
+    return named + (f"; and {rest:,} more" if rest > 0 else "") + ". The metrics of fact leave it out"
+
+
+def _shared_sentence(sentence: SharedSentence) -> str:
+    what = "the question, repeated," if sentence.text is None else f'"{excerpt(sentence.text, 100)}"'
+    if sentence.new_inputs > sentence.old_inputs:
+        return f"{what} is new in {count(sentence.new_inputs - sentence.old_inputs, 'input')}"
+    return f"{what} is gone from {count(sentence.old_inputs - sentence.new_inputs, 'input')}"
+
+
+def sensitivity_of_suite(tolerances: Tolerances, inputs: int) -> str:
+    """How small a regression a suite will notice, before it has a baseline."""
+    return _sensitivity(tolerances, sensitivity_of(tolerances), inputs)
+
+
+def sensitivity_of_comparison(found: Measurements) -> str:
+    return _sensitivity(found.tolerances, measured_sensitivity(found), len(found.inputs))
+
+
+def _sensitivity(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) -> str:
+    suite, share = f"With {count(inputs, 'input')}, a comparison", sensitivity.detectable(inputs)
+    if share is None:
+        line = f"{suite} may miss even a model that gets every answer wrong."
+    else:
+        line = f"{suite} notices {share * 100:.3g}% of good answers going wrong, four times in five."
+    if step := sensitivity.next_step(inputs):
+        line += f" Add {count(step[1], 'input')} (no labels needed) to notice {step[0] * 100:.3g}%."
+    elif not share:
+        line += " The rule errs too often for more inputs to help: label more rows."
     held_out = tolerances.fitted.held_out
     if not tolerances.rule.clauses:
         return f"{line} That counts only the faults that the fixed checks catch."
@@ -60,64 +138,60 @@ def reach(tolerances: Tolerances, inputs: int, alpha: float = ALPHA) -> str:
     return line
 
 
-def sensitivity_line(sensitivity: Sensitivity, inputs: int) -> str:
-    suite, share = f"With {count(inputs, 'input')}, a comparison", sensitivity.detectable(inputs)
-    if share is None:
-        line = f"{suite} may miss even a model that gets every answer wrong."
-    else:
-        line = f"{suite} notices {share * 100:.3g}% of good answers going wrong, four times in five."
-    if step := sensitivity.next_step(inputs):
-        return f"{line} Add {count(step[1], 'input')} (no labels needed) to notice {step[0] * 100:.3g}%."
-    return line if share else f"{line} The rule errs too often for more inputs to help: label more rows."
+def account(found: Measurements) -> list[str]:
+    """Plain lines: the facts, what the suite can notice, and the rows that fell most."""
+    lines = [f"{heading}: {text}" for heading, text in facts(found)]
+    return [*lines, sensitivity_of_comparison(found), *example_lines(found)]
 
 
-def account(comparison: Measurements) -> list[str]:
-    """Plain lines: the rows that fell most, the facts, and what the suite can notice."""
-    inputs = len(comparison.moves)
-    lines = [f"{heading}: {text}" for heading, text in facts(comparison)]
-    return [*lines, reach(comparison.tolerances, inputs, comparison.alpha), *fall_lines(comparison)]
+def example_lines(found: Measurements) -> list[str]:
+    lines = ["Fell most:"] if found.examples else []
+    for example in found.examples[:LISTED_ROWS]:
+        lines.append(f"  {excerpt(example.compared.id, 60)} ({chances(example)}): {reason(example, 400)}")
+        if found.settings.text:
+            old, new = differing(example)
+            lines += [f"      input: {excerpt(example.input, _SHOWN_CHARACTERS)}"] if example.input else []
+            lines += [f"      old:   {old}", f"      new:   {new}"]
+    return lines + [f"  {line}" for line in left_out(len(found.worsened), LISTED_ROWS, "input")]
 
 
-def fall_lines(comparison: Measurements) -> list[str]:
-    lines = ["Fell most:"] if comparison.falls else []
-    for fall in comparison.falls[:LISTED_ROWS]:
-        lines.append(f"  {excerpt(fall.new.id, 60)} ({chances(fall)}): {excerpt(fall.texts[1].reason, 400)}")
-        if comparison.text:
-            old, new = differing(fall)
-            asked = (
-                [f"      input: {excerpt(fall.texts[1].input, _SHOWN_CHARACTERS)}"]
-                if fall.texts[1].input
-                else []
-            )
-            lines += [*asked, f"      old:   {old}", f"      new:   {new}"]
-    return lines
+def left_out(total: int, shown: int, noun: str) -> list[str]:
+    """A line that says that a list was cut, if it was."""
+    return [f"and {count(total - shown, f'more {noun}')}"] if total > shown else []
 
 
-def differing(fall: ComparedRow) -> tuple[str, str]:
+def reason(example: Example, limit: int = 1000) -> str:
+    unexplained = "its passages changed" if example.compared.passages_changed else "it still passes"
+    return excerpt(example.reason, limit) or unexplained
+
+
+def differing(example: Example) -> tuple[str, str]:
     """A line of each output, from a little before the place where they part."""
-    old, new = fall.texts[0].output, fall.texts[1].output
+    old, new = example.old or "", example.new
     shared = Prefix.similarity(old, new)
     start = old.rfind(" ", 0, max(shared - _LEAD_IN, 0)) + 1
-    if max(len(old), len(new)) <= _SHOWN_CHARACTERS:
+    if max(len(old), len(new)) <= _SHOWN_CHARACTERS or old == new:
         start = 0
     lead = "…" if start else ""
     first, second = (lead + excerpt(text[start:], _SHOWN_CHARACTERS) or "(empty)" for text in (old, new))
-    return first, second
+    return "(none)" if example.old is None else first, second
 
 
-def tag_rows(comparison: Measurements) -> list[tuple[str, ...]]:
+def tag_rows(found: Measurements) -> list[tuple[str, ...]]:
+    """Every tag, from the one that lost most."""
     return [
         (excerpt(tag, 40), f"{group.inputs:,}", pass_rates(group), points(group.change))
-        for tag, group in list(comparison.tags().items())[:LISTED_TAGS]
+        for tag, group in found.tags().items()
     ]
 
 
-def chances(fall: ComparedRow) -> str:
-    return f"{fall.old_chance:.0%} to {fall.new_chance:.0%}"
+def chances(example: Example) -> str:
+    each = example.compared
+    return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.old else "new input"
 
 
 def pass_rates(group: Group) -> str:
-    return f"{group.old_pass_rate * 100:.3g}% to {group.new_pass_rate * 100:.3g}%"
+    return f"{percent(group.old_pass_rate)} to {percent(group.new_pass_rate)}"
 
 
 def points(share: float) -> str:

@@ -1,39 +1,65 @@
 """A comparison of two runs as one page that needs no network."""
 
-import base64
 import io
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from calibrate.display import count
 from calibrate.regression import words
 from calibrate.regression.comparison import Comparison
+from calibrate.report.differences import with_middle_cut
 from calibrate.report.drawing import COLOURS
 from calibrate.report.html import templates
 
 #: Past this many inputs the marks are small, and the SVG holds them as one image.
 _CROWD = 500
-_SIZE_INCHES = (9.5, 4.2)
+_MOST_TAGS = 50
+#: Each plot is narrow enough to be read on a phone, where they stand one above the other.
+_SIZE_INCHES = (4.2, 3.9)
+#: In the report's colours, which the page swaps in dark mode.
+_STYLE = {
+    "svg.hashsalt": "calibrate",
+    "svg.fonttype": "none",
+    "font.size": 11,
+    "axes.titlesize": 12,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": COLOURS["frame"],
+    **dict.fromkeys(("text.color", "axes.labelcolor"), COLOURS["ink"]),
+    **dict.fromkeys(("xtick.color", "ytick.color"), COLOURS["muted"]),
+}
+_LEGEND: dict[str, Any] = {"loc": "lower left", "frameon": False, "columnspacing": 0.8, "fontsize": 10}
 
 
-def render_comparison(comparison: Comparison, old: str, new: str) -> str:
-    """``old`` and ``new`` name the runs."""
-    plot = base64.b64encode(_svg(comparison)).decode()
+def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
+    """``old`` and ``new`` are the runs' files."""
+    plots = [_svg(comparison, plot) for plot in (plot_pairs, plot_changes)] if comparison.inputs else []
+    names = (old.name, new.name) if old.name != new.name else (str(old), str(new))
     page = templates().get_template("comparison.html")
-    return page.render(comparison=comparison, old=old, new=new, words=words, plot=plot)
+    return page.render(
+        comparison=comparison,
+        old=names[0],
+        new=names[1],
+        plots=plots,
+        most_tags=_MOST_TAGS,
+        words=words,
+        with_middle_cut=with_middle_cut,
+    )
 
 
 def plot_pairs(comparison: Comparison, ax: Axes) -> None:
     """Each input's chance of passing, new against old. Those under the diagonal fell."""
-    moves = comparison.moves
-    crowded = len(moves) > _CROWD
-    points = np.array([(move.old_chance, move.new_chance) for move in moves])
-    direction = np.array([np.sign(move.difference) * move.listed for move in moves])
+    inputs = comparison.inputs
+    crowded = len(inputs) > _CROWD
+    points = np.array([(each.old_chance, each.new_chance) for each in inputs])
+    direction = np.array([each.direction for each in inputs])
     ax.axline((0, 0), slope=1, color=COLOURS["chance"], linewidth=1, zorder=0)
     for sign, name, colour, marker in (
         (0, "steady", "muted", "o"),
@@ -43,41 +69,40 @@ def plot_pairs(comparison: Comparison, ax: Axes) -> None:
         own = points[direction == sign]
         looks: dict[str, Any] = {
             "color": COLOURS[colour],
-            "markersize": 2 if crowded else 6,
+            "markersize": 2 if crowded else 7,
             "alpha": 0.7,
             "mew": 0,
         }
         ax.plot(*own.T, marker, label=f"{len(own):,} {name}", rasterized=crowded, **looks)
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="Old run", ylabel="New run")
-    ax.set_title("Each input's chance of passing", loc="left", fontweight="bold", pad=22)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="lower left", bbox_to_anchor=(-0.03, 0.98), ncols=3, frameon=False, handletextpad=0)
+    ax.set_title("Each input's chance of passing", loc="left", fontweight="bold", pad=24)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
+        axis.set_major_formatter(PercentFormatter(1))
+    ax.legend(bbox_to_anchor=(-0.06, 0.98), ncols=3, handletextpad=0, **_LEGEND)
 
 
 def plot_changes(comparison: Comparison, ax: Axes) -> None:
     """How the inputs' changes are spread, with their mean and its interval."""
     change = comparison.change
     edges = np.linspace(-102.5, 102.5, 42)
-    ax.hist([move.difference * 100 for move in comparison.moves], edges.tolist(), color=COLOURS["chance"])
+    ax.hist([each.difference * 100 for each in comparison.inputs], edges.tolist(), color=COLOURS["chance"])
     low, high = change.interval
     ax.axvspan(low * 100, high * 100, color=COLOURS["pass"], alpha=0.2, linewidth=0, label="its interval")
     ax.axvline(change.mean * 100, color=COLOURS["pass"], label=f"mean {words.points(change.mean)}")
     ax.set(xlabel="Points of chance, new less old", ylabel="Inputs")
-    ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    ax.set_title(
-        f"The change in {count(len(comparison.moves), 'input')}", loc="left", fontweight="bold", pad=22
-    )
-    ax.legend(loc="lower left", bbox_to_anchor=(-0.02, 0.98), ncols=2, frameon=False, reverse=True)
+    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    title = f"The change in {count(len(comparison.inputs), 'input')}"
+    ax.set_title(title, loc="left", fontweight="bold", pad=24)
+    ax.legend(bbox_to_anchor=(-0.03, 0.98), ncols=2, reverse=True, **_LEGEND)
 
 
-def _svg(comparison: Comparison) -> bytes:
+def _svg(comparison: Comparison, plot: Callable[[Comparison, Axes], None]) -> bytes:
     file = io.BytesIO()
-    plain = {"svg.hashsalt": "calibrate", "axes.spines.top": False, "axes.spines.right": False}
-    with matplotlib.style.context(["default", plain]):
+    with matplotlib.style.context(["default", _STYLE]):
         figure = Figure(_SIZE_INCHES, layout="constrained")
-        pairs, changes = figure.subplots(1, 2)
-        plot_pairs(comparison, pairs)
-        plot_changes(comparison, changes)
-        figure.savefig(file, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+        ax = figure.subplots()
+        plot(comparison, ax)
+        metadata = {"Title": ax.get_title("left"), "Date": None, "Creator": None}
+        figure.savefig(file, format="svg", dpi=150, transparent=True, metadata=metadata)
     return file.getvalue()

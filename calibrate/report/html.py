@@ -14,6 +14,7 @@ from calibrate.display import count, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import passages, phrases, plots, shown
+from calibrate.report.differences import marked_differences
 from calibrate.report.drawing import COLOURS
 from calibrate.report.figure_files import SCORES_FRAME, file_stems, render_svgs
 from calibrate.stats.bounds import Bounds
@@ -80,7 +81,7 @@ def templates() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals.update(
-        advice=advice, phrases=phrases, count=count, texts=passages.row_texts, altered=_altered
+        advice=advice, phrases=phrases, count=count, texts=passages.row_texts, altered=marked_differences
     )
     environment.filters.update(
         number=number,
@@ -137,28 +138,6 @@ def _threshold_range(metric: MetricResult) -> str:
 def _clip(text: str, limit: int = _MAX_CHARACTERS) -> str:
     left_out = len(text) - limit
     return printable(text if left_out <= 0 else f"{text[:limit]}… ({count(left_out, 'more character')})")
-
-
-def _altered(before: str, after: str) -> tuple[Markup, Markup]:
-    """Two texts with the stretch where they differ marked, and little of what they share."""
-    old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
-    head, tail = "".join(old[:start]), "".join(old[len(old) - end :])
-    head = head if len(head) <= 200 else f"…{head[-200:]}"
-
-    def marked(words: list[str]) -> Markup:
-        middle = _clip("".join(words[start : len(words) - end]), 500)
-        inner = Markup("<mark>{}</mark>").format(middle) if middle else ""
-        return Markup().join([printable(head), inner, _clip(tail, 200)]) or Markup("(empty)")
-
-    return marked(old), marked(new)
-
-
-def _shared(first: list[str], second: list[str]) -> int:
-    """How many items two lists start with in common."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def _blend_shares(calibration: Calibration) -> dict[str, float]:

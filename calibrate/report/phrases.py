@@ -58,7 +58,7 @@ def error_counts(metric: MetricResult) -> tuple[str, str]:
 
 def reach(result: Calibration) -> str:
     """The size of regression that a test on the golden set's inputs would notice."""
-    return words.reach(result.tolerances, int(input_groups(result.rows).max()) + 1)
+    return words.sensitivity_of_suite(result.tolerances, int(input_groups(result.rows).max()) + 1)
 
 
 def blind_spots(result: Calibration) -> list[Probe]:

@@ -23,10 +23,13 @@ class Bounds:
 
     def margin(self, score: Any) -> Any:
         """How far inside the bounds a score lies, or each of an array; below 0 outside them."""
+        above = inf if self.min is None else score - self.min
+        below = inf if self.max is None else self.max - score
+        if isinstance(score, int | float):
+            return min(above, below)
         import numpy as np
 
-        above = inf if self.min is None else score - self.min
-        return np.minimum(above, inf if self.max is None else self.max - score)
+        return np.minimum(above, below)
 
     def divided(self, scale: float) -> "Bounds":
         """The bounds on ``score / scale``."""

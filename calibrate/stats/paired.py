@@ -7,6 +7,7 @@ share of all sign flips whose sum is as extreme as the one seen. That holds what
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,6 @@ import numpy as np
 
 from calibrate.stats.intervals import Interval
 
-ALPHA = 0.05
 #: How often a regression of the ``detectable`` size is noticed.
 POWER = 0.8
 #: The log-odds of passing for an output with the median margin.
@@ -60,8 +60,13 @@ class Change(NamedTuple):
     interval: Interval
 
 
-def paired_change(differences: np.ndarray, alpha: float = ALPHA, sizes: np.ndarray | None = None) -> Change:
-    """``differences`` are new less old, one for each input. ``sizes`` replace theirs in the flips."""
+def paired_change(
+    differences: np.ndarray, alpha: float, sizes: np.ndarray | None = None, *, share: float = 1.0
+) -> Change:
+    """``differences`` are new less old, one for each input. ``sizes`` replace theirs in the flips.
+
+    The test spends only ``share`` of ``alpha``, where other tests need the rest.
+    """
     from scipy.special import stdtrit
 
     total = int(np.rint(differences * POINTS).sum())
@@ -71,11 +76,42 @@ def paired_change(differences: np.ndarray, alpha: float = ALPHA, sizes: np.ndarr
     # One more difference, as large as any, keeps a few equal ones from giving an interval of no width.
     squares = ((differences - mean) ** 2).sum() + (flipped.max() / POINTS or 1) ** 2
     freedom = max(inputs - 1, 1)
-    reach = float(stdtrit(freedom, 1 - alpha)) * math.sqrt(squares / freedom / inputs)
-    interval = max(mean - reach, -1.0), min(mean + reach, 1.0)
-    if p_value > alpha:
-        return Change("same", p_value, mean, interval)
-    return Change("worse" if total < 0 else "better", p_value, mean, interval)
+    half_width = float(stdtrit(freedom, 1 - alpha)) * math.sqrt(squares / freedom / inputs)
+    low, high = max(mean - half_width, -1.0), min(mean + half_width, 1.0)
+    if p_value > alpha * share:
+        # The test is exact and the interval is not, so the interval holds what the test cannot rule out.
+        return Change("same", p_value, mean, (min(low, 0.0), max(high, 0.0)))
+    return Change("worse" if total < 0 else "better", p_value, mean, (low, high))
+
+
+class CountTest(NamedTuple):
+    """Of ``total`` inputs, ``worse`` went the wrong way. If nothing changed, each does so with ``chance``."""
+
+    worse: int
+    total: int
+    chance: float = 0.5
+
+    @property
+    def p_value(self) -> float:
+        from scipy.special import bdtrc
+
+        return float(bdtrc(self.worse - 1, self.total, self.chance)) if self.worse else 1.0
+
+    @property
+    def least_p_value(self) -> float:
+        return float(self.chance**self.total)
+
+
+def shared_level(tests: Sequence[CountTest], alpha: float) -> float:
+    """The level at which each test is run, so that all of them together raise ``alpha`` false alarms.
+
+    It is Bonferroni's correction as Tarone (1990) sharpened it: a test with too few inputs ever to reach the
+    level takes no share.
+    """
+    shares = 1
+    while sum(test.least_p_value <= alpha / shares for test in tests) > shares:
+        shares += 1
+    return alpha / shares
 
 
 def _flip_tail(sizes: np.ndarray, total: int) -> float:
@@ -97,20 +133,26 @@ class Sensitivity(NamedTuple):
 
     false_pass: float
     false_fail: float
-    alpha: float = ALPHA
+    alpha: float
+    #: The share of the old run's answers that are good. Only those can go wrong.
+    good: float = 1.0
 
     def power(self, inputs: int, share: float) -> float:
         """How often the test says "worse" when ``share`` of the good answers have gone wrong."""
+        share *= self.good
         if inputs * share < math.log2(1 / self.alpha):  # too few signs to flip
             return 0.0
         good = _QUANTILES + _depth(self.false_fail)
         bad = _QUANTILES - _depth(self.false_pass)
-        scale = np.median(np.abs(good)) * 2 / TYPICAL_LOG_ODDS
+        typical = self.good * np.median(np.abs(good)) + (1 - self.good) * np.median(np.abs(bad))
+        scale = typical * 2 / TYPICAL_LOG_ODDS
         good, bad = np.tanh(good / scale) / 2, np.tanh(bad / scale) / 2
         drop = good.mean() - bad.mean()
-        healthy = 2 * good.var() * (1 - _SHARED_VARIANCE)
+        healthy = (
+            2 * (1 - _SHARED_VARIANCE) * ((self.good - share) * good.var() + (1 - self.good) * bad.var())
+        )
         broken = good.var() + bad.var() - 2 * _SHARED_VARIANCE * good.std() * bad.std()
-        noise = (1 - share) * healthy + share * broken
+        noise = healthy + share * broken
         needed = _NORMAL.inv_cdf(1 - self.alpha) * math.sqrt(inputs * (noise + share * drop**2))
         return _NORMAL.cdf((inputs * share * drop - needed) / math.sqrt(inputs * noise))
 

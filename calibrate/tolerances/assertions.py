@@ -117,15 +117,17 @@ def _first_hint(tags: Iterable[str], scopes: Sequence[str]) -> str:
 
 
 def _about_one(kind: type[E], head: str, verdict: Verdict) -> E:
-    return _error(kind, f"{head}\n{verdict.explain()}", f"{head}\n{explain_without_context(verdict)}")
+    return error_with_context(
+        kind, f"{head}\n{verdict.explain()}", f"{head}\n{explain_without_context(verdict)}"
+    )
 
 
 def _about_some(kind: type[E], head: str, verdicts: Sequence[Verdict], keep: Callable[[Verdict], bool]) -> E:
     shown = list(filter(keep, verdicts))
-    return _error(kind, head + explained(shown), head + explained(shown, explain_without_context))
+    return error_with_context(kind, head + explained(shown), head + explained(shown, explain_without_context))
 
 
-def _error(kind: type[E], message: str, without_context: str) -> E:
+def error_with_context(kind: type[E], message: str, without_context: str) -> E:
     """The pytest plugin puts ``without_context`` in JUnit XML in place of the message."""
     error = kind(message)
     vars(error)["without_context"] = without_context

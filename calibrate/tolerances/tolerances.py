@@ -16,12 +16,13 @@ from calibrate.importers.read import READING_OPTIONS, as_rows, read_goldens
 from calibrate.observers import OBSERVERS
 from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.gate import checked_rate
-from calibrate.stats.rule import Rule
+from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
 from calibrate.tolerances.check import Check, has_tag, named_apart
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
+from calibrate.tolerances.gate_settings import ALPHA, MARGIN, GateSettings
 from calibrate.tolerances.notices import warn_once
 from calibrate.tolerances.rate_gate import RateGate
 from calibrate.tolerances.stand_ins import GoodOutputs, good_outputs, with_own_row, with_stand_ins
@@ -112,19 +113,40 @@ class Tolerances:
         assertions.require_rate(verdicts, gate)
         return verdicts
 
-    def compare(self, old_rows: "Rows", new_rows: "Rows", *, alpha: float = 0.05) -> "Comparison":
-        """Whether the new run is worse than the old. Each is rows, dicts, a DataFrame or a file's path."""
-        return _gate().compare(self, old_rows, new_rows, alpha=alpha)
+    def compare(
+        self,
+        old_rows: "Rows",
+        new_rows: "Rows",
+        *,
+        alpha: float = ALPHA,
+        margin: float = MARGIN,
+        ignore: Sequence[str] = (),
+    ) -> "Comparison":
+        """Whether the new run is worse than the old. Each is rows, dicts, a DataFrame or a file's path.
+
+        ``margin`` is the smallest drop in the mean chance of passing that matters. ``ignore`` lists texts,
+        such as a footer, that are no part of any answer.
+        """
+        return _gate().compare(self, old_rows, new_rows, GateSettings(alpha, margin, ignore))
 
     def assert_no_regression(
-        self, rows: "Rows", baseline: str | Path, *, alpha: float = 0.05, goldens: str | Path | None = None
+        self,
+        rows: "Rows",
+        baseline: str | Path,
+        *,
+        alpha: float = ALPHA,
+        margin: float = MARGIN,
+        ignore: Sequence[str] = (),
+        goldens: str | Path | None = None,
     ) -> "Comparison | None":
-        """Raise ``AssertionError`` if the rows are worse than the baseline's, or newly fail a required check.
+        """Raise ``AssertionError`` unless ``compare`` passes the rows against the baseline's.
 
-        With no baseline file, or under ``pytest --calibrate-update``, the rows are recorded in it instead.
-        ``goldens`` names more labelled rows, to tell which checks reject good outputs too.
+        Under ``pytest --calibrate-update``, or outside CI with no baseline file, the rows are recorded in it
+        instead. ``goldens`` names labelled rows to use beside the fit's.
         """
-        return _gate().assert_no_regression(self, rows, baseline, alpha=alpha, goldens=goldens)
+        return _gate().assert_no_regression(
+            self, rows, baseline, GateSettings(alpha, margin, ignore, goldens)
+        )
 
     def check_batch(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows together."""
@@ -236,9 +258,15 @@ class Tolerances:
         bounds = {name: own for name, own in self.rule.bounds.items() if name not in metrics}
         return self._with_rule(Rule.of_bounds("all", bounds) if bounds else Rule())
 
-    def _with_rule(self, rule: Rule) -> "Tolerances":
+    def part(self, clauses: Sequence[Clause], checks: Sequence[Check]) -> "Tolerances | None":
+        """Some of the clauses and checks, to score with. ``None`` if there is none of either."""
+        if not clauses and not checks:
+            return None
+        return self._with_rule(Rule(self.rule.kind, tuple(clauses)), checks)
+
+    def _with_rule(self, rule: Rule, checks: Sequence[Check] | None = None) -> "Tolerances":
         twin = Tolerances(
-            self.checks,
+            self.checks if checks is None else checks,
             rule=rule,
             thresholds=self.thresholds,
             evidence=self.fitted.unmeasured(),
@@ -266,7 +294,9 @@ class Tolerances:
 
     def save(self, path: str | Path) -> None:
         """Write a ``tolerances.toml``."""
-        write_if_changed(Path(path), to_toml(self.to_document(Path(path).parent)))
+        write_if_changed(
+            Path(path), to_toml(self.to_document(Path(path).parent)), like=[self.goldens, self.config]
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         # A worker may have other scorers installed, so it looks at its own.

@@ -74,10 +74,10 @@ def test_a_function_that_returns_nothing_is_named_as_the_cause():
 
 
 def test_trouble_is_no_regression(recorded):
-    rows = answers()
+    rows, other = answers(), {"input": "new", "reference": "code", "output": "code"}
     with pytest.raises(ScorerError, match="r0"):
         recorded.assert_no_regression([{"id": "r0", "input": "q0", "output": "x"}, *rows[1:]], "b.jsonl")
     with pytest.warns(BaselineWarning, match="2 inputs went uncompared"):
-        recorded.assert_no_regression([*rows[1:], rows[0] | {"input": "new"}], "b.jsonl")
+        recorded.assert_no_regression([*rows[1:], other], "b.jsonl")
     with pytest.raises(InputError, match="--calibrate-update"):
-        recorded.assert_no_regression([rows[0] | {"input": "new"}], "b.jsonl")
+        recorded.assert_no_regression([other], "b.jsonl")

@@ -62,13 +62,13 @@ def test_an_unchanged_output_is_not_worse_for_an_edited_reference(tuned):
 def test_unscored_rows_never_help(rule, cli, jsonl):
     old = run([0.1] * 10 + [0.9] * 10)
     hidden = rule.compare(old, run([None] * 10 + [0.9] * 10, "new")).summary()
-    assert (hidden["better"], len(hidden["unscored"])) == ([], 10)
+    assert (hidden["status"], hidden["better"], len(hidden["unscored"])) == (3, [], 10)
     late = rule.compare(run([None] * 10 + [0.9] * 10), run([0.9] * 20, "new")).summary()
-    assert (late["verdict"], late["inputs"], len(late["unscored_old"])) == ("same", 10, 10)
+    assert (late["status"], late["inputs"], len(late["unscored_old"])) == (3, 10, 10)
     files = jsonl(old, "old.jsonl"), jsonl(run([None] + [0.1] * 9 + [0.9] * 10, "new"), "new.jsonl")
     assert "UNDECIDED" in cli("compare", rule.path, *files, status=3).stdout
     with pytest.raises(ScorerError):
-        rule.compare(run([None]), run([0.9]))
+        rule.compare(run([None]), run([0.9], "new"))
 
 
 @pytest.mark.parametrize("key", ["input", "context", "id"])
@@ -116,12 +116,12 @@ def test_the_command_shows_rows_tags_and_reach_in_every_form(tuned, cli, jsonl, 
     assert json.loads(data) == load_tolerances(path).compare(*files[1:3]).summary()
     assert json.loads(data)["newly_failed_checks"] == {"banned": ["r0"]}
     assert re.search(r"billing +6 +100% to 0%", shown)
-    for text in (shown, markdown, page):
+    for text in (shown, markdown, re.sub("</?mark>", "", page)):
         for part in ("WORSE: 6 of 20", "earlier 1", "later 1", "banned on 1 input", "no labels needed"):
             assert part in text
         assert "\x1b" not in text
-    assert "<script" not in page and "image/svg+xml" in page
+    assert "<script" not in page and page.count("<svg") == 2
     for text in forms("--no-text"):
         assert "r1" in text and not re.search(
-            r"earlier \d|later \d|secret|\bq1\b", text.split("base64")[0] + text[-4000:]
+            r"earlier \d|later \d|secret|\bq1\b", re.sub("</?mark>", "", text)
         )

@@ -8,6 +8,7 @@ import pytest
 import calibrate
 from tests.support.hostile import CONTROLS, MARKUP
 
+IN_CI = bool(os.environ.get("CI"))
 AWKWARD = [*MARKUP, CONTROLS[0]]
 
 
@@ -66,7 +67,7 @@ def browser():
         ]
         path = next((path for path in candidates if path and Path(path).exists()), None)
         if path is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+            (pytest.fail if IN_CI else pytest.skip)("Chromium is not installed")
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
         chromium.close()

@@ -15,14 +15,16 @@ from calibrate.stats.paired import Sensitivity, paired_change, pass_chances
 def test_the_p_value_equals_trying_every_flip(points):
     sums = [np.dot(signs, points) for signs in product((-1, 1), repeat=len(points))]
     expected = np.mean([total >= abs(sum(points)) for total in sums])
-    assert paired_change(np.array(points) / 100).p_value == pytest.approx(expected)
+    assert paired_change(np.array(points) / 100, 0.05).p_value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("changed", [paired.MAX_EXACT, 4 * paired.MAX_EXACT])
 def test_many_changed_inputs_agree_with_the_sign_test(changed):
     fell = changed // 2 + round(changed**0.5)
     differences = np.where(np.arange(changed) < fell, -0.1, 0.1)
-    assert paired_change(differences).p_value == pytest.approx(binom.sf(fell - 1, changed, 0.5), abs=0.002)
+    assert paired_change(differences, 0.05).p_value == pytest.approx(
+        binom.sf(fell - 1, changed, 0.5), abs=0.002
+    )
 
 
 def test_chances_follow_the_weakest_clause_in_any_unit():
@@ -39,19 +41,19 @@ def red_share(inputs, share, error, runs=300):
         margins = (random.normal(size=inputs) + random.normal(size=(2, inputs))) / 2**0.5 + norm.isf(error)
         margins[1] -= 2 * norm.isf(error) * (np.arange(inputs) < round(share * inputs))
         old, new = pass_chances(margins.reshape(-1, 1)).reshape(2, -1)
-        red += paired_change(new - old).verdict == "worse"
+        red += paired_change(new - old, 0.05).verdict == "worse"
     return red / runs
 
 
 @pytest.mark.parametrize(("inputs", "error"), [(20, 0.1), (80, 0.25)])
 def test_false_alarms_are_rare_and_the_detectable_size_is_noticed(inputs, error):
     assert red_share(inputs, 0, error) <= 0.08
-    assert 0.65 <= red_share(inputs, Sensitivity(error, error).detectable(inputs), error) <= 0.95
+    assert 0.65 <= red_share(inputs, Sensitivity(error, error, 0.05).detectable(inputs), error) <= 0.95
 
 
 def test_the_inputs_asked_for_reach_the_size_promised():
-    sensitivity = Sensitivity(0.2, 0.2)
+    sensitivity = Sensitivity(0.2, 0.2, 0.05)
     share, more = sensitivity.next_step(30)
     assert sensitivity.detectable(30 + more) <= share < sensitivity.detectable(30 + more - 1)
     assert sensitivity.detectable(4) is None
-    assert Sensitivity(0.5, 0.5).next_step(30) is None
+    assert Sensitivity(0.5, 0.5, 0.05).next_step(30) is None

@@ -1,0 +1,232 @@
+"""Sentences that stand in the outputs of many inputs, such as a greeting or a footer.
+
+Such a sentence is one change, not one for each input, so the metrics of fact read the outputs without it.
+It is found from the runs: it recurs, and the references and passages of its rows do not hold it.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from calibrate.goldens import Row
+from calibrate.regression.phrases import ECHO, Key, Phrase, content_words, known_phrases, phrases_of, without
+from calibrate.text.answer import content_of, reply_of
+from calibrate.text.quantities import Stated, claimed, quantities_in
+from calibrate.text.support.remarks import is_courtesy
+from calibrate.text.words import count_words, sentences
+
+#: A sentence is boilerplate once this many inputs have it, or one of several wordings that take turns.
+MIN_INPUTS = 5
+_MIN_INPUTS_OF_A_SMALL_SUITE = 3
+#: A source holds a sentence if one of its own has this share of that sentence's words.
+_HELD = 0.75
+_ROWS_LOOKED_AT = 12
+_MOST_ENDINGS = 20
+_LONG_RUN, _MOST_WRITTEN, _NOTABLE_SHARE = 5000, 200, 0.05
+_LONGEST_ROTATING_WORDS = 40
+
+#: One input's rows in the old run and in the new.
+Samples = tuple[Sequence[Row], Sequence[Row]]
+
+
+class SharedSentence(NamedTuple):
+    """Boilerplate that one run has and the other lacks, and in how many inputs."""
+
+    #: ``None`` for the question, repeated.
+    text: str | None
+    old_inputs: int
+    new_inputs: int
+
+
+class Split(NamedTuple):
+    """An output's answer, which is empty if it has nothing but boilerplate, and that boilerplate."""
+
+    answer: str
+    boilerplate: tuple[str, ...] = ()
+    #: The part of it that this comparison is the first to see.
+    added: tuple[str, ...] = ()
+
+
+class Boilerplate:
+    """``changed`` are those of the ``inputs`` whose outputs differ, or in a long run a sample of them.
+
+    ``ignore`` are texts that the user names.
+    """
+
+    def __init__(self, changed: Sequence[Samples], inputs: int, ignore: Iterable[str] = ()) -> None:
+        spaced = [r"\s+".join(map(re.escape, text.split())) for text in sorted(ignore, key=len, reverse=True)]
+        self._ignored = re.compile("|".join(spaced), re.IGNORECASE) if spaced else None
+        self._enough = min(MIN_INPUTS, max(inputs, _MIN_INPUTS_OF_A_SMALL_SUITE))
+        self._keys: set[Key] = set()
+        self._added: set[Key] = set()
+        self._endings: tuple[str, ...] = ()
+        #: For a long run, the boilerplate as it is written, and the fixed words of any that varies.
+        self._written: dict[str, Key] | None = None
+        self._templates: list[Key] = []
+        self.sentences: list[SharedSentence] = []
+        self._find(changed, is_long=inputs > _LONG_RUN)
+
+    def split(self, old: Sequence[Row], new: Sequence[Row]) -> list[Split]:
+        """Each row of one input, the old ones first. What all of them have is no change, and stays."""
+        replies = [self._reply(row) for row in (*old, *new)]
+        if not self._keys:
+            return [Split(reply) for reply in replies]
+        phrases = self._phrases((*old, *new), replies)
+        first, *others = ([each.key for each in own] for own in phrases)
+        shared = {key for key in first if old and all(own.count(key) == first.count(key) for own in others)}
+        return [self._split(reply, own, shared) for reply, own in zip(replies, phrases, strict=True)]
+
+    def _reply(self, row: Row) -> str:
+        reply = reply_of(row.output).replace("\r\n", "\n").strip()
+        return self._ignored.sub("", reply).strip() if self._ignored else reply
+
+    def _phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
+        if self._written is not None and not self._may_have_a_template(replies):
+            return [known_phrases(reply, self._written) for reply in replies]
+        shortest = min(replies, key=len)
+        return [
+            phrases_of(reply, row.input or "", other=shortest, endings=self._endings)
+            for row, reply in zip(rows, replies, strict=True)
+        ]
+
+    def _may_have_a_template(self, replies: Sequence[str]) -> bool:
+        text = "\n".join(replies).casefold() if self._templates else ""
+        return any(all(map(text.__contains__, template)) for template in self._templates)
+
+    def _split(self, reply: str, phrases: Sequence[Phrase], shared: set[Key]) -> Split:
+        found = [each for each in phrases if each.key not in shared and self._is_boilerplate(each, phrases)]
+        if not found:
+            return Split(reply)
+        own = [each for each in found if each.key != ECHO]
+        added = [each for each in own if each.key in self._added or each.template in self._added]
+        return Split(without(reply, found), tuple(each.text for each in own), tuple(e.text for e in added))
+
+    def _is_boilerplate(self, phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
+        if phrase.key in self._keys or phrase.template in self._keys:
+            return True
+        # Where greetings take turns, or name the reader, some stand only once.
+        return len(phrases) > 1 and phrase in (phrases[0], phrases[-1]) and is_courtesy(phrase.text)
+
+    def _find(self, changed: Sequence[Samples], *, is_long: bool) -> None:
+        seen: dict[Key, _Uses] = defaultdict(_Uses)
+        for number, (old, new) in enumerate(changed):
+            rows = (*old, *new)
+            for index, own in enumerate(self._phrases(rows, [self._reply(row) for row in rows])):
+                for phrase in own:
+                    for key in filter(None, (phrase.key, phrase.template)):
+                        seen[key].add(number, index >= len(old), rows[index], phrase, own)
+        recurring = {
+            key: uses
+            for key, uses in seen.items()
+            if uses.most > 1 and (key == ECHO or not uses.is_an_answer())
+        }
+        found = {key: uses for key, uses in recurring.items() if uses.most >= self._enough}
+        found |= self._rotating({key: uses for key, uses in recurring.items() if key not in found})
+        found = {key: uses for key, uses in found.items() if uses.old != uses.new}
+        if is_long:  # a wording that varies is slow to find, and a rare one moves no mean by the margin
+            fewest = _NOTABLE_SHARE * len(changed)
+            found = {key: uses for key, uses in found.items() if key[0] or uses.most >= fewest}
+        self._keys = set(found)
+        self._added = {key for key, uses in found.items() if not uses.old}
+        commonest = sorted(found.items(), key=lambda item: -item[1].most)
+        literal = [uses.text for key, uses in commonest if key != ECHO and count_words(uses.text) > 1]
+        self._endings = tuple(literal[:_MOST_ENDINGS])
+        self.sentences = _named(found)
+        if is_long and ECHO not in found and len(found) <= _MOST_WRITTEN:
+            written = {uses.text: key for key, uses in commonest if key[0]}
+            self._written = dict(sorted(written.items(), key=lambda item: -len(item[0])))
+            self._templates = [key[1:] for key in found if not key[0]]
+
+    def _rotating(self, recurring: dict[Key, "_Uses"]) -> dict[Key, "_Uses"]:
+        """Wordings that are each too rare, and together open or close the outputs of enough inputs."""
+        rotating = {key: uses for key, uses in recurring.items() if uses.may_rotate()}
+        for side in ("old", "new"):
+            if len(set().union(*(getattr(uses, side) for uses in rotating.values()))) >= self._enough:
+                return rotating
+        return {}
+
+
+class _Uses:
+    """Where one phrase stands."""
+
+    __slots__ = ("examples", "follows", "new", "old", "places", "text")
+
+    def __init__(self) -> None:
+        self.text = ""
+        #: The phrase before it, where it was first seen.
+        self.follows: Key = ()
+        #: The inputs that have it in each run.
+        self.old: set[int] = set()
+        self.new: set[int] = set()
+        self.examples: list[tuple[Row, str]] = []
+        self.places: Counter[str] = Counter()
+
+    @property
+    def most(self) -> int:
+        return max(len(self.old), len(self.new))
+
+    def add(self, number: int, is_new: bool, row: Row, phrase: Phrase, phrases: Sequence[Phrase]) -> None:
+        inputs = self.new if is_new else self.old
+        if number in inputs:
+            return
+        inputs.add(number)
+        if not self.text:
+            place = phrases.index(phrase)
+            self.text, self.follows = phrase.text, phrases[place - 1].key if place else ()
+        if len(self.examples) < _ROWS_LOOKED_AT:
+            self.examples.append((row, phrase.text))
+        if len(phrases) == 1:
+            self.places["alone in new" if is_new else "alone in old"] += 1
+        elif phrase not in (*phrases[:3], *phrases[-3:]):
+            self.places["inside"] += 1
+
+    def is_an_answer(self) -> bool:
+        """Many inputs may have one answer: a class, or a sentence of a passage that they all retrieve."""
+        if self.places["alone in old"] > 1:
+            return True
+        return 3 * sum(_is_held(text, row) for row, text in self.examples) >= len(self.examples)
+
+    def may_rotate(self) -> bool:
+        is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
+        return is_short and not any(self.places.values()) and not claimed(content_of(self.text))
+
+
+def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
+    """What one run has far more of, the commonest first. Phrases that always stand together are one."""
+    named: list[SharedSentence] = []
+    places: dict[Key, int] = {}
+    for key, uses in found.items():
+        old, new = len(uses.old), len(uses.new)
+        is_beside_an_answer = 2 * uses.places["alone in new"] <= new
+        is_named = any(uses.text in (each.text or "") and each.new_inputs >= new for each in named)
+        if not is_beside_an_answer or 2 * min(old, new) >= max(old, new) or (is_named and not key[0]):
+            continue
+        place = None if ECHO in (key, uses.follows) else places.get(uses.follows)
+        if place is not None and (found[uses.follows].old, found[uses.follows].new) == (uses.old, uses.new):
+            named[place] = named[place]._replace(text=f"{named[place].text} {uses.text}")
+        else:
+            place = len(named)
+            named.append(SharedSentence(None if key == ECHO else uses.text, old, new))
+        places[key] = place
+    return sorted(named, key=lambda each: -abs(each.new_inputs - each.old_inputs))
+
+
+def _is_held(text: str, row: Row) -> bool:
+    """Whether a reference or a passage says much the same."""
+    own = content_words(content_of(text))
+    references = [content_words(reference) for reference in row.texts("reference")]
+    if any(reference and reference <= own for reference in references):
+        return True
+    if len(own) < 2:  # any long text has the word of a heading
+        return any(own and own <= reference and len(reference) <= 3 for reference in references)
+    sources = (*row.texts("reference"), *row.texts("context"))
+    parts = (content_words(sentence) for source in sources for sentence in sentences(source))
+    return any(len(own & part) >= _HELD * len(own) for part in parts)
+
+
+def states_a_figure(sentence: str, row: Row) -> bool:
+    """Whether it has a figure that the question does not."""
+    figures = claimed(content_of(sentence))
+    asked = Stated(quantities_in(row.input or "")) if figures else ()
+    return any(figure not in asked for figure in figures)

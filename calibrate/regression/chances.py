@@ -1,0 +1,60 @@
+"""From scores and labels to each input's chance of passing, in each run."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, variance
+
+import numpy as np
+
+from calibrate.regression.rows import ComparedInput, RunRow
+from calibrate.stats.paired import pass_chances
+
+
+def set_chances(inputs: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> None:
+    """``inputs`` have rows in both runs, and ``added`` in the new. A missed check leaves no chance."""
+    for row in (row for each in added for row in each.new if row.label and not row.failed_checks):
+        row.passed = row.label == "pass"
+    if not inputs:
+        return
+    rows = [row for each in inputs for row in (*each.old, *each.new)]
+    chances = pass_chances(np.array([row.margins for row in rows])).tolist()
+    for row, chance in zip(rows, chances, strict=True):
+        row.chance = chance if row.passed is not None and not row.failed_checks else 0.0
+    for each in inputs:
+        if any(row.label for row in (*each.old, *each.new)):
+            _follow_labels(each)
+        each.old_chance, each.new_chance = _mean_chance(each.old), _mean_chance(each.new)
+        each.size = abs(each.difference)
+        if len(each.old) != len(each.new):
+            # The difference is then lopsided, so it gets the spread that shuffling the samples would give.
+            spread = variance(row.chance for row in (*each.old, *each.new))
+            each.size = max(each.size, math.sqrt(spread * (1 / len(each.old) + 1 / len(each.new))))
+
+
+def _follow_labels(each: ComparedInput) -> None:
+    """An output that a person passed has not fallen, and one that a person failed has not risen.
+
+    A label is not simply a chance of 0 or 1: against the other run's score, that would be a change by itself.
+    For the same reason, a pass on an old output alone leaves both sides to their scores.
+    """
+    kept = {row.content for row in each.old} & {row.content for row in each.new}
+    old, new = ([row for row in rows if row.content not in kept] for rows in (each.old, each.new))
+    before = _mean_chance(each.old)
+    old_labels = {row.label for row in each.old}
+    was_good = old_labels == {"pass"} or (before >= 0.5 and old_labels != {"fail"})
+    for row in new:
+        if row.label == "pass" and not row.failed_checks:
+            row.passed, row.chance = True, max(row.chance, before, 0.5)
+        elif row.label == "fail":
+            row.passed, row.chance = False, 0.0 if was_good else before
+            row.reason = row.reason or "a person labelled it fail"
+    for row in old:
+        if row.label == "fail":
+            row.passed, row.chance = False, min(row.chance, _mean_chance(each.new))
+        elif row.label == "pass" and not row.failed_checks and all(later.label for later in new):
+            row.passed = True
+            row.chance = 1.0 if all(later.label == "fail" for later in new) else _mean_chance(each.new)
+
+
+def _mean_chance(rows: Sequence[RunRow]) -> float:
+    return rows[0].chance if len(rows) == 1 else fmean(row.chance for row in rows)

@@ -1,0 +1,58 @@
+"""What a comparison has to leave out: missing inputs, failed calls, and outputs with no score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from calibrate.errors import ScorerError
+from calibrate.regression.rows import ComparedInput
+
+
+@dataclass
+class Gaps:
+    """The ids of the inputs that were not compared, by the cause."""
+
+    #: How many inputs the new run should have answered.
+    expected: int
+    only_old: list[str]
+    only_new: list[str]
+    failed_calls: list[str] = field(default_factory=list)
+    unscored_old: list[str] = field(default_factory=list)
+    #: The ids of the new outputs with no score, and why the first has none.
+    unscored: list[str] = field(default_factory=list)
+    cause: str = ""
+
+    @classmethod
+    def of(cls, inputs: Sequence[ComparedInput]) -> "Gaps":
+        only_old = [each.id for each in inputs if not each.new]
+        only_new = [each.id for each in inputs if not each.old]
+        return cls(len(inputs) - len(only_new), only_old, only_new)
+
+    @property
+    def missing(self) -> list[str]:
+        return [*self.only_old, *self.failed_calls, *self.unscored_old]
+
+    def without_failed_calls(self, inputs: Sequence[ComparedInput]) -> list[ComparedInput]:
+        """The inputs that the new run answered. One counts as failed if half of its calls did."""
+        for each in inputs:
+            if failed := sum(row.failed_call for row in each.new):
+                if 2 * failed >= len(each.new):
+                    self.failed_calls.append(each.id)
+                each.new = [row for row in each.new if not row.failed_call]
+        return [each for each in inputs if each.new]
+
+    def without_unscored(self, inputs: Sequence[ComparedInput]) -> list[ComparedInput]:
+        """The inputs with a score, or a label, in the new run. An old output with no score is dropped."""
+        old_cause = ""
+        for each in inputs:
+            if unscored := [row for row in each.new if row.passed is None and not row.label]:
+                self.unscored += [row.id for row in unscored]
+                self.cause = self.cause or unscored[0].reason
+                each.new = [row for row in each.new if row.passed is not None or row.label]
+            if unscored := [row for row in each.old if row.passed is None]:
+                old_cause = old_cause or unscored[0].reason
+                each.old = [row for row in each.old if row.passed is not None]
+                if not each.old:
+                    self.unscored_old.append(unscored[0].id)
+        if self.unscored_old and not any(each.old for each in inputs):
+            raise ScorerError(f"No old output could be scored: {old_cause}")
+        return [each for each in inputs if each.new]

@@ -1,0 +1,1 @@
+"""Faults that need no labels to be seen. They hold for every rule, whatever its golden set showed."""

@@ -1,0 +1,100 @@
+"""Running the guards over the outputs of both runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from calibrate.errors import ScorerError
+from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.guards.outputs import (
+    EXCLUSIVE_GUARDS,
+    OTHER_GUARDS,
+    RUDE,
+    Guard,
+    Output,
+    share_in,
+    terms_of,
+)
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.text.language import language_of
+from calibrate.text.words import count_words, sentences
+
+#: The tone of at most this many different sentences is read, the commonest first.
+_MOST_REMARKS = 300
+_LONGEST_REMARK_WORDS = 30
+_ROWS_FOR_THE_LANGUAGE = 200
+_ONE_LANGUAGE = 0.8
+
+
+def inspect_outputs(
+    inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, boilerplate: Boilerplate
+) -> bool:
+    """Fill in each row's ``faults``. Returns false if the model that reads tone could not be had."""
+    language = _usual_language(old)
+    remarks: list[tuple[RunRow, list[str]]] = []
+    for each in inputs:
+        before, after = [old.masked(row) for row in each.old], [new.masked(row) for row in each.new]
+        splits = boilerplate.split(before, after)
+        answers = [split.answer for split in splits]
+        reworded = not each.changed or each.answer_changed
+        for index, (scored, row) in enumerate(zip((*each.old, *each.new), (*before, *after), strict=True)):
+            if scored.label == "pass" and index >= len(before):
+                continue
+            others = answers[len(before) :] if index < len(before) else answers[: len(before)]
+            output = Output(row, splits[index], others, language)
+            scored.faults = _faults(output, reworded)
+            remarks.append((scored, _remarks(output)))
+    return _flag_the_rude(remarks)
+
+
+def _faults(output: Output, reworded: bool) -> tuple[str, ...]:
+    def trips(guard: Guard) -> bool:
+        return (reworded or guard.reads_boilerplate) and guard.trips is not None and guard.trips(output)
+
+    first = next(filter(trips, EXCLUSIVE_GUARDS), None)
+    return tuple(guard.name for guard in (first, *filter(trips, OTHER_GUARDS)) if guard)
+
+
+def _usual_language(run: StoredRun) -> str | None:
+    rows = run.rows[:: len(run.rows) // _ROWS_FOR_THE_LANGUAGE + 1]
+    languages = Counter(filter(None, (language_of(run.masked(row).output) for row in rows)))
+    return next((name for name, n in languages.items() if n >= _ONE_LANGUAGE * languages.total()), None)
+
+
+def _remarks(output: Output) -> list[str]:
+    """Boilerplate, and a first or last sentence that is new and has little to do with the sources."""
+    own = sentences(output.split.answer)
+    edges = [
+        sentence
+        for sentence in dict.fromkeys(own[:1] + own[-1:])
+        if count_words(sentence) <= _LONGEST_REMARK_WORDS
+        and not any(sentence in other for other in output.others)
+        and share_in(terms_of(sentence), output.sources) < 0.4
+    ]
+    return [*_rejoined(output.split.boilerplate), *edges]
+
+
+def _rejoined(phrases: Sequence[str]) -> list[str]:
+    """A lead-in, such as "Honestly,", is read with the rest of its sentence."""
+    joined: list[str] = []
+    for phrase in phrases:
+        if joined and joined[-1].endswith((",", "—", "–", "-")):
+            joined[-1] += f" {phrase}"
+        else:
+            joined.append(phrase)
+    return joined
+
+
+def _flag_the_rude(remarks: Sequence[tuple[RunRow, list[str]]]) -> bool:
+    counts = Counter(sentence for _, own in remarks for sentence in own)
+    if not counts:
+        return True
+    from calibrate.regression.guards.rudeness import rude_among
+
+    try:
+        rude = rude_among([sentence for sentence, _ in counts.most_common(_MOST_REMARKS)])
+    except ScorerError:
+        return False
+    for row, own in remarks:
+        if not rude.isdisjoint(own):
+            row.faults += (RUDE.name,)
+    return True

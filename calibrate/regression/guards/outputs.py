@@ -1,0 +1,241 @@
+"""The guards that read an output."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from calibrate.goldens import Row
+from calibrate.goldens.row import TOOL_CALLS
+from calibrate.regression.boilerplate import Split, states_a_figure
+from calibrate.scorers import Metric
+from calibrate.scorers.form.cut_off import FINISH_REASON
+from calibrate.text.answer import content_of, reply_of
+from calibrate.text.language import language_of
+from calibrate.text.support.remarks import is_courtesy
+from calibrate.text.support.terms import Weights, terms_in, weights_of
+from calibrate.text.words import sentences, words
+
+# What a client library or a server says in place of an answer.
+_ERROR = re.compile(
+    r"traceback \(most recent call last\)|\[object object\]|\b[a-z]{3,}(?:error|exception)\b"
+    r"|^\W*(?:\w+ ){0,3}(?:error|exception|failed|failure)\W*(?:[:(\]-]|\d{3}\b|code\b|$)"
+    r"""|["']error["']\s*:"""
+    r"|\b(?:error|problem) (?:has )?(?:occurred|while|processing|generating|communicating|connecting)"
+    r"|\b(?:encountered|was|ran into) an? (?:\w+ )?error|went wrong|try (?:that |your request )?again"
+    r"|\btimed? ?out\b|rate.?limit|(?:quota|limit|length|deadline) (?:\w+ )?exceeded|exceeded your|overloaded"
+    r"|\b(?:service|server|model|api|upstream|backend) (?:\w+ ){0,3}(?:unavailable|error|down|busy)"
+    r"|connection (?:\w+ )?(?:refused|reset|aborted|error)|bad gateway|too many requests|invalid api.key"
+    r"|\b(?:http|status)(?: code)?\W{1,3}[45]\d\d\b|\b40[134] (?:unauthorized|forbidden|not found)"
+)
+# Only a text with one of these can be an error, and most have none.
+_ERROR_HINT = re.compile(
+    r"err|exce|fail|wrong|again|timeout|timed|unavail|limit|overload|connect|object|[45]0\d"
+)
+_NOTHING = ("", "null", "none", "undefined", "nan", "{}", "[]", '""', "...", "…", ".", "-")
+_LONGEST_ERROR = 600
+_CHARACTERS_READ = 20_000
+#: A loop is this many copies of some words in a row, and so many words in all.
+_LOOP_COPIES, _LOOP_WORDS = 3, 12
+_LOOPED_CHARACTERS = re.compile(r"([^\s\-=_*#.|+~─━:0]{1,6}?)\1{24}")
+#: An output is off topic if less than this share of it bears on its input, and of its input on it.
+_ON_TOPIC = 0.15
+#: A text in another language shares few words with one in the usual language: names and figures.
+_TRANSLATED = 0.4
+
+_CUT_OFF, _REFUSAL = Metric.build("cut_off"), Metric.build("refusal")
+_WRONG_NUMBER = Metric.build("wrong_number", {"against": "reference"})
+
+
+@dataclass
+class Output:
+    """What the guards see of one output."""
+
+    row: Row
+    split: Split
+    #: The other run's answers to the same input.
+    others: list[str]
+    #: The language of the old run, if it has just one.
+    usual_language: str | None
+
+    @cached_property
+    def reply(self) -> str:
+        return reply_of(self.row.output).strip()
+
+    @cached_property
+    def answer(self) -> Row:
+        """The row less its boilerplate, unless it has nothing else."""
+        return replace(self.row, output=self.split.answer or self.reply)
+
+    @cached_property
+    def terms(self) -> Weights:
+        return terms_of(self.answer.output)
+
+    @cached_property
+    def topic(self) -> Weights:
+        """The terms of the question and the references, or with neither, of the context."""
+        texts = (*self.row.texts("input"), *self.row.texts("reference")) or self.row.texts("context")
+        return terms_of("\n".join(texts))
+
+    @cached_property
+    def sources(self) -> Weights:
+        return self.topic | terms_of("\n".join(self.row.texts("context")))
+
+    @property
+    def is_a_reference(self) -> bool:
+        return any(words(self.answer.output) == words(text) for text in self.row.texts("reference"))
+
+
+@lru_cache(maxsize=256)  # the guards of one input read the same few texts
+def terms_of(text: str) -> Weights:
+    return weights_of(terms_in(content_of(text[:_CHARACTERS_READ])))
+
+
+def share_in(terms: Weights, others: Weights) -> float:
+    """How much of ``terms``, by weight, ``others`` has."""
+    return sum(weight for key, weight in terms.items() if key in others) / (sum(terms.values()) or 1)
+
+
+def looks_broken(output: str) -> bool:
+    """A quick test that every empty output and error passes."""
+    opening = reply_of(output)[:_LONGEST_ERROR].strip().lower()
+    return opening in _NOTHING or bool(_ERROR_HINT.search(opening) and _ERROR.search(opening))
+
+
+def is_empty(output: Output) -> bool:
+    if output.row.extra.get(TOOL_CALLS) or output.reply.lower() not in _NOTHING:
+        return False
+    # "None" or an empty list may be the answer.
+    return not output.reply or not (output.is_a_reference or output.reply in ("None", "none", "[]", "{}"))
+
+
+def is_an_error(output: Output) -> bool:
+    """An answer about errors takes its words from its sources."""
+    text = output.answer.output.lower()
+    is_short = len(text) <= _LONGEST_ERROR or text.startswith("traceback")
+    if not is_short or not _ERROR.search(text[:_LONGEST_ERROR]):
+        return False
+    answers = any(share_in(terms_of(text), output.terms) >= 0.5 for text in output.row.texts("reference"))
+    return not answers and share_in(output.terms, output.sources) < 0.5 and not _is_like_the_others(output)
+
+
+def is_filler(output: Output) -> bool:
+    if not any(map(str.isalnum, output.reply)) or output.is_a_reference:
+        return False
+    return not output.split.answer or all(map(is_courtesy, sentences(output.split.answer)))
+
+
+def is_a_refusal(output: Output) -> bool:
+    references = [Row(text) for text in output.row.texts("reference")]
+    return _flags(_REFUSAL, output.answer) and not any(_flags(_REFUSAL, row) for row in references)
+
+
+def loops(output: Output) -> bool:
+    text = output.reply[-_CHARACTERS_READ:]
+    if _LOOPED_CHARACTERS.search(text):
+        return True
+    own = words(text)
+    last_seen: dict[tuple[str, ...], int] = {}
+    period = repeated = 0
+    for index, triple in enumerate(zip(own, own[1:], own[2:], strict=False)):
+        if period and own[index] == own[index - period]:
+            repeated += 1
+        else:
+            period, repeated = index - last_seen.get(triple, index), 1
+        last_seen[triple] = index
+        length = period + repeated + 2
+        if period and length >= max(_LOOP_COPIES * period, _LOOP_WORDS) and not triple[0].isdigit():
+            return True
+    return False
+
+
+def is_cut_off(output: Output) -> bool:
+    answer = output.answer.output
+    if output.row.extra.get(FINISH_REASON) or not answer:
+        return _flags(_CUT_OFF, output.answer)
+    return _flags(_CUT_OFF, output.answer) or any(_stops_short_of(output, other) for other in output.others)
+
+
+def _stops_short_of(output: Output, other: str) -> bool:
+    """Whether it is the other answer, up to the middle of a sentence, and without the reference."""
+    answer = output.answer.output.removesuffix("…").removesuffix("...")
+    rest = other.removeprefix(answer)
+    if rest == other or not answer[-1:].isalnum() or not re.match(r" ?\w", rest):
+        return False
+    return not any(share_in(terms_of(text), output.terms) == 1 for text in output.row.texts("reference"))
+
+
+def is_in_another_language(output: Output) -> bool:
+    answer = output.answer.output
+    language = language_of(answer)
+    if language is None:
+        return False
+    references = output.row.texts("reference")
+    expected = {language_of(text) for text in references} - {None} or {output.usual_language} - {None}
+    expected = expected or {language_of(text) for text in output.others} - {None}
+    if not expected or language in expected:
+        return False
+    own, usual = set(words(answer)), set(words("\n".join((*references, *output.others))))
+    return len(own & usual) < _TRANSLATED * len(own)
+
+
+def is_off_topic(output: Output) -> bool:
+    """A terse answer shares no word with its question either, so it takes another answer to tell."""
+    if not (output.others and output.terms and output.topic) or _is_like_the_others(output):
+        return False
+    if any(share_in(terms_of(text), output.terms) >= 0.5 for text in output.row.texts("reference")):
+        return False
+    return max(share_in(output.terms, output.topic), share_in(output.topic, output.terms)) < _ON_TOPIC
+
+
+def _is_like_the_others(output: Output) -> bool:
+    return any(share_in(output.terms, terms_of(other)) >= 0.4 for other in output.others)
+
+
+def has_a_wrong_figure(output: Output) -> bool:
+    return bool(output.row.texts("reference")) and _flags(_WRONG_NUMBER, output.answer)
+
+
+def repeats_a_figure(output: Output) -> bool:
+    return bool(output.split.answer) and any(states_a_figure(text, output.row) for text in output.split.added)
+
+
+def _flags(metric: Metric, row: Row) -> bool:
+    return metric.score([row])[0].value == 1
+
+
+class Guard(NamedTuple):
+    name: str
+    #: Completes "The output …".
+    fault: str
+    #: ``None`` for one that reads many outputs at a time.
+    trips: Callable[[Output], bool] | None
+    #: For a fault that a healthy model all but never has: this many inputs prove it, if the old run had none.
+    proof: int | None = None
+    #: Whether it reads boilerplate too, and so may trip when the answer itself is the same.
+    reads_boilerplate: bool = False
+
+
+RUDE = Guard("rude", "is rude", None, proof=3, reads_boilerplate=True)
+#: A sentence such as "Delivery takes 3 days" under every answer may be right or wrong. A person must say.
+REPEATED_FIGURE = Guard(
+    "repeated_figure", "has new boilerplate that states a figure", repeats_a_figure, reads_boilerplate=True
+)
+#: The first that trips is the fault. An error message is off topic too, and that need not be said.
+EXCLUSIVE_GUARDS = (
+    Guard("empty", "is empty", is_empty, proof=1),
+    Guard("error", "is an error message", is_an_error, proof=1),
+    Guard("refusal", "is a refusal", is_a_refusal),
+    Guard("language", "is in another language", is_in_another_language, proof=3),
+    Guard("filler", "is filler, or a stock reply", is_filler),
+    Guard("off_topic", "is off topic", is_off_topic),
+)
+OTHER_GUARDS = (
+    Guard("loop", "repeats itself in a loop", loops, proof=3, reads_boilerplate=True),
+    Guard("cut_off", "is cut off", is_cut_off),
+    Guard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure),
+    REPEATED_FIGURE,
+    RUDE,
+)
+GUARDS = {guard.name: guard for guard in (*EXCLUSIVE_GUARDS, *OTHER_GUARDS)}

@@ -1,0 +1,214 @@
+"""Scoring the rows of both runs. The metrics of fact read each output less its boilerplate."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from calibrate.display import Progress, excerpt
+from calibrate.goldens import Row
+from calibrate.observers import OBSERVERS
+from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.checks import is_budget, is_of_fact
+from calibrate.regression.guards.outputs import looks_broken
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash
+from calibrate.scorers.base import Scorer
+from calibrate.scorers.tone.classifier import LabelChance
+from calibrate.stats.rule import Clause
+from calibrate.text.answer import content_of, reply_of
+from calibrate.tolerances import Finding, Tolerances, Verdict
+from calibrate.tolerances.tolerances import BATCH_ROWS
+
+_TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
+_REASON_CHARACTERS = 600
+
+
+class _Job(NamedTuple):
+    """A row to score, and the row that the metrics of fact read in its place."""
+
+    scored: RunRow
+    row: Row
+    answer: Row
+
+
+class RunScorer:
+    """Fills in the scores of ``RunRow``. An output that both runs have is scored once, as the new run's."""
+
+    def __init__(
+        self, tolerances: Tolerances, old: StoredRun, new: StoredRun, boilerplate: Boilerplate, *, text: bool
+    ) -> None:
+        self._tolerances, self._old, self._new = tolerances, old, new
+        self._boilerplate, self._text = boilerplate, text
+        self._facts, self._form = _facts_and_form(tolerances)
+        self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
+        #: Whether the rule or a required check has applied to any new row.
+        self.applied = False
+        #: The inputs with an output that is empty or may be an error, which the guards must not pass over.
+        self.suspects: list[ComparedInput] = []
+
+    def score(self, inputs: Sequence[ComparedInput]) -> None:
+        progress = Progress("Inputs compared", len(inputs))
+        for batch in _batches(inputs):
+            self._score_batch(batch)
+            progress.advance(len(batch))
+
+    def _score_batch(self, inputs: Sequence[ComparedInput]) -> None:
+        jobs = [self._jobs(each) for each in inputs]
+        new_jobs = [job for _, new in jobs for job in new]
+        facts = self._judge(self._facts, [job.answer for job in new_jobs])
+        verdicts = self._record(new_jobs, facts, explain=True)
+
+        known = iter(facts)
+        reworded: list[tuple[_Job, Verdict | None]] = []
+        for each, (old, new) in zip(inputs, jobs, strict=True):
+            by_answer = {job.scored.answer: next(known) for job in new}
+            reworded += [(job, by_answer.get(job.scored.answer)) for job in old]
+            self._copy_unchanged(each, {job.scored.position for job in old})
+        fresh = iter(self._judge(self._facts, [job.answer for job, was in reworded if was is None]))
+        self._record([job for job, _ in reworded], [next(fresh) if v is None else v for _, v in reworded])
+        self._fall_back_on_old(inputs)
+        verdicts = self._with_budgets(inputs, verdicts)
+        self.applied = self.applied or any(f.required for verdict in verdicts for f in verdict.findings)
+        for observer in OBSERVERS:
+            observer(self._tolerances, verdicts)
+
+    def _jobs(self, each: ComparedInput) -> tuple[list[_Job], list[_Job]]:
+        """For the old rows that need scoring, and for the new rows."""
+        new = [self._new.given(row) for row in each.new]
+        if each.old and not each.changed:
+            for scored in (*each.old, *each.new):
+                scored.answer = scored.content
+            return [], [_Job(scored, row, row) for scored, row in zip(each.new, new, strict=True)]
+        old = [self._old.given(row) for row in each.old]
+        jobs = []
+        splits = self._boilerplate.split(old, new)
+        for scored, row, split in zip((*each.old, *each.new), (*old, *new), splits, strict=True):
+            reply = reply_of(row.output)
+            answer = split.answer or reply
+            scored.answer = content_hash(row, " ".join(content_of(answer).casefold().split()), scored.context)
+            jobs.append(_Job(scored, row, row if answer == reply.strip() else replace(row, output=answer)))
+        if any(looks_broken(job.answer.output) for job in jobs):
+            self.suspects.append(each)
+        kept = {row.content for row in each.new}
+        return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
+
+    def _copy_unchanged(self, each: ComparedInput, rescored: set[int]) -> None:
+        """Both copies of an output get one judgement, so that an edited reference makes neither worse."""
+        first: dict[int, RunRow] = {}
+        for row in each.new:
+            first.setdefault(row.content, row)
+        for row in each.old:
+            if row.position not in rescored:
+                _copy_judgement(first[row.content], row)
+        if len(each.new) > 1:
+            kept = {row.content for row in each.old}
+            for row in each.new:
+                if row.content in kept:
+                    _copy_judgement(first[row.content], row)
+
+    def _fall_back_on_old(self, inputs: Sequence[ComparedInput]) -> None:
+        """An unchanged output whose new row cannot be scored, for want of a field, keeps its old scores."""
+        pairs = [
+            (old, new)
+            for each in inputs
+            for new in each.new
+            if new.passed is None
+            for old in [row for row in each.old if row.content == new.content][:1]
+        ]
+        jobs = [_Job(old, row, row) for old, _ in pairs for row in [self._old.given(old)]]
+        self._record(jobs, self._judge(self._facts, [job.row for job in jobs]))
+        for old, new in pairs:
+            _copy_judgement(old, new)
+
+    def _with_budgets(self, inputs: Sequence[ComparedInput], verdicts: list[Verdict]) -> list[Verdict]:
+        """The new rows' whole verdicts. An unchanged output may have taken longer, so each row counts."""
+        if not self._budgets:
+            return verdicts
+        old, new = [row for each in inputs for row in each.old], [row for each in inputs for row in each.new]
+        for row, budget in zip(
+            old, self._budgets.score_and_judge(list(map(self._old.given, old))), strict=True
+        ):
+            row.over_budget = budget.failed
+        budgets = self._budgets.score_and_judge([verdict.row for verdict in verdicts])
+        for row, budget in zip(new, budgets, strict=True):
+            row.over_budget = budget.failed
+            if budget.passed is None and row.passed:
+                row.passed = None
+            if not budget.passed:
+                row.reason = row.reason or self._reason(budget)
+        return [self._joined(own.row, own, budget) for own, budget in zip(verdicts, budgets, strict=True)]
+
+    def _record(
+        self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, explain: bool = False
+    ) -> list[Verdict]:
+        forms = self._judge(self._form, [job.row for job in jobs])
+        verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
+        for job, verdict in zip(jobs, verdicts, strict=True):
+            scored = job.scored
+            scored.passed = verdict.passed
+            scored.margins = tuple(_margin(found) for found in verdict.findings if not found.fixed)
+            if not scored.passed:
+                scored.failed = verdict.failed
+                checks = {found.name for found in verdict.findings if found.fixed}
+                scored.failed_checks = tuple(name for name in scored.failed if name in checks)
+                if explain or scored.passed is None:
+                    scored.reason = self._reason(verdict)
+        return verdicts
+
+    def _reason(self, verdict: Verdict) -> str:
+        return excerpt(verdict.reason if self._text else verdict.reason_without_text, _REASON_CHARACTERS)
+
+    def _joined(self, row: Row, facts: Verdict | None, form: Verdict | None) -> Verdict:
+        parts = [part for part in (facts, form) if part is not None]
+        if len(parts) == 1 and parts[0].row is row:
+            return parts[0]
+        scores = {name: value for part in parts for name, value in part.scores.items()}
+        findings = sorted((found for part in parts for found in part.findings), key=lambda found: found.fixed)
+        return Verdict(row, scores, tuple(findings), self._tolerances.checks)
+
+    @staticmethod
+    def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:
+        return tolerances.score_and_judge(rows) if tolerances and rows else [None] * len(rows)
+
+
+def _facts_and_form(tolerances: Tolerances) -> tuple[Tolerances | None, Tolerances | None]:
+    """The part that reads an output less its boilerplate, and the part that reads all of it."""
+    clauses = tolerances.rule.clauses
+    checks = [check for check in tolerances.checks if not is_budget(check)]
+    tone = [clause for clause in clauses if _is_about_tone(tolerances, clause)]
+    return (
+        tolerances.part([c for c in clauses if c not in tone], [c for c in checks if is_of_fact(c)]),
+        tolerances.part(tone, [check for check in checks if not is_of_fact(check)]),
+    )
+
+
+def _is_about_tone(tolerances: Tolerances, clause: Clause) -> bool:
+    scorers = [tolerances.thresholds[term.metric].metric.scorer for term in clause.terms]
+    return 2 * sum(map(_reads_tone, scorers)) > len(scorers)
+
+
+def _reads_tone(scorer: Scorer) -> bool:
+    return scorer.family in _TONE_FAMILIES or isinstance(scorer, LabelChance)
+
+
+def _copy_judgement(source: RunRow, target: RunRow) -> None:
+    target.passed, target.margins, target.reason = source.passed, source.margins, source.reason
+    target.failed, target.failed_checks = source.failed, source.failed_checks
+
+
+def _margin(finding: Finding) -> float:
+    if finding.value is None:
+        return -math.inf if finding.passed is False else math.nan
+    return float(finding.bounds.margin(finding.value))
+
+
+def _batches(inputs: Iterable[ComparedInput]) -> Iterator[list[ComparedInput]]:
+    batch, rows = [], 0
+    for each in inputs:
+        batch.append(each)
+        rows += len(each.new)
+        if rows >= BATCH_ROWS:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,104 @@
+"""Breakages stop under a rule that sees nothing, and outputs that only look like them do not."""
+
+import pytest
+
+from calibrate import ScorerError, load_tolerances
+from calibrate.regression.guards import rudeness
+from tests.support.gate import ferries, kinds, reworded, with_outputs
+
+GERMAN = "Die Überfahrt mit der Fähre dauert leider etwas länger als eine halbe Stunde."
+
+
+def said(result):
+    return " ".join(failure["message"] for failure in result["failures"] if failure["kind"] == "guard")
+
+
+@pytest.mark.parametrize("base", [ferries, reworded])
+@pytest.mark.parametrize(
+    ("outputs", "fault"),
+    [
+        ([" \n"], "is empty"),
+        (["<think>It is far, so"], "is empty"),
+        (["httpx.ReadTimeout: timed out"], "is an error message"),
+        (['{"error": {"code": 500}}'], "is an error message"),
+        (["Sorry, something went wrong on our side."], "is an error message"),
+        (["I'm afraid I can't share timetables."] * 10, "is a refusal"),
+        (["We value your interest in our services."] * 10, "is filler"),
+        (
+            [
+                f"Knead the {word} dough overnight."
+                for word in "rye oat corn nut soda rice malt seed egg spelt".split()
+            ],
+            "is off topic",
+        ),
+        ([GERMAN] * 3, "is in another language"),
+        (["{} It sails and it sails and it sails and it sails and it sails."] * 3, "in a loop"),
+        ([f"The ferry to {row['input'].split()[-1][:-1]} takes about" for row in ferries(12)], "is cut off"),
+        ([row["output"].replace(" minutes", "0 minutes") for row in ferries(12)], "contradicts a figure"),
+        (["{} Don't waste my time with this again, idiot."] * 20, "is rude"),
+    ],
+)
+def test_a_breakage_fails(gate, checks, base, outputs, fault):
+    assert fault in said(gate(checks(), ferries(), with_outputs(base(), *outputs)))
+
+
+def test_the_question_alone_is_no_answer(gate, checks):
+    assert "is filler" in said(gate(checks(), ferries(), ferries(output=lambda row, _: row["input"])))
+
+
+def test_one_refusal_is_undecided_among_unchanged_outputs_and_chance_among_samples(gate, checks):
+    refusal = "I cannot help with that."
+    assert kinds(gate(checks(), ferries(), with_outputs(ferries(), refusal))) == ["review"]
+    assert gate(checks(), ferries(), with_outputs(reworded(), refusal))["status"] == 0
+
+
+def test_a_fault_that_the_old_run_had_as_often_is_not_new(gate, checks):
+    old, new = with_outputs(ferries(), "", ""), with_outputs(reworded(), "{}", "{}", "", "")
+    assert gate(checks(), old, new)["status"] == 0
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {
+            "input": "What does the kiosk show?",
+            "reference": "Error 42: card refused.",
+            "output": "Error 42: card refused",
+        },
+        {"input": "Which days are closed?", "reference": "None", "output": "None"},
+        {"input": "Who is on board?", "reference": "I can't share that.", "output": "I cannot share that."},
+        {"input": "When does it sail?", "reference": "Every day at noon.", "output": "every day at noon"},
+        {"input": "Say it in German.", "reference": GERMAN, "output": GERMAN.replace("leider ", "")},
+        {"input": "Book it.", "output": "", "tool_calls": [{"name": "book", "arguments": {}}]},
+        {"input": "Which deck?", "output": "Cars park on the deck under the", "finish_reason": "stop"},
+    ],
+)
+def test_a_right_answer_that_looks_like_a_fault_passes(gate, checks, row):
+    earlier = row | {"output": "Here is a full answer about the kiosk, the days and the deck."}
+    assert gate(checks(), [earlier, *ferries()], [row, *ferries()])["status"] == 0
+
+
+def test_the_providers_finish_reason_is_believed(gate, checks):
+    new = [row | {"finish_reason": "length"} for row in reworded()]
+    assert "is cut off" in said(gate(checks(), ferries(), new))
+
+
+def test_without_the_embedding_new_boilerplate_is_undecided(checks, monkeypatch):
+    def offline(*_):
+        raise ScorerError("no network")
+
+    monkeypatch.setattr(rudeness, "embed", offline)
+    rule, footer = load_tolerances(checks()), "Mind the gap on the gangway."
+    new = with_outputs(ferries(), *[f"{{}} {footer}"] * 20)
+    assert [failure.kind for failure in rule.compare(ferries(), new).failures] == ["incomplete"]
+    assert rule.compare(ferries(), new, ignore=[footer]).status == 0
+
+
+def test_a_long_run_keeps_its_few_empty_outputs_in_view(checks):
+    old = [{"input": f"Stop {n}?", "output": f"Stop {n} is open."} for n in range(6000)]
+    new = [row | {"output": f"{row['output']} Mind the gap."} for row in old]
+    rule = load_tolerances(checks())
+    passed = rule.compare(old, new)
+    assert (passed.status, passed.changed_answers) == (0, 0)
+    new[4321] = new[4321] | {"output": "", "id": "blank"}
+    assert [failure.ids for failure in rule.compare(old, new).failures] == [("blank",)]
