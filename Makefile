@@ -28,6 +28,9 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/honesty.py $(DATA)
 	$(BIN)/python benchmarks/criteria.py $(DATA)/mtrag.jsonl
 	$(BIN)/python benchmarks/regression.py $(DATA)
+	$(BIN)/python benchmarks/edits.py $(DATA)
+	$(BIN)/python benchmarks/edits.py $(DATA) --reworded
+	$(BIN)/python benchmarks/real_runs.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
 	$(BIN)/python benchmarks/linearity.py $(DATA)
 	$(BIN)/python benchmarks/compare_scale.py

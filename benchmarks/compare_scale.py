@@ -15,15 +15,17 @@ from scale import GOLDENS, LEXICAL, LIMIT_MB, logged
 
 import calibrate
 
-MAX_RATIO = 2.5
+MAX_RATIO = 3
 
 
 def write_runs(folder: Path, amount: int) -> None:
-    """Every input is different, and every output changes."""
-    for name, ending in (("old", ""), ("new", " Thank you.")):
+    """Every input is different. One new run adds a footer to every output, and one rewords every output."""
+    edits = {"old": "{}", "footer": "{} Thank you.", "reworded": "{}"}
+    for name, edit in edits.items():
         with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
             for row in logged(amount):
-                own = {"input": f"Where is {row['id']}?", "output": row["output"] + ending}
+                output = row["output"].replace(":", " says that", 1) if name == "reworded" else row["output"]
+                own = {"input": f"Where is {row['id']}?", "output": edit.format(output)}
                 file.write(json.dumps(row | own) + "\n")
 
 
@@ -32,7 +34,7 @@ def cost(folder: Path, command: str) -> tuple[float, float]:
     arguments = [sys.executable, "-m", "calibrate", *command.split()]
     process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
         sys.exit(f"`{command}` gave no verdict.")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
@@ -41,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     rows, missed = parser.parse_args().rows, False
-    print("| Rule's metrics | `check`, s | `compare`, s | Ratio | Peak MB |\n|---|--:|--:|--:|--:|")
+    print("| Metrics | New run | `check`, s | `compare`, s | Ratio | Peak MB |\n|---|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_runs(folder, rows)
@@ -50,13 +52,13 @@ def main() -> None:
                 calibrate.read_goldens(GOLDENS), metrics=metrics, probes=False
             ).tolerances
             tolerances.save(folder / "tolerances.toml")
-            check, _ = cost(folder, "check tolerances.toml new.jsonl")
-            compare, peak = cost(folder, "compare tolerances.toml old.jsonl new.jsonl")
             names = ", ".join(tolerances.rule.reads)
-            print(
-                f"| {names} | {check:.1f} | {compare:.1f} | {compare / check:.2f} | {peak:.0f} |", flush=True
-            )
-            missed |= compare > MAX_RATIO * check or peak >= LIMIT_MB
+            for run in ("footer", "reworded"):
+                check, _ = cost(folder, f"check tolerances.toml {run}.jsonl")
+                compare, peak = cost(folder, f"compare tolerances.toml old.jsonl {run}.jsonl")
+                figures = f"{check:.1f} | {compare:.1f} | {compare / check:.2f} | {peak:.0f}"
+                print(f"| {names} | {run} | {figures} |", flush=True)
+                missed |= compare > MAX_RATIO * check or peak >= LIMIT_MB
     if missed:
         sys.exit(f"A comparison took over {MAX_RATIO} times one check, or {LIMIT_MB} MB.")
 

@@ -1,7 +1,8 @@
 """The few-label protocol: draw some labelled rows, fit, and judge the rows of every other input."""
 
 import csv
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.priors import Weights, with_starts
 from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.search import fit_rule
-from calibrate.scorers import Metric
+from calibrate.scorers import Metric, Score
 from calibrate.stats.rule import Kind, Rule
 
 FOLDER = Path(__file__).parent / "scores"
@@ -95,6 +96,20 @@ class Scored:
     def accuracy(self, drawn: np.ndarray, unseen: np.ndarray, kind: Kind = "blend") -> float:
         """A fit that declines to give a rule is counted as chance."""
         return balanced_accuracy(self.fit(drawn, kind)[1][unseen], self.sample.labels[unseen])
+
+
+def remember_scores() -> None:
+    """Score each text once. A score depends only on its row and its scorer, so no result changes."""
+    score, known = Metric.score, dict[str, dict[object, Score]]()
+
+    def remembered(metric: Metric, rows: Sequence[Row]) -> list[Score]:
+        own = known.setdefault(json.dumps(metric.signature(), sort_keys=True, default=str), {})
+        keys = [(row.output, row.input, row.reference, row.context) for row in rows]
+        new = {key: row for key, row in zip(keys, rows, strict=True) if key not in own}
+        own.update(zip(new, score(metric, list(new.values())), strict=True))
+        return [own[key] for key in keys]
+
+    Metric.score = remembered  # type: ignore[method-assign, assignment]
 
 
 def balanced_accuracy(passed: np.ndarray, labels: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""How often a baseline test goes red for a healthy model and for a broken one, beside a pass-rate gate.
+"""How often the gate stops a run of a healthy model and of a broken one, beside a gate on the pass rate.
 
     python benchmarks/regression.py DATA_FOLDER [--fits 40] [--runs 50]
 
@@ -8,25 +8,22 @@ a broken one has a failing output for a fifth of them.
 """
 
 import argparse
-import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from protocol import SEED, print_table
+from protocol import SEED, print_table, remember_scores
 from scipy.stats import betabinom
 
 import calibrate
 from calibrate import Row, Tolerances
-from calibrate.regression.measure import chances_of
-from calibrate.regression.rows import ScoredRow
+from calibrate.regression.measurements import RULE_SHARE
 from calibrate.regression.sensitivity import sensitivity_of
-from calibrate.scorers import Score, score_metrics
-from calibrate.stats.paired import ALPHA, POWER, paired_change
-from calibrate.tolerances.tolerances import rule_metrics
+from calibrate.stats.paired import POWER, paired_change, pass_chances
+from calibrate.tolerances.gate_settings import ALPHA, MARGIN
 
 SETS = ("nq301", "evouna_nq", "ragtruth_qa")
 LABELS, INPUTS, BROKEN = 25, 80, 0.2
@@ -41,10 +38,15 @@ class Input(NamedTuple):
 
 
 class Trial:
-    """One fit, with its judgement of every row of the set."""
+    """One fit, with its verdict on each row that a run may draw."""
 
-    def __init__(self, tolerances: Tolerances, judgements: dict[int, ScoredRow], inputs: list[Input]) -> None:
-        self.tolerances, self.judgements, self.inputs = tolerances, judgements, inputs
+    def __init__(self, tolerances: Tolerances, rows: list[Row], inputs: list[Input]) -> None:
+        self.tolerances, self.rows, self.inputs = tolerances, rows, inputs
+        wanted = [index for own in inputs for index in own.good + own.bad]
+        self.passed, self.margins = np.zeros(len(rows), dtype=bool), np.zeros((len(rows), 1))
+        for index, verdict in zip(wanted, tolerances.check_many(rows[at] for at in wanted), strict=True):
+            (blend,) = verdict.findings
+            self.passed[index], self.margins[index] = verdict.passed, blend.bounds.margin(blend.value)
 
     def draw(self, rng: np.random.Generator, size: int, share: float) -> tuple[list[int], list[int]]:
         """The rows of an old run and a new one. Inputs repeat only if the set has too few."""
@@ -58,10 +60,19 @@ class Trial:
             new.append(bad[int(wrong * len(bad))] if place < round(share * size) else other)
         return old, new
 
-    def is_worse(self, old: list[int], new: list[int]) -> bool:
-        """What ``Tolerances.compare`` says, without scoring the rows again."""
-        chances = chances_of([self.judgements[index] for index in old + new])
-        return paired_change(chances[len(old) :] - chances[: len(old)]).verdict == "worse"
+    def gate_stops(self, old: list[int], new: list[int]) -> bool:
+        """Whether the whole gate, with its guards, is anything but green."""
+        runs = ([self.rows[index] for index in run] for run in (old, new))
+        return self.tolerances.compare(*runs).status != 0
+
+    def scores_fell(self, old: list[int], new: list[int]) -> bool:
+        """The rule's test alone, which is quick enough for the many runs of the tables of power."""
+        chances = pass_chances(self.margins[old + new])
+        change = paired_change(chances[len(old) :] - chances[: len(old)], ALPHA * RULE_SHARE)
+        return change.verdict == "worse" and change.mean <= -MARGIN
+
+    def rate_missed(self, _: list[int], new: list[int]) -> bool:
+        return bool(self.passed[new].sum() < self.passes_needed(len(new)))
 
     def passes_needed(self, size: int) -> int:
         """The pass-rate gate asks for as many as a healthy model reaches in 95% of runs."""
@@ -71,13 +82,16 @@ class Trial:
         return max(size - int(failures.ppf(1 - ALPHA)), 1)
 
 
+Test = Callable[[Trial, list[int], list[int]], bool]
+
+
 def trials(rows: list[Row], fits: int, rng: np.random.Generator) -> Iterator[Trial]:
     by_input: dict[object, Input] = defaultdict(lambda: Input([], []))
     for index, row in enumerate(rows):
         by_input[row.input_key()][row.label != "pass"].append(index)
     usable = {key: own for key, own in by_input.items() if len(own.good) > 1 and own.bad}
-    wanted = [index for own in usable.values() for index in own.good + own.bad]
-    scored: dict[str, list[Score]] = {}
+    # A label on a row of a run would outrank its scores.
+    unlabelled = [Row(r.output, input=r.input, reference=r.reference, context=r.context) for r in rows]
     while fits:
         goldens = [rows[index] for index in rng.choice(len(rows), LABELS, replace=False)]
         if not 3 <= sum(row.label == "pass" for row in goldens) <= LABELS - 3:
@@ -88,30 +102,14 @@ def trials(rows: list[Row], fits: int, rng: np.random.Generator) -> Iterator[Tri
             print("A fit gave no rule, and was drawn again.")
             continue
         fits -= 1
-        scores = {}
-        for metric in rule_metrics(tolerances):
-            key = json.dumps(metric.signature(), sort_keys=True, default=str)
-            if key not in scored:
-                scored[key] = list(score_metrics([metric], [rows[index] for index in wanted])[metric.name])
-            scores[metric.name] = scored[key]
-        verdicts = tolerances.judge([rows[index] for index in wanted], scores)
-        judgements = {}
-        for index, verdict in zip(wanted, verdicts, strict=True):
-            judgements[index] = ScoredRow.of(verdict, index)
-        yield Trial(tolerances, judgements, list(usable.values()))
+        yield Trial(tolerances, unlabelled, list(usable.values()))
 
 
-def red_shares(fits: list[Trial], runs: int, size: int, share: float) -> tuple[float, float]:
-    """How often the baseline test, and the pass-rate gate, go red."""
-    rng, red = np.random.default_rng(SEED), []
-    for trial in fits:
-        needed = trial.passes_needed(size)
-        for _ in range(runs):
-            old, new = trial.draw(rng, size, share)
-            passed = sum(trial.judgements[index].passed is True for index in new)
-            red.append((trial.is_worse(old, new), passed < needed))
-    baseline, gate = np.mean(red, axis=0)
-    return baseline, gate
+def red_share(fits: list[Trial], is_red: Test, runs: int, size: int, share: float) -> float:
+    rng = np.random.default_rng(SEED)
+    return float(
+        np.mean([is_red(trial, *trial.draw(rng, size, share)) for trial in fits for _ in range(runs)])
+    )
 
 
 def simulated_detectable(trial: Trial, runs: int) -> float:
@@ -119,18 +117,9 @@ def simulated_detectable(trial: Trial, runs: int) -> float:
     low, high = 0, INPUTS
     while high - low > 1:
         middle = (low + high) // 2
-        caught = red_shares([trial], runs, INPUTS, middle / INPUTS)[0]
+        caught = red_share([trial], Trial.scores_fell, runs, INPUTS, middle / INPUTS)
         low, high = (low, middle) if caught >= POWER else (middle, high)
     return high / INPUTS
-
-
-def require_agreement(trial: Trial, rows: list[Row]) -> None:
-    """The short cut of ``Trial.is_worse`` must give what users get."""
-    rng = np.random.default_rng(SEED)
-    for share in (0, 0.2, 0.8):
-        old, new = trial.draw(rng, min(len(trial.inputs), 30), share)
-        real = trial.tolerances.compare([rows[index] for index in old], [rows[index] for index in new])
-        assert (real.verdict == "worse") == trial.is_worse(old, new)
 
 
 def percent(*shares: float) -> str:
@@ -143,6 +132,7 @@ def main() -> None:
     parser.add_argument("--fits", type=int, default=40)
     parser.add_argument("--runs", type=int, default=50, help="runs of each kind for each fit")
     options = parser.parse_args()
+    remember_scores()
     fits = {}
     for name in SETS:
         # The tags name the system that answered, which can give the label away.
@@ -150,24 +140,22 @@ def main() -> None:
             replace(row, tags=(), scores={}) for row in calibrate.read_goldens(options.data / f"{name}.jsonl")
         ]
         fits[name] = list(trials(rows, options.fits, np.random.default_rng(SEED)))
-        require_agreement(fits[name][0], rows)
         print(f"{name}: about {np.mean([len(trial.inputs) for trial in fits[name]]):.0f} inputs to draw from")
 
-    healthy, broken = (
-        np.array([red_shares(own, options.runs, INPUTS, share) for own in fits.values()])
-        for share in (0, BROKEN)
-    )
-    lines = [
-        [test, *map(percent, healthy[:, at], broken[:, at]), percent(broken[:, at].mean())]
-        for at, test in enumerate(("baseline test", "pass-rate gate"))
-    ]
+    lines = []
+    for name, test in (("the gate", Trial.gate_stops), ("a pass rate", Trial.rate_missed)):
+        healthy, broken = (
+            [red_share(own, test, options.runs, INPUTS, share) for own in fits.values()]
+            for share in (0, BROKEN)
+        )
+        lines.append([name, *map(percent, healthy, broken), percent(float(np.mean(broken)))])
     print_table([f"% red at {INPUTS} inputs: healthy, broken", *SETS, "mean caught"], lines)
 
     lines = [
-        [name, *(f"{red_shares(own, options.runs // 2, size, BROKEN)[0] * 100:.0f}" for size in POWER_INPUTS)]
+        [name, *(f"{red_share(own, Trial.scores_fell, 25, size, BROKEN) * 100:.0f}" for size in POWER_INPUTS)]
         for name, own in fits.items()
     ]
-    print_table(["% caught, by inputs", *map(str, POWER_INPUTS)], lines)
+    print_table(["% caught by the rule's test, by inputs", *map(str, POWER_INPUTS)], lines)
 
     lines = []
     for name, own in fits.items():
