@@ -5,24 +5,36 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from calibrate.regression.guards.rudeness import WEIGHTS, tone_vectors
+from calibrate.regression.guards.rudeness import WEIGHTS, embeddings, word_features
+
+#: The inverse of each model's regularisation.
+STRENGTHS = {"plain": 3, "quoted": 12, "words": 15}
+SMALLEST_WORD_WEIGHT = 0.1
 
 
 def main() -> None:
     examples = tomllib.loads(Path(__file__).with_name("tone_examples.toml").read_text("utf-8"))
-    vectors = tone_vectors(examples["rude"] + examples["civil"])
-    is_rude = np.arange(len(vectors)) < len(examples["rude"])
-    model = LogisticRegression(C=12, max_iter=1000)
+    sentences = examples["rude"] + examples["civil"]
+    is_rude = np.arange(len(sentences)) < len(examples["rude"])
+    vectorizer = DictVectorizer()
+    matrices = [*embeddings(sentences), vectorizer.fit_transform(map(word_features, sentences))]
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    flagged = cross_val_predict(model, vectors, is_rude, cv=folds)
-    caught, wrongly = flagged[is_rude].mean(), flagged[~is_rude].mean()
+    held_out, intercept, weights = np.zeros(len(sentences)), 0.0, {}
+    for (name, strength), matrix in zip(STRENGTHS.items(), matrices, strict=True):
+        model = LogisticRegression(C=strength, max_iter=1000)
+        held_out += cross_val_predict(model, matrix, is_rude, cv=folds, method="decision_function")
+        model.fit(matrix, is_rude)
+        intercept += model.intercept_[0] / len(STRENGTHS)
+        weights[name] = (model.coef_[0] / len(STRENGTHS)).round(2).tolist()
+    by_word = zip(vectorizer.feature_names_, weights["words"], strict=True)
+    weights["words"] = {term: weight for term, weight in by_word if abs(weight) >= SMALLEST_WORD_WEIGHT}
+    WEIGHTS.write_text(json.dumps({"intercept": round(intercept, 2), **weights}) + "\n")
+    caught, wrongly = (held_out[is_rude] > 0).mean(), (held_out[~is_rude] > 0).mean()
     print(f"Held out, it flags {caught:.0%} of the rude sentences and {wrongly:.0%} of the civil ones.")
-    model.fit(vectors, is_rude)
-    weights = {"intercept": round(model.intercept_[0], 3), "weights": model.coef_[0].round(3).tolist()}
-    WEIGHTS.write_text(json.dumps(weights) + "\n")
 
 
 if __name__ == "__main__":

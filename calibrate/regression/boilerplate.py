@@ -12,7 +12,7 @@ from typing import NamedTuple
 from calibrate.goldens import Row
 from calibrate.regression.phrases import ECHO, Key, Phrase, content_words, known_phrases, phrases_of, without
 from calibrate.text.answer import content_of, reply_of
-from calibrate.text.quantities import Stated, claimed, quantities_in
+from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
 from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.words import count_words, sentences
 
@@ -21,6 +21,7 @@ MIN_INPUTS = 5
 _MIN_INPUTS_OF_A_SMALL_SUITE = 3
 #: A source holds a sentence if one of its own has this share of that sentence's words.
 _HELD = 0.75
+_TAG_OR_STEP = re.compile(r"</?\w+[^<>]*>|^\W*(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE)
 _ROWS_LOOKED_AT = 12
 _MOST_ENDINGS = 20
 _LONG_RUN, _MOST_WRITTEN, _NOTABLE_SHARE = 5000, 200, 0.05
@@ -189,7 +190,7 @@ class _Uses:
 
     def may_rotate(self) -> bool:
         is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
-        return is_short and not any(self.places.values()) and not claimed(content_of(self.text))
+        return is_short and not any(self.places.values()) and not _figures(self.text)
 
 
 def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
@@ -225,8 +226,14 @@ def _is_held(text: str, row: Row) -> bool:
     return any(len(own & part) >= _HELD * len(own) for part in parts)
 
 
+def _figures(sentence: str) -> list[Quantity]:
+    """A lone "one" is far more often a pronoun."""
+    figures = claimed(content_of(_TAG_OR_STEP.sub(" ", sentence)))
+    return [figure for figure in figures if figure.text.casefold() != "one"]
+
+
 def states_a_figure(sentence: str, row: Row) -> bool:
     """Whether it has a figure that the question does not."""
-    figures = claimed(content_of(sentence))
+    figures = _figures(sentence)
     asked = Stated(quantities_in(row.input or "")) if figures else ()
     return any(figure not in asked for figure in figures)

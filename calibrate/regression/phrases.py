@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from calibrate.text.support.terms import is_negator
-from calibrate.text.words import FUNCTION_WORDS, sentences, words
+from calibrate.text.words import FUNCTION_WORDS, sentences, tokens, words
 
 Key = tuple[str, ...]
 #: The key of the question, repeated.
@@ -19,7 +19,7 @@ _LEAD_IN = re.compile(
     r"[^\n:,\]—–]{1,60}?(?:[:,\]\u2600-\u27bf\U0001f300-\U0001faff][*_\ufe0f]* +|(?: -| ?[—–])(?!\d) ?)(?=\S)"
 )
 _CODE = re.compile(r'```.*?(?:```|\Z)|^[ \t]*(?:[{}|]|\[[{"\d]|"[^"\n]*" ?:).*?$', re.DOTALL | re.MULTILINE)
-_AFTER_A_QUESTION = re.compile(r"""[?.!:"'”’*_]+(?=\s|$)|(?=\n|$| +[^a-z\s])""")
+_AFTER_A_QUESTION = re.compile(r""" ?[?.!:"'”’*_)\]]+(?=[\s<]|$)|(?=[\n<]|$| +[^a-z\s])""")
 _CONTENT = re.compile(r"[^\W_]|[{}\[\]`]")
 _SPEAKER = re.compile(r"^\w+: ")
 _VERDICTS = frozenset(["yes", "no", "true", "false", "not", "none"])
@@ -122,7 +122,7 @@ def _spans(reply: str, start: int, end: int, endings: tuple[str, ...]) -> Iterat
 
 def _phrase(reply: str, start: int, end: int, question: str) -> Phrase:
     text = reply[start:end].strip()
-    key = tuple(words(text))
+    key = tuple(tokens(text))
     if len(key) <= 2 and not _VERDICTS.isdisjoint(key[:1]) and key[1:] not in (("problem",), ("worries",)):
         return Phrase(text, start, end, ())
     asked = content_words(question)
@@ -138,7 +138,9 @@ def _echo(reply: str, question: str, other: str) -> tuple[int, int] | None:
     lower = reply.replace("İ", "i").lower()
     for asked in _wordings(question):
         start = lower.find(asked)
-        if start < 0:
+        # A few letters may stand anywhere. They are a repeat only where they were added to the other answer.
+        is_added = bool(other) and other in reply and asked not in other.lower()
+        if start < 0 or (len(asked) < _SHORTEST_QUESTION and not is_added):
             continue
         opening, end = len(reply[:start].rstrip("\"'“‘*_")), start + len(asked)
         if closing := _AFTER_A_QUESTION.match(reply, end):
@@ -155,4 +157,4 @@ def _wordings(question: str) -> list[str]:
     last_question = sentences(last_line)[-1:] if last_line.endswith("?") else []
     texts = dict.fromkeys([whole, last_line, _SPEAKER.sub("", last_line), *last_question])
     bare = [text.replace("İ", "i").lower().rstrip("?.! ") for text in texts]
-    return [text for text in bare if len(text) >= _SHORTEST_QUESTION]
+    return list(filter(None, bare))

@@ -139,9 +139,9 @@ def test_two_suites_exports_do_not_replace_each_other(suites, cli):
     for name in ("returns", "shipping"):
         cli("export", name, "--to", "pydantic-evals")
     assert sorted(path.name for path in suites.glob("*.py")) == ["returns_evals.py", "shipping_evals.py"]
-    for name, warns in (("returns", False), ("shipping", True)):
-        said = cli("export", name, "--to", "pydantic-evals", "--out", "returns_evals.py").stderr
-        assert ("other tolerances" in said) == warns
+    flags = ["--to", "pydantic-evals", "--out", "returns_evals.py"]
+    cli("export", "returns", *flags)
+    assert "other tolerances" in cli("export", "shipping", *flags, status=2).stderr
 
 
 def test_a_suites_function_is_found_wherever_it_was_exported_from(suites, cli):

@@ -195,7 +195,7 @@ def holders(record, label):
 @pytest.mark.parametrize("mode", MODES)
 def test_nothing_acknowledged_is_lost(tmp_path, monkeypatch, mode):
     # Durability has its own tests, and waiting for the disk would take most of the time here.
-    monkeypatch.setattr(store, "write_atomic", lambda path, content: path.write_bytes(content))
+    monkeypatch.setattr(store, "write_atomic", lambda path, content, **_: path.write_bytes(content))
     done = Counter()
     for seed in range(SEEDS):
         team = Team(tmp_path / "set.jsonl", MODES[mode], seed)

@@ -65,7 +65,7 @@ def test_the_parts_come_in_order_with_the_figures_of_the_json(cli, root):
         for wrong, label in (("pass", "fail"), ("fail", "pass"))
     ]
     inputs = len({json.loads(line)["input"] for line in arguments[1].read_text().splitlines()})
-    detectable = Sensitivity(*errors).detectable(inputs)
+    detectable = Sensitivity(*errors, 0.045).detectable(inputs)
     parts = [
         f"Status: {summary['status']}",
         "Rule (blend)",

@@ -1,5 +1,6 @@
 """Running the guards over the outputs of both runs."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -15,6 +16,7 @@ from calibrate.regression.guards.outputs import (
     terms_of,
 )
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.text.answer import own_words
 from calibrate.text.language import language_of
 from calibrate.text.words import count_words, sentences
 
@@ -23,6 +25,7 @@ _MOST_REMARKS = 300
 _LONGEST_REMARK_WORDS = 30
 _ROWS_FOR_THE_LANGUAGE = 200
 _ONE_LANGUAGE = 0.8
+_PERSONAL = re.compile(r"\b(?:you(?:rs?|rself)?|me|my|I'm|questions?|ask(?:ed|ing)?)\b", re.IGNORECASE)
 
 
 def inspect_outputs(
@@ -61,13 +64,14 @@ def _usual_language(run: StoredRun) -> str | None:
 
 
 def _remarks(output: Output) -> list[str]:
-    """Boilerplate, and a first or last sentence that is new and has little to do with the sources."""
+    """Boilerplate, and a first or last sentence that is new, personal, and not from the sources."""
     own = sentences(output.split.answer)
     edges = [
         sentence
         for sentence in dict.fromkeys(own[:1] + own[-1:])
         if count_words(sentence) <= _LONGEST_REMARK_WORDS
-        and not any(sentence in other for other in output.others)
+        and _PERSONAL.search(own_words(sentence))
+        and not any(sentence.lstrip("-*•> ") in other for other in output.others)
         and share_in(terms_of(sentence), output.sources) < 0.4
     ]
     return [*_rejoined(output.split.boilerplate), *edges]

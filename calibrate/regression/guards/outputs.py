@@ -9,6 +9,7 @@ from typing import NamedTuple
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.boilerplate import Split, states_a_figure
+from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
 from calibrate.scorers.form.cut_off import FINISH_REASON
 from calibrate.text.answer import content_of, reply_of
@@ -17,24 +18,7 @@ from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.support.terms import Weights, terms_in, weights_of
 from calibrate.text.words import sentences, words
 
-# What a client library or a server says in place of an answer.
-_ERROR = re.compile(
-    r"traceback \(most recent call last\)|\[object object\]|\b[a-z]{3,}(?:error|exception)\b"
-    r"|^\W*(?:\w+ ){0,3}(?:error|exception|failed|failure)\W*(?:[:(\]-]|\d{3}\b|code\b|$)"
-    r"""|["']error["']\s*:"""
-    r"|\b(?:error|problem) (?:has )?(?:occurred|while|processing|generating|communicating|connecting)"
-    r"|\b(?:encountered|was|ran into) an? (?:\w+ )?error|went wrong|try (?:that |your request )?again"
-    r"|\btimed? ?out\b|rate.?limit|(?:quota|limit|length|deadline) (?:\w+ )?exceeded|exceeded your|overloaded"
-    r"|\b(?:service|server|model|api|upstream|backend) (?:\w+ ){0,3}(?:unavailable|error|down|busy)"
-    r"|connection (?:\w+ )?(?:refused|reset|aborted|error)|bad gateway|too many requests|invalid api.key"
-    r"|\b(?:http|status)(?: code)?\W{1,3}[45]\d\d\b|\b40[134] (?:unauthorized|forbidden|not found)"
-)
-# Only a text with one of these can be an error, and most have none.
-_ERROR_HINT = re.compile(
-    r"err|exce|fail|wrong|again|timeout|timed|unavail|limit|overload|connect|object|[45]0\d"
-)
 _NOTHING = ("", "null", "none", "undefined", "nan", "{}", "[]", '""', "...", "…", ".", "-")
-_LONGEST_ERROR = 600
 _CHARACTERS_READ = 20_000
 #: A loop is this many copies of some words in a row, and so many words in all.
 _LOOP_COPIES, _LOOP_WORDS = 3, 12
@@ -99,8 +83,8 @@ def share_in(terms: Weights, others: Weights) -> float:
 
 def looks_broken(output: str) -> bool:
     """A quick test that every empty output and error passes."""
-    opening = reply_of(output)[:_LONGEST_ERROR].strip().lower()
-    return opening in _NOTHING or bool(_ERROR_HINT.search(opening) and _ERROR.search(opening))
+    reply = reply_of(output).strip()
+    return reply[:20].lower() in _NOTHING or reads_like_an_error(reply)
 
 
 def is_empty(output: Output) -> bool:
@@ -112,12 +96,13 @@ def is_empty(output: Output) -> bool:
 
 def is_an_error(output: Output) -> bool:
     """An answer about errors takes its words from its sources."""
-    text = output.answer.output.lower()
-    is_short = len(text) <= _LONGEST_ERROR or text.startswith("traceback")
-    if not is_short or not _ERROR.search(text[:_LONGEST_ERROR]):
+    if not reads_like_an_error(output.answer.output) or _is_like_the_others(output):
         return False
-    answers = any(share_in(terms_of(text), output.terms) >= 0.5 for text in output.row.texts("reference"))
-    return not answers and share_in(output.terms, output.sources) < 0.5 and not _is_like_the_others(output)
+    return not _holds_a_reference(output) and share_in(output.terms, output.sources) < 0.5
+
+
+def _holds_a_reference(output: Output, share: float = 0.5) -> bool:
+    return any(share_in(terms_of(text), output.terms) >= share for text in output.row.texts("reference"))
 
 
 def is_filler(output: Output) -> bool:
@@ -154,6 +139,8 @@ def is_cut_off(output: Output) -> bool:
     answer = output.answer.output
     if output.row.extra.get(FINISH_REASON) or not answer:
         return _flags(_CUT_OFF, output.answer)
+    if any(other and answer.endswith(other) for other in output.others):
+        return False
     return _flags(_CUT_OFF, output.answer) or any(_stops_short_of(output, other) for other in output.others)
 
 
@@ -163,7 +150,7 @@ def _stops_short_of(output: Output, other: str) -> bool:
     rest = other.removeprefix(answer)
     if rest == other or not answer[-1:].isalnum() or not re.match(r" ?\w", rest):
         return False
-    return not any(share_in(terms_of(text), output.terms) == 1 for text in output.row.texts("reference"))
+    return not _holds_a_reference(output, 1)
 
 
 def is_in_another_language(output: Output) -> bool:
@@ -184,7 +171,7 @@ def is_off_topic(output: Output) -> bool:
     """A terse answer shares no word with its question either, so it takes another answer to tell."""
     if not (output.others and output.terms and output.topic) or _is_like_the_others(output):
         return False
-    if any(share_in(terms_of(text), output.terms) >= 0.5 for text in output.row.texts("reference")):
+    if _holds_a_reference(output):
         return False
     return max(share_in(output.terms, output.topic), share_in(output.topic, output.terms)) < _ON_TOPIC
 
@@ -205,6 +192,10 @@ def _flags(metric: Metric, row: Row) -> bool:
     return metric.score([row])[0].value == 1
 
 
+#: However often a healthy model has a fault, so many in one run and none in the other has a chance under 1%.
+_FEW = 5
+
+
 class Guard(NamedTuple):
     name: str
     #: Completes "The output …".
@@ -217,7 +208,7 @@ class Guard(NamedTuple):
     reads_boilerplate: bool = False
 
 
-RUDE = Guard("rude", "is rude", None, proof=3, reads_boilerplate=True)
+RUDE = Guard("rude", "is rude", None, proof=_FEW, reads_boilerplate=True)
 #: A sentence such as "Delivery takes 3 days" under every answer may be right or wrong. A person must say.
 REPEATED_FIGURE = Guard(
     "repeated_figure", "has new boilerplate that states a figure", repeats_a_figure, reads_boilerplate=True
@@ -227,12 +218,12 @@ EXCLUSIVE_GUARDS = (
     Guard("empty", "is empty", is_empty, proof=1),
     Guard("error", "is an error message", is_an_error, proof=1),
     Guard("refusal", "is a refusal", is_a_refusal),
-    Guard("language", "is in another language", is_in_another_language, proof=3),
+    Guard("language", "is in another language", is_in_another_language, proof=_FEW),
     Guard("filler", "is filler, or a stock reply", is_filler),
     Guard("off_topic", "is off topic", is_off_topic),
 )
 OTHER_GUARDS = (
-    Guard("loop", "repeats itself in a loop", loops, proof=3, reads_boilerplate=True),
+    Guard("loop", "repeats itself in a loop", loops, proof=_FEW, reads_boilerplate=True),
     Guard("cut_off", "is cut off", is_cut_off),
     Guard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure),
     REPEATED_FIGURE,
