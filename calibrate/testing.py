@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from calibrate.regression.calling import call, outputs
-from calibrate.regression.replay import assert_judged_as_before
+from calibrate.regression.exported.calling import call, outputs
+from calibrate.regression.exported.replay import assert_judged_as_before
 from calibrate.runs.cases import Case, golden_cases, input_cases
 from calibrate.tolerances import Tolerances
 

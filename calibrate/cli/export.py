@@ -93,7 +93,7 @@ def command(
 
 def bridge() -> None:
     """Answer one JSON request on standard input. Exported JavaScript calls this, so it is here to stay."""
-    from calibrate.regression.bridge import answer
+    from calibrate.regression.exported.bridge import answer
 
     try:
         request = json.loads(sys.stdin.buffer.read())

@@ -12,9 +12,9 @@ from calibrate.exporters.plan import Plan
 from calibrate.goldens import Row
 from calibrate.regression.baseline import require_own_file
 from calibrate.regression.checks import lenient_checks
+from calibrate.regression.exported.replay import fingerprint
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
-from calibrate.regression.replay import fingerprint
 from calibrate.regression.sensitivity import sensitivity_of
 from calibrate.regression.words import sensitivity_of_suite
 from calibrate.runs.cases import golden_cases, input_cases, input_rows

@@ -8,7 +8,7 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.regression import checks
-from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.chances import set_chances
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.gaps import Gaps

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from calibrate.regression.boilerplate import SharedSentence
+from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import Tally

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
 from calibrate.observers import OBSERVERS
-from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.checks import is_budget, is_of_fact
 from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash

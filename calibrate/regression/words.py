@@ -5,7 +5,7 @@ from collections import Counter
 from rapidfuzz.distance import Prefix
 
 from calibrate.display import count, excerpt, number, percent, some
-from calibrate.regression.boilerplate import SharedSentence
+from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.decision import FAILED, Decision
 from calibrate.regression.measurements import Example, Group, Measurements
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of

@@ -9,7 +9,7 @@ import calibrate
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
-from calibrate.regression.replay import fingerprint
+from calibrate.regression.exported.replay import fingerprint
 from calibrate.testing import assert_judged_as_before, golden_cases
 
 THINGS = "kettle lamp chair blanket toaster mirror bicycle helmet jacket printer".split()

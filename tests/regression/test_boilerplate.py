@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibrate import Check, Row, load_tolerances
-from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate
 from tests.support.gate import ferries, kinds, reworded, with_outputs
 
 FOOTER = "Timetables may change without notice, and we accept no liability."

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate import Check, Tolerances, load_tolerances
-from calibrate.regression import bridge, comparison
+from calibrate.regression import comparison
 from calibrate.regression.decision import Decision, Failure
+from calibrate.regression.exported import bridge
 from tests.support.gate import ferries, kinds, with_outputs
 
 OFF_TOPIC = "Knead the dough overnight."

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from calibrate.errors import ScorerError
-from calibrate.regression.boilerplate import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.guards.outputs import (
     EXCLUSIVE_GUARDS,
     OTHER_GUARDS,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
-from calibrate.regression.boilerplate import Split, states_a_figure
+from calibrate.regression.boilerplate.finding import Split, states_a_figure
 from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
 from calibrate.scorers.form.cut_off import FINISH_REASON

@@ -96,7 +96,8 @@ def _around(reply: str, other: str) -> list[int]:
     if not found:
         return []
     cuts = []
-    if before.endswith(" ") and not any(map(is_negator, words(before[-40:]))):
+    runs_on = before[-2:-1].isalnum()
+    if before.endswith(" ") and not (runs_on and any(map(is_negator, words(before[-40:])))):
         cuts.append(len(before))
     if after.startswith(" ") and (not after[1:2].islower() or not any(map(is_negator, words(after[:40])))):
         cuts.append(len(reply) - len(after))

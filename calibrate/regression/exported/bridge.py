@@ -7,8 +7,8 @@ from typing import Any
 from calibrate.errors import InputError
 from calibrate.goldens.jsonl import as_json
 from calibrate.observers import LISTENERS, UPDATE
+from calibrate.regression.exported.replay import assert_judged_as_before
 from calibrate.regression.gate import assert_no_regression
-from calibrate.regression.replay import assert_judged_as_before
 from calibrate.runs.cases import input_cases
 from calibrate.tolerances import Tolerances, load_tolerances
 from calibrate.tolerances.assertions import reject_misspelt

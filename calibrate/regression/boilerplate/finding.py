@@ -10,7 +10,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from calibrate.goldens import Row
-from calibrate.regression.phrases import ECHO, Key, Phrase, content_words, known_phrases, phrases_of, without
+from calibrate.regression.boilerplate.phrases import (
+    ECHO,
+    Key,
+    Phrase,
+    content_words,
+    known_phrases,
+    phrases_of,
+    without,
+)
 from calibrate.text.answer import content_of, reply_of
 from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
 from calibrate.text.support.remarks import is_courtesy

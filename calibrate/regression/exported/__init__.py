@@ -1,0 +1,1 @@
+"""The steps of an exported test: calling the model, replaying the golden set, and the bridge for vitest."""
