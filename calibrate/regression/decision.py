@@ -49,11 +49,11 @@ def decide(found: Measurements) -> Decision:
     rules = _Rules(found)
     verdict = rules.verdict()
     failures = [
+        *rules.retrieval(),
         *rules.regression(verdict),
         *rules.checks(),
         *rules.critical(),
         *rules.guards(),
-        *rules.retrieval(),
         *rules.incomplete(),
     ]
     if not any(map(_fails, failures)):

@@ -191,7 +191,9 @@ def chances(example: Example) -> str:
 
 
 def pass_rates(group: Group) -> str:
-    return f"{percent(group.old_pass_rate)} to {percent(group.new_pass_rate)}"
+    old, new = group.old_pass_rate, group.new_pass_rate
+    digits = int(group.inputs > 100)
+    return f"{percent(old, digits=digits)} to {percent(new, digits=digits)}"
 
 
 def points(share: float) -> str:
