@@ -18,6 +18,10 @@ NO_OUTPUT = "calibrate_no_output"
 OLD_FIELDS = "calibrate_old_fields"
 #: True on a row of a run whose file has numbers, and no column of outputs.
 NO_TEXT = "calibrate_no_text"
+#: True on a row of a run whose label comes from a column that was only guessed to hold labels.
+GUESSED_LABEL = "calibrate_guessed_label"
+#: On a stored row whose input is masked: a few bits of the input's hash, to tell it from others like it.
+MASKED_INPUT = "calibrate_masked_input"
 #: Values that a later import gave for own fields that the row already had, as ``{"plan": ["free"]}``.
 OTHER_VALUES = "calibrate_other_values"
 #: The key of the input that a row was collected for, where the function changed what that key is made of.
@@ -36,10 +40,11 @@ ABOUT_AN_OUTPUT = (
     NO_OUTPUT,
     OLD_FIELDS,
     NO_TEXT,
+    GUESSED_LABEL,
     OTHER_VALUES,
     COLLECTED_FOR,
     "collected_by",
     "sample",
 )
 #: Every key of ``Row.extra`` that is calibrate's own. No scorer has a use for them.
-BOOKKEEPING = (*ABOUT_AN_OUTPUT, "test")
+BOOKKEEPING = (*ABOUT_AN_OUTPUT, MASKED_INPUT, "test")

@@ -1,10 +1,11 @@
 """Records that hold no example: a table's filler, and calls that gave no output."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens.aliases import plain
-from calibrate.goldens.bookkeeping import NO_OUTPUT, NO_TEXT
+from calibrate.goldens.bookkeeping import GUESSED_LABEL, NO_OUTPUT, NO_TEXT
 from calibrate.goldens.fields import is_empty, is_missing
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import Row
@@ -24,7 +25,21 @@ def row_to_judge(record: Record, layout: Layout, source: RecordSource) -> Row:
         row = layout.row({**record, key: ""} if layout.is_golden else {key: None, **record})
         return replace(row, output="", extra={**row.extra, NO_OUTPUT: cause})
     row = layout.row(record)
+    if layout.guessed_label and row.label:
+        row = replace(row, extra={**row.extra, GUESSED_LABEL: True})
     return row if column else replace(row, extra={**row.extra, NO_TEXT: True})
+
+
+def with_failed_call_marked(record: Any) -> Any:
+    """A dict from Python, which says so if it has no output, just as its line of JSON would."""
+    if not isinstance(record, Mapping) or "output" not in record:
+        return record
+    output = record["output"]
+    if not (is_missing(output) or output == ""):
+        return record
+    has_error = any(_is_error(str(key), value) for key, value in record.items())
+    cause = FAILED if has_error else NO_REPLY if is_missing(output) else None
+    return {**record, "output": "", NO_OUTPUT: cause} if cause else record
 
 
 def is_failed_call(record: Record, layout: Layout, source: RecordSource) -> bool:

@@ -73,6 +73,9 @@ class Layout:
         self._check_output(columns)
         self.labels = LabelColumns(self.fields, words, records)
         self.labels.check_meaning(sample, is_guess=not native and "label" not in given)
+        label = self.fields.get("label", ("label",))
+        #: Whether the labels come from a column that neither its name nor the user says is theirs.
+        self.guessed_label = "label" not in given and label[-1].casefold() != "label"
         if not (source.cells or source.untyped):
             # Where numbers have a type, "1.10" in quotes is text on purpose, and float() reads it as it is.
             self._marks = {name: mark for name, mark in self._marks.items() if mark == "," or name in scored}

@@ -17,7 +17,8 @@ from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
 from calibrate.regression import checks
 from calibrate.regression.labels import all_golden_rows, review_file
-from calibrate.regression.rows import CRITICAL, run_row
+from calibrate.regression.pairing import paired
+from calibrate.regression.rows import CRITICAL, ComparedInput, StoredRun, masked_apart
 from calibrate.regression.usage import is_usage
 from calibrate.runs.cases import fields_read, without_unread
 from calibrate.scorers.form.cut_off import FINISH_REASON
@@ -25,7 +26,6 @@ from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.assertions import RegressionError
 from calibrate.tolerances.gate_settings import GateSettings
-from calibrate.tolerances.masking import masked_row
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -48,23 +48,25 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     if all(verdict.passed is None for verdict in verdicts):
         raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
     earlier = _earlier_rows(path)
-    annotated = {_identity(row): row for row in earlier if row.label or row.votes or row.labels or row.note}
-    kept = [storable(row, tolerances) for row in answered]
-    kept = [_with_annotations(row, annotated.pop(_identity(row), None)) for row in kept]
-    failed_calls = {_input(storable(row, tolerances)) for row in rows if row.no_output} - set(
-        map(_input, kept)
-    )
-    carried = [row for row in earlier if _input(row) in failed_calls]
-    moved = [storable(row, tolerances) for row in annotated.values() if _input(row) not in failed_calls]
+    stored = [storable(row, tolerances) for row in rows]
+    kept, moved, dropped = _merged(earlier, stored, tolerances)
 
-    lines = (encode_line(as_json(row.to_dict())) + b"\n" for row in (*kept, *carried))
+    lines = (encode_line(as_json(row.to_dict())) + b"\n" for row in kept)
     content = b"".join(lines)
     _require_writable(path)
     if moved:
         keep_for_review(path, moved)
     write_atomic(path, content, like=[tolerances.goldens, settings.goldens])
 
-    said = [_recorded(verdicts, path), *_changes(earlier, [*kept, *carried], len(rows) - len(answered))]
+    said = [_recorded(verdicts, path)]
+    if failed := len(rows) - len(answered):
+        said.append(f"{count(failed, 'call')} failed; their inputs keep any earlier output.")
+    if dropped:
+        said.append(
+            f"It no longer has {count(len(dropped), 'input')} that this run lacks: {some(dropped, 20)}."
+        )
+    elif len(kept) < len(earlier):
+        said.append(f"It had {count(len(earlier), 'output')} before.")
     if moved:
         said.append(f"{count(len(moved), 'row')} with a label or a note moved to {shown(review_file(path))}.")
     _require_no_leak(tolerances, verdicts, settings, " ".join(said))
@@ -84,7 +86,7 @@ def storable(row: Row, tolerances: Tolerances) -> Row:
         usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
         row = without_unread(row, read | _READ_BY_THE_GATE | usage)
     extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
-    return masked_row(replace(row, extra=without_credentials(extra)[0]), tolerances.checks)
+    return masked_apart(replace(row, extra=without_credentials(extra)[0]), tolerances.checks)
 
 
 def unlabelled(row: Row) -> Row:
@@ -144,13 +146,40 @@ def _earlier_rows(path: Path) -> list[Row]:
     return rows
 
 
-def _identity(row: Row) -> tuple[int | None, int]:
-    keys = run_row(row, 0)
-    return keys.asked, keys.content
+def _merged(
+    earlier: Sequence[Row], rows: Sequence[Row], tolerances: Tolerances
+) -> tuple[list[Row], list[Row], list[str]]:
+    """The new baseline, the rows with a label or a note that leave it, and the ids of the inputs that do."""
+    old, new = StoredRun(earlier, tolerances.checks), StoredRun(rows, tolerances.checks)
+    kept: dict[int, list[Row]] = {}
+    moved: list[Row] = []
+    inputs = paired(old, new)
+    for each in inputs:
+        annotated = [row for row in each.old if _is_annotated(old.given(row))]
+        if each.new and all(row.failed_call for row in each.new):
+            kept[each.new[0].position] = [storable(old.given(row), tolerances) for row in each.old]
+            continue
+        for row in each.new:
+            same = next((own for own in annotated if own.content == row.content), None)
+            annotated = [own for own in annotated if own is not same]
+            marked = _with_marks(new.given(row), each)
+            kept[row.position] = (
+                [] if row.failed_call else [_with_annotations(marked, old.given(same) if same else None)]
+            )
+        moved += [storable(old.given(row), tolerances) for row in annotated]
+    in_order = [row for position in sorted(kept) for row in kept[position]]
+    return in_order, moved, [each.id for each in inputs if not each.new]
 
 
-def _input(row: Row) -> object:
-    return run_row(row, 0).asked or row.id
+def _is_annotated(row: Row) -> bool:
+    return bool(row.label or row.votes or row.labels or row.note)
+
+
+def _with_marks(row: Row, each: ComparedInput) -> Row:
+    """What a person may have added to an input in the baseline, unless the new row says otherwise."""
+    if any(old.critical for old in each.old) and CRITICAL not in map(str.casefold, row.extra):
+        row = replace(row, extra={**row.extra, CRITICAL: True})
+    return replace(row, tags=row.tags or (each.old[0].tags if each.old else ()))
 
 
 def _with_annotations(row: Row, old: Row | None) -> Row:
@@ -167,25 +196,6 @@ def _recorded(verdicts: Sequence[Verdict], path: Path) -> str:
     unscored = f" and {counts.unscored:,} have no score" if counts.unscored else ""
     outputs = count(len(verdicts), "output")
     return f"Recorded {outputs} in {shown(path)}, of which {counts.passed:,} pass{unscored}. Commit it."
-
-
-def _changes(earlier: Sequence[Row], now: Sequence[Row], failed_calls: int) -> list[str]:
-    lines = []
-    if failed_calls:
-        lines.append(f"{count(failed_calls, 'call')} failed; their inputs keep any earlier output.")
-    inputs, ids = set(map(_input, now)), {row.id for row in now}
-    contexts = {(_input(row), run_row(row, 0).context) for row in now}
-    if len(now) >= len(earlier):
-        dropped = [row.id for row in earlier if _input(row) not in inputs and row.id not in ids]
-    else:  # one prompt may serve many documents, and an input have fewer samples
-        dropped = [row.id for row in earlier if (_input(row), run_row(row, 0).context) not in contexts]
-    if dropped:
-        lines.append(
-            f"It no longer has {count(len(dropped), 'row')} that this run lacks: {some(dropped, 20)}."
-        )
-    elif len(now) < len(earlier):
-        lines.append(f"It had {count(len(earlier), 'output')} before.")
-    return lines
 
 
 def _require_no_leak(

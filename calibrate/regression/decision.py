@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt, some
 from calibrate.regression.checks import is_estimate
-from calibrate.regression.guards.outputs import GUARDS, REPEATED_FIGURE
+from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, Guard
 from calibrate.regression.measurements import RULE_SHARE, Measurements
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import Tally
-from calibrate.stats.paired import shared_level
+from calibrate.stats.counts import shared_level
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
 
@@ -22,6 +22,10 @@ MOST_MISSING = 0.1
 PLAIN_CHANGE = 0.4
 #: So many plain failures leave a run in doubt even where it has too few inputs for the test to be sure.
 _ALARMING_SHARE = 1 / 3
+#: Among mostly unchanged answers, so many of the changed ones do. A model that samples a little flips fewer.
+_SHARE_OF_CHANGED = 0.2
+#: Each input that tripped a guard in the old run adds this many to the number that proves a fault.
+_PROOF_FOR_EACH_OLD = 5
 
 
 class Failure(NamedTuple):
@@ -78,6 +82,8 @@ class _Rules:
             if name in found.lenient or (is_estimate(by_name[name]) and not self.steady)
         }
         tallies = [found.crossings, *found.guards.values(), *(found.checks[name] for name in self.tested)]
+        if len(NO_ANSWER.intersection(found.guards)) > 1:
+            tallies.append(found.unanswered)
         tests = [test for each in tallies for test in (each.paired_test, each.added_test)]
         self.level = shared_level(tests, found.settings.alpha * (1 - RULE_SHARE))
 
@@ -136,16 +142,39 @@ class _Rules:
             yield _failure("review", "A critical answer got worse, which may be chance, on", doubtful)
 
     def guards(self) -> Iterator[Failure]:
-        for name, tally in self.found.guards.items():
-            guard = GUARDS[name]
-            is_proven = guard.proof and not tally.before and len(tally.ids) >= guard.proof
-            ids = tally.ids if is_proven else self.beyond_chance(tally)
-            doubtful = tally.newly if self.steady and len(tally.newly) > tally.mended else ()
-            if ids or doubtful:
-                kind: Kind = "guard" if ids and guard != REPEATED_FIGURE else "review"
-                named = ids or doubtful
-                message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
-                yield Failure(kind, message, named)
+        failures = [self._guard(GUARDS[name], tally) for name, tally in self.found.guards.items()]
+        yield from filter(None, failures)
+        if not any(failure and _fails(failure) for failure in failures):
+            yield from self._unanswered(any(failures))
+
+    def _guard(self, guard: Guard, tally: Tally) -> Failure | None:
+        ids = self.beyond_chance(tally)
+        if guard.proof and len(tally.newly) >= guard.proof + _PROOF_FOR_EACH_OLD * tally.old_inputs:
+            ids += tally.newly
+        if guard.proof == 1 and not tally.old_inputs:
+            ids += tally.among_added
+        doubtful = tally.newly if self._is_in_doubt(tally.net) else ()
+        if not (named := tuple(dict.fromkeys(ids)) or doubtful):
+            return None
+        message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
+        if guard.is_a_doubt:
+            message += " If that text is right, name it with --ignore, or ignore= in Python."
+        return Failure("guard" if ids and not guard.is_a_doubt else "review", message, named)
+
+    def _unanswered(self, in_doubt: bool) -> Iterator[Failure]:
+        """Refusals, filler and the like may each be too few, and together too many."""
+        tally, added = self.found.unanswered, len(self.found.added)
+        if ids := self.beyond_chance(tally):
+            yield _failure("guard", "There is newly no real answer for", ids)
+        elif not in_doubt and not tally.old_inputs and len(tally.among_added) >= max(added / 2, 2):
+            yield _failure("review", "There is no real answer for the new", tally.among_added)
+
+    def _is_in_doubt(self, net: int) -> bool:
+        """Whether so many more inputs went wrong than were mended that chance is a poor excuse."""
+        inputs = len(self.found.inputs)
+        if self.steady and net >= max(_SHARE_OF_CHANGED * self.found.changed_answers, 1):
+            return True
+        return net >= max(_ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
 
     def retrieval(self) -> Iterator[Failure]:
         if ids := self.found.passages_lost:
@@ -156,9 +185,15 @@ class _Rules:
         if gaps.unscored:
             message = f"{count(len(gaps.unscored), 'new output')} could not be scored: {some(gaps.unscored)}."
             yield Failure("incomplete", f"{message} The first: {gaps.cause}", tuple(gaps.unscored))
-        if len(gaps.missing) > MOST_MISSING * gaps.expected:
-            message = f"{len(gaps.missing):,} of {count(gaps.expected, 'input')} could not be compared"
-            yield Failure("incomplete", f"{message}, which is over a tenth.", tuple(gaps.missing))
+        if gaps.critical:
+            yield _failure("incomplete", "The new run has no output for a critical row, on", gaps.critical)
+        if gaps.missing_share > MOST_MISSING + 1e-9:
+            message = (
+                f"{len(gaps.missing):,} of {count(gaps.expected, 'input')} could not be compared in full."
+            )
+            yield Failure(
+                "incomplete", f"{message} At most a tenth of a run may be missing.", tuple(gaps.missing)
+            )
         elif not found.applied:
             yield Failure("incomplete", "No rule or required check applied to any output.")
         if not found.tone_read and any(each.text and each.new_inputs for each in found.boilerplate):
@@ -167,12 +202,10 @@ class _Rules:
 
     def plain_failures(self) -> Iterator[Failure]:
         """Too few for the test to be sure of, and too plain to pass."""
-        fell, rose = self._plain(-1), self._plain(1)
-        if len(fell) - len(rose) >= max(_ALARMING_SHARE * len(self.found.inputs), 2 - self.steady):
-            yield _failure("review", "The output newly fails on", [each.id for each in fell])
-            return
-        fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
-        if (self.steady or len(self.found.inputs) < 3) and len(fell) > len(rose):
+        fell, mended = self._plain(-1), len(self._plain(1))
+        if len(fell) - mended < _ALARMING_SHARE * len(self.found.inputs):
+            fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
+        if self._is_in_doubt(len(fell) - mended):
             yield _failure("review", "The output newly fails on", [each.id for each in fell])
 
     def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:

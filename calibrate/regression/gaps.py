@@ -15,7 +15,11 @@ class Gaps:
     expected: int
     only_old: list[str]
     only_new: list[str]
+    #: Those with a failed call, and how many inputs that comes to: one of three samples is a third of one.
     failed_calls: list[str] = field(default_factory=list)
+    failed_inputs: float = 0.0
+    #: The critical ones that are missing, or whose calls all failed.
+    critical: list[str] = field(default_factory=list)
     unscored_old: list[str] = field(default_factory=list)
     #: The ids of the new outputs with no score, and why the first has none.
     unscored: list[str] = field(default_factory=list)
@@ -31,12 +35,18 @@ class Gaps:
     def missing(self) -> list[str]:
         return [*self.only_old, *self.failed_calls, *self.unscored_old]
 
+    @property
+    def missing_share(self) -> float:
+        return (len(self.only_old) + self.failed_inputs + len(self.unscored_old)) / self.expected
+
     def without_failed_calls(self, inputs: Sequence[ComparedInput]) -> list[ComparedInput]:
-        """The inputs that the new run answered. One counts as failed if half of its calls did."""
+        """The inputs that the new run answered."""
         for each in inputs:
+            if all(row.failed_call for row in each.new) and each.is_critical:
+                self.critical.append(each.id)
             if failed := sum(row.failed_call for row in each.new):
-                if 2 * failed >= len(each.new):
-                    self.failed_calls.append(each.id)
+                self.failed_calls.append(each.id)
+                self.failed_inputs += failed / len(each.new)
                 each.new = [row for row in each.new if not row.failed_call]
         return [each for each in inputs if each.new]
 

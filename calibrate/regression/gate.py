@@ -3,7 +3,7 @@
 import os
 import shlex
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
@@ -16,6 +16,7 @@ from calibrate.errors import BaselineWarning, InputError, ScorerError
 from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PRIORITISED
+from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.read import as_rows, iter_rows, iter_stored_rows
 from calibrate.observers import LISTENERS, UPDATE
 from calibrate.regression import baseline, words
@@ -92,7 +93,9 @@ def assert_no_regression(
 
 
 def _rows_of(rows: Rows) -> Iterable[Row]:
-    return iter_rows(Path(rows), every_row=True) if isinstance(rows, str | PathLike) else as_rows(rows)
+    if isinstance(rows, str | PathLike):
+        return iter_rows(Path(rows), every_row=True)
+    return as_rows(map(with_failed_call_marked, rows) if isinstance(rows, list | tuple | Iterator) else rows)
 
 
 def _is_updating() -> bool:

@@ -43,15 +43,16 @@ def apply_labels(inputs: Sequence[ComparedInput], goldens: StoredRun, reviewed: 
 def _drop_copied_labels(inputs: Sequence[ComparedInput], goldens: StoredRun) -> None:
     """A run made by putting new outputs into labelled rows still has the labels of the old outputs.
 
-    Where every label on a changed output is the one that its row had before, nobody has read them.
+    Where every changed output has just the label that its row had before, nobody has read them.
     """
-    by_id = {row.id: row.label for row in goldens.rows}
-    labelled = [
-        (each, row)
+    by_id = {row.id: row.label for row in goldens.rows if row.label}
+    changed = [
+        (row, {old.label for old in each.old} - {None} or {by_id.get(row.id)} - {None})
         for each in inputs
         for row in each.new
-        if row.label and all(row.content != old.content for old in each.old)
+        if all(row.content != old.content for old in each.old)
     ]
-    if all(row.label in (by_id.get(row.id), *(old.label for old in each.old)) for each, row in labelled):
-        for _, row in labelled:
+    repeats = [row.label in earlier for row, earlier in changed if earlier]
+    if repeats and all(repeats):
+        for row, _ in changed:
             row.label = None

@@ -1,8 +1,8 @@
 """From two runs to the measurements of what changed."""
 
 import heapq
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,13 +14,13 @@ from calibrate.regression.comparison import Comparison
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.guards.facts import answer_lost_a_fact, passages_lost_the_answer
 from calibrate.regression.guards.inspection import inspect_outputs
-from calibrate.regression.guards.outputs import GUARDS
+from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER
 from calibrate.regression.labels import all_golden_rows, apply_labels
 from calibrate.regression.measurements import RULE_SHARE, Critical, Example
-from calibrate.regression.pairing import paired
+from calibrate.regression.pairing import paired, require_pairs
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scoring import RunScorer
-from calibrate.regression.tally import Tally, tally
+from calibrate.regression.tally import Shows, tally
 from calibrate.stats.paired import Change, paired_change
 from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
@@ -42,6 +42,7 @@ def measure(
     tolerances.require_fresh()
     goldens = all_golden_rows(tolerances, settings.goldens)
     everything = paired(old, new)
+    require_pairs(old, new, everything)
     apply_labels(everything, StoredRun(goldens, tolerances.checks), StoredRun(reviewed, tolerances.checks))
     gaps = Gaps.of(everything)
     answered = gaps.without_failed_calls(everything)
@@ -60,43 +61,35 @@ def measure(
     inspected, inspected_added = _for_the_guards(compared, added, scorer.suspects)
     tone_read = inspect_outputs([*inspected, *inspected_added], old, new, boilerplate)
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
-    guards = {name: _guard_tally(name, inspected, inspected_added) for name in GUARDS if name in faults}
-
-    failing = {name for each in answered for row in each.new for name in row.failed_checks}
-    failing_checks = [check for check in tolerances.checks if check.name in failing]
-    forgivable = [check for check in failing_checks if check.forgivable]
+    failed = {name for each in answered for row in each.new for name in row.failed_checks}
+    forgivable = [check for check in tolerances.checks if check.name in failed and check.forgivable]
+    leaking = [check for check in tolerances.checks if check.name in failed and not check.forgivable]
     retrieved = [each for each in compared if each.passages_changed]
-    found: dict[str, Any] = {
-        "guards": guards,
-        "checks": {check.name: _check_tally(check.name, compared, added) for check in forgivable},
-        "leaks": {
-            check.name: _new_leaks(check, answered, old, new, goldens)
-            for check in failing_checks
-            if not check.forgivable
-        },
-        "budgets": _newly_over_budget(answered),
-        "critical": _critical(compared, old, new),
-        "passages_lost": [each.id for each in retrieved if _lost_its_answer(each, old, new)],
-    }
-    worsened = _worsened([*compared, *added], _named_ids(found))
     before, after = old.usage.means(), new.usage.means()
-    return Comparison(
+    comparison = Comparison(
         tolerances,
         settings,
         compared,
+        added,
         _change(compared, settings.alpha),
         crossings=tally(lambda row: row.passed is False, compared, added),
+        checks={check.name: tally(_fails(check.name), compared, added) for check in forgivable},
+        guards={name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults},
+        unanswered=tally(_trips(NO_ANSWER), inspected, inspected_added),
         lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
+        leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
+        budgets=_newly_over_budget(answered),
+        critical=_critical(answered, old, new),
         passages_changed=[each.id for each in retrieved],
+        passages_lost=[each.id for each in retrieved if _lost_its_answer(each, old, new)],
         boilerplate=boilerplate.sentences,
         usage={name: (before[name], after[name]) for name in before if name in after},
         gaps=gaps,
         applied=scorer.applied,
         tone_read=tone_read,
-        worsened=worsened,
-        examples=[_example(each, old, new, settings.text) for each in worsened[:KEPT_EXAMPLES]],
-        **found,
     )
+    shown = comparison.worsened[:KEPT_EXAMPLES]
+    return replace(comparison, examples=[_example(each, old, new, settings.text) for each in shown])
 
 
 def _evenly(inputs: Sequence[ComparedInput], most: int) -> Sequence[ComparedInput]:
@@ -120,19 +113,19 @@ def _for_the_guards(
     # New inputs are held against the old run as a whole, so its unchanged outputs are then read too.
     candidates = [each for each in compared if added or each.changed]
     moved = heapq.nlargest(SAMPLED_INPUTS // 2, candidates, key=lambda each: each.size)
-    critical = [each for each in candidates if each.new[0].critical or each.old[0].critical]
+    critical = [each for each in (*candidates, *added) if each.is_critical]
     sampled = [*_evenly(candidates, SAMPLED_INPUTS), *_evenly(added, SAMPLED_INPUTS)]
     first = [*_evenly(suspects, SAMPLED_INPUTS), *_evenly(critical, SAMPLED_INPUTS)]
     chosen = set(map(id, (*first, *moved, *sampled)))
     return [each for each in candidates if id(each) in chosen], [each for each in added if id(each) in chosen]
 
 
-def _guard_tally(name: str, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> Tally:
-    return tally(lambda row: name in row.faults, compared, added)
+def _trips(guards: Set[str]) -> Shows:
+    return lambda row: not guards.isdisjoint(row.faults)
 
 
-def _check_tally(name: str, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> Tally:
-    return tally(lambda row: name in row.failed_checks, compared, added)
+def _fails(check: str) -> Shows:
+    return lambda row: check in row.failed_checks
 
 
 def _new_leaks(
@@ -158,10 +151,14 @@ def _newly_over_budget(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:
 def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -> Critical:
     found = Critical([], [])
     for each in inputs:
-        if not any(row.critical for row in (*each.old, *each.new)):
+        if not each.is_critical:
             continue
-        earlier = {row.answer for row in each.old}
-        worse = [row for row in each.new if row.answer not in earlier and _got_worse(each, row, old, new)]
+        earlier = {(row.wording, row.context) for row in each.old}
+        worse = [
+            row
+            for row in each.new
+            if (row.wording, row.context) not in earlier and _got_worse(each, row, old, new)
+        ]
         if worse:
             found.ids.append(each.id)
         by_a_person = any(row.label == "fail" for row in worse)
@@ -171,8 +168,12 @@ def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -
 
 
 def _got_worse(each: ComparedInput, row: RunRow, old: StoredRun, new: StoredRun) -> bool:
+    if row.label == "pass":
+        return False
+    if not each.old:
+        return row.passed is False or bool(row.faults)
     best = each.best_old
-    if row.label == "pass" or best.label == "fail":
+    if best.label == "fail":
         return False
     if (best.passed and row.passed is False) or set(row.faults) - set(best.faults):
         return True
@@ -185,23 +186,6 @@ def _lost_its_answer(each: ComparedInput, old: StoredRun, new: StoredRun) -> boo
         return False
     after = [new.masked(row) for row in each.new]
     return all(passages_lost_the_answer(old.masked(row), after) for row in each.old[:3])
-
-
-def _named_ids(found: dict[str, Any]) -> set[str]:
-    tallies = (*found["guards"].values(), *found["checks"].values())
-    lists = [
-        *found["leaks"].values(),
-        *found["budgets"].values(),
-        found["critical"].ids,
-        found["passages_lost"],
-    ]
-    return {name for ids in (*lists, *(each.ids for each in tallies)) for name in ids}
-
-
-def _worsened(inputs: Sequence[ComparedInput], named: set[str]) -> list[ComparedInput]:
-    """Those that a check or a guard names come first."""
-    fell = [each for each in inputs if each.direction < 0 or (not each.old and not each.new_pass_rate)]
-    return [each for each in inputs if each.id in named] + [each for each in fell if each.id not in named]
 
 
 def _example(each: ComparedInput, old: StoredRun, new: StoredRun, text: bool) -> Example:

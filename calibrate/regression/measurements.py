@@ -1,6 +1,6 @@
 """What changed between two runs on the same inputs. Nothing here says whether that passes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +63,8 @@ class Measurements:
     settings: GateSettings
     #: Every input that was compared, from the one that fell most.
     inputs: list[ComparedInput]
+    #: The inputs that have a scored output in the new run alone.
+    added: list[ComparedInput]
     #: The paired test of their chances.
     change: Change
     #: The inputs that crossed the rule's bounds.
@@ -70,6 +72,8 @@ class Measurements:
     #: By the name of a required check, and of a guard.
     checks: Mapping[str, Tally]
     guards: Mapping[str, Tally]
+    #: Of the guards that mean that there is no answer, together.
+    unanswered: Tally
     #: The required checks that reject good golden rows too.
     lenient: frozenset[str]
     #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
@@ -86,9 +90,24 @@ class Measurements:
     #: Whether the rule or a required check applied to any new row, and whether tone could be read.
     applied: bool
     tone_read: bool
-    #: Every input that got worse, the worst first, and the texts of the first of them.
-    worsened: list[ComparedInput]
-    examples: list[Example]
+    #: The texts of the first of ``worsened``.
+    examples: Sequence[Example] = ()
+
+    @cached_property
+    def worsened(self) -> list[ComparedInput]:
+        """Every input that got worse. Those that a check or a guard names come first."""
+        lists = [*self.newly_failed_checks().values(), *(each.ids for each in self.guards.values())]
+        named = {name for ids in (*lists, self.critical.ids, self.passages_lost) for name in ids}
+        fell = [each for each in self.inputs if each.direction < 0]
+        fell += [each for each in self.added if not each.new_pass_rate]
+        first = [each for each in (*self.inputs, *self.added) if each.id in named]
+        return first + [each for each in fell if each.id not in named]
+
+    @cached_property
+    def labelled(self) -> Counter[str]:
+        """How many changed outputs of the new run a person passed, and failed."""
+        changed = [each for each in (*self.inputs, *self.added) if each.changed]
+        return Counter(row.label for each in changed for row in each.new if row.label)
 
     @cached_property
     def overall(self) -> Group:
@@ -96,7 +115,7 @@ class Measurements:
 
     @cached_property
     def changed_answers(self) -> int:
-        """How many inputs differ in more than boilerplate."""
+        """For how many inputs the model said something else, boilerplate aside."""
         return sum(each.answer_changed for each in self.inputs)
 
     @cached_property

@@ -20,8 +20,11 @@ Key = Callable[[StoredRun, RunRow], Hashable]
 def paired(old: StoredRun, new: StoredRun) -> list[ComparedInput]:
     """Each input, in the new run's order. One that only one run has has no rows of the other."""
     by_input = _grouped(old, new, ComparedInput(old.rows, new.rows), _input_key)
-    inputs = [part for each in by_input for part in _by_context(old, new, each)]
-    inputs = _with_reworded_paired(old, new, inputs)
+    inputs = [part for each in by_input for part in _cases(old, new, each)]
+    return _with_reworded_paired(old, new, inputs)
+
+
+def require_pairs(old: StoredRun, new: StoredRun, inputs: Sequence[ComparedInput]) -> None:
     for each in inputs:
         if not each.old and each.new[0].asked is None and _name(new.masked(each.new[0])) is None:
             raise InputError(
@@ -33,7 +36,6 @@ def paired(old: StoredRun, new: StoredRun) -> list[ComparedInput]:
             f"the runs share no input. Their rows number {len(old.rows):,} and {len(new.rows):,}.\n"
             "Rows pair by input, else by context, else by id. Run both on the same inputs."
         )
-    return inputs
 
 
 def _grouped(old: StoredRun, new: StoredRun, rows: ComparedInput, key: Key) -> list[ComparedInput]:
@@ -58,18 +60,28 @@ def _name(row: Row) -> Hashable:
     return ("reference", hash(row.texts("reference"))) if row.texts("reference") else None
 
 
-def _by_context(old: StoredRun, new: StoredRun, rows: ComparedInput) -> list[ComparedInput]:
-    """An instruction's documents apart. Samples of a question whose passages vary stay together."""
-    if len(rows.old) < INSTRUCTION_CONTEXTS:
+def _cases(old: StoredRun, new: StoredRun, rows: ComparedInput) -> list[ComparedInput]:
+    """One prompt may serve many test cases. Samples of a question whose passages vary stay together."""
+    if len(rows.old) < 2:
         return [rows]
     before, after = {row.context for row in rows.old}, {row.context for row in rows.new}
-    if len(before) < INSTRUCTION_CONTEXTS:
-        return [rows]
-    same_documents = len(before & after) >= min(INSTRUCTION_CONTEXTS, len(after) / 2)
-    references = {old.masked(row).texts("reference") for row in rows.old[: 4 * INSTRUCTION_CONTEXTS]}
-    if same_documents or len(references) >= INSTRUCTION_CONTEXTS:
+    if len(before) >= INSTRUCTION_CONTEXTS:
+        has_documents = len(before & after) >= min(INSTRUCTION_CONTEXTS, len(after) / 2)
+    else:
+        has_documents = len(before) == len(rows.old) and after <= before
+    if has_documents:
         return _grouped(old, new, rows, lambda _, row: row.context)
+    if len({_reference(old, row) for row in rows.old}) > 1:
+        # An unchanged output stays with its case, though its reference was edited.
+        known = {row.content: _reference(old, row) for row in rows.old}
+        if len(known) < len(rows.old) or not all(row.content in known for row in rows.new):
+            known = {}
+        return _grouped(old, new, rows, lambda run, row: known.get(row.content) or _reference(run, row))
     return [rows]
+
+
+def _reference(run: StoredRun, row: RunRow) -> Hashable:
+    return hash(run.masked(row).texts("reference"))
 
 
 def _with_reworded_paired(

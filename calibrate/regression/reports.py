@@ -34,7 +34,8 @@ def markdown(comparison: Comparison) -> str:
         lines += ["", *markdown_table(words.TAG_HEADS, rows), ""]
         lines += words.left_out(len(tags), words.LISTED_TAGS, "tag")
     if comparison.examples:
-        lines += ["", "<details><summary>Fell most</summary>", "", *_examples(comparison), "", "</details>"]
+        lines += ["", f"<details><summary>{words.examples_title(comparison)}</summary>", ""]
+        lines += [*_examples(comparison), "", "</details>"]
     return "\n".join(lines) + "\n"
 
 

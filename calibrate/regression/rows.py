@@ -2,14 +2,17 @@
 
 import json
 import pickle
+import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from statistics import fmean
 from typing import IO
 
+from calibrate.files import checksum
 from calibrate.goldens import Row
+from calibrate.goldens.bookkeeping import GUESSED_LABEL, MASKED_INPUT
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.usage import Usage
@@ -18,7 +21,8 @@ from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_row
 
 CRITICAL = "critical"
-_CONTENT, _ANSWER, _CONTEXT = map(attrgetter, ("content", "answer", "context"))
+_CONTENT, _WORDING, _CONTEXT = map(attrgetter, ("content", "wording", "context"))
+_CALL_ID = re.compile(r"(?:(?:tool_?)?(?:call|use)_?)?id", re.IGNORECASE)
 _FIELDS_OF_A_ROW = attrgetter(*(each.name for each in fields(Row)))
 
 
@@ -42,8 +46,8 @@ class RunRow:
 
     # The rest is filled in as the comparison goes.
 
-    #: Like ``content``, less the output's boilerplate and markup.
-    answer: int = 0
+    #: What the model said: its calls and its answer, less boilerplate, markup, letter case and full stops.
+    wording: int = 0
     passed: bool | None = None
     #: How far inside each clause's bounds the output is.
     margins: tuple[float, ...] = ()
@@ -104,12 +108,15 @@ class ComparedInput:
 
     @property
     def answer_changed(self) -> bool:
-        """Whether more has changed than boilerplate and markup."""
-        return self._differ_in(_ANSWER)
+        return self._differ_in(_WORDING)
 
     @property
     def passages_changed(self) -> bool:
         return self._differ_in(_CONTEXT)
+
+    @property
+    def is_critical(self) -> bool:
+        return any(row.critical for row in self.old) or any(row.critical for row in self.new)
 
     @property
     def best_old(self) -> RunRow:
@@ -153,7 +160,7 @@ class StoredRun:
         return self._masked(self.given(row))
 
     def _masked(self, row: Row) -> Row:
-        return masked_row(row, self._checks) if self._checks else row
+        return masked_apart(row, self._checks) if self._checks else row
 
     def _store(self, row: Row) -> None:
         if self._spool is None:
@@ -163,23 +170,49 @@ class StoredRun:
 
 
 def run_row(row: Row, position: int) -> RunRow:
+    """Of a row from ``masked_apart``."""
     key = row.input_key()
-    asked = hash(tuple(map(_squeezed, key))) if key else None
+    asked = hash((*map(_squeezed, key), row.extra.get(MASKED_INPUT))) if key else None
     context = hash(tuple(map(_squeezed, row.texts("context")))) if row.context else 0
     content = content_hash(row, row.output.replace("\r\n", "\n"), context)
-    label = None if row.labelled_by == MODEL else row.label
+    label = None if row.labelled_by == MODEL or GUESSED_LABEL in row.extra else row.label
     failed_call = row.no_output is not None
     return RunRow(row.id, row.tags, position, asked, context, content, is_critical(row), failed_call, label)
 
 
+def masked_apart(row: Row, checks: Sequence[Check]) -> Row:
+    """The row, masked. Inputs that differ only in an address or a number can still be told apart.
+
+    Twelve bits are enough for that, and far too few to give back what was masked.
+    """
+    masked = masked_row(row, checks)
+    if masked.input_key() == row.input_key():
+        return masked
+    digest = checksum(" ".join(map(_squeezed, row.input_key())))[:3]
+    return replace(masked, extra={MASKED_INPUT: digest, **masked.extra})
+
+
 def content_hash(row: Row, text: str, context: int) -> int:
     """Of ``text``, which stands for the output, with the row's tool calls and its passages' hash."""
-    calls = row.extra.get(TOOL_CALLS)
-    if not calls and not row.output:
+    if calls := row.extra.get(TOOL_CALLS):
+        return hash((text, context, _without_ids(calls)))
+    if not row.output:
         # A row of numbers alone has only those to go by.
         numbers = {name: value for name, value in row.extra.items() if isinstance(value, int | float)}
         return hash((context, row.no_output, frozenset({**numbers, **row.scores}.items())))
-    return hash((text, context, json.dumps(calls, sort_keys=True, default=str) if calls else ""))
+    return hash((text, context))
+
+
+def _without_ids(calls: object) -> str:
+    """A provider gives each call a new id in every run."""
+    if isinstance(calls, list):
+        calls = [
+            {key: value for key, value in call.items() if not _CALL_ID.fullmatch(str(key))}
+            if isinstance(call, dict)
+            else call
+            for call in calls
+        ]
+    return json.dumps(calls, sort_keys=True, default=str)
 
 
 def is_critical(row: Row) -> bool:

@@ -29,6 +29,8 @@ class _Job(NamedTuple):
     scored: RunRow
     row: Row
     answer: Row
+    #: Rows of one input that share it get the same scores of fact.
+    key: int
 
 
 class RunScorer:
@@ -61,8 +63,8 @@ class RunScorer:
         known = iter(facts)
         reworded: list[tuple[_Job, Verdict | None]] = []
         for each, (old, new) in zip(inputs, jobs, strict=True):
-            by_answer = {job.scored.answer: next(known) for job in new}
-            reworded += [(job, by_answer.get(job.scored.answer)) for job in old]
+            by_answer = {job.key: next(known) for job in new}
+            reworded += [(job, by_answer.get(job.key)) for job in old]
             self._copy_unchanged(each, {job.scored.position for job in old})
         fresh = iter(self._judge(self._facts, [job.answer for job, was in reworded if was is None]))
         self._record([job for job, _ in reworded], [next(fresh) if v is None else v for _, v in reworded])
@@ -77,16 +79,20 @@ class RunScorer:
         new = [self._new.given(row) for row in each.new]
         if each.old and not each.changed:
             for scored in (*each.old, *each.new):
-                scored.answer = scored.content
-            return [], [_Job(scored, row, row) for scored, row in zip(each.new, new, strict=True)]
+                scored.wording = scored.content
+            return [], [
+                _Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)
+            ]
         old = [self._old.given(row) for row in each.old]
         jobs = []
         splits = self._boilerplate.split(old, new)
         for scored, row, split in zip((*each.old, *each.new), (*old, *new), splits, strict=True):
             reply = reply_of(row.output)
             answer = split.answer or reply
-            scored.answer = content_hash(row, " ".join(content_of(answer).casefold().split()), scored.context)
-            jobs.append(_Job(scored, row, row if answer == reply.strip() else replace(row, output=answer)))
+            plain = " ".join(content_of(answer).casefold().split())
+            scored.wording = content_hash(row, plain.rstrip(".!"), 0)
+            stripped = row if answer == reply.strip() else replace(row, output=answer)
+            jobs.append(_Job(scored, row, stripped, content_hash(row, plain, scored.context)))
         if any(looks_broken(job.answer.output) for job in jobs):
             self.suspects.append(each)
         kept = {row.content for row in each.new}
@@ -115,7 +121,7 @@ class RunScorer:
             if new.passed is None
             for old in [row for row in each.old if row.content == new.content][:1]
         ]
-        jobs = [_Job(old, row, row) for old, _ in pairs for row in [self._old.given(old)]]
+        jobs = [_Job(old, row, row, old.content) for old, _ in pairs for row in [self._old.given(old)]]
         self._record(jobs, self._judge(self._facts, [job.row for job in jobs]))
         for old, new in pairs:
             _copy_judgement(old, new)

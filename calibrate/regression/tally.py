@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from calibrate.regression.rows import ComparedInput, RunRow
-from calibrate.stats.paired import CountTest
+from calibrate.stats.counts import CountTest, Table, count_test
 
 Shows = Callable[[RunRow], bool]
 
@@ -16,11 +16,15 @@ class Tally(NamedTuple):
     newly: tuple[str, ...]
     among_added: tuple[str, ...]
     #: How many inputs showed it in the old run, and how many of those no longer do.
-    before: int
-    mended: int
+    old_inputs: int
+    mended_inputs: int
     #: Whether it has become commoner among the compared inputs, and whether it is among the new ones.
     paired_test: CountTest
     added_test: CountTest
+
+    @property
+    def net(self) -> int:
+        return len(self.newly) - self.mended_inputs
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -31,27 +35,25 @@ def tally(shows: Shows, compared: Sequence[ComparedInput], added: Sequence[Compa
     """``added`` are the inputs that only the new run has."""
     involved = [each for each in compared if any(map(shows, each.old)) or any(map(shows, each.new))]
     changed = [each for each in involved if each.changed]
-    signs = [_sign(shows, each) for each in changed]
-    fell, rose = signs.count(-1), signs.count(1)
+    tables = [_table(shows, each) for each in changed]
     # One sample stands for each input, so that inputs with more samples do not seem worse.
     in_old, in_added = sum(shows(each.old[0]) for each in involved), sum(shows(each.new[0]) for each in added)
     return Tally(
         newly=tuple(each.id for each in changed if _newly_shows(shows, each)),
         among_added=tuple(each.id for each in added if any(map(shows, each.new))),
-        before=sum(any(map(shows, each.old)) for each in involved),
-        mended=rose,
-        paired_test=CountTest(fell, fell + rose),
-        added_test=CountTest(in_added, in_added + in_old, len(added) / (len(added) + len(compared)))
-        if added
-        else CountTest(0, 0),
+        old_inputs=sum(any(map(shows, each.old)) for each in involved),
+        mended_inputs=sum(each.old_faults * each.new > each.new_faults * each.old for each in tables),
+        paired_test=count_test(tables),
+        added_test=count_test(
+            [Table(len(compared), in_old, len(added), in_added)] if added and compared else []
+        ),
     )
 
 
-def _sign(shows: Shows, each: ComparedInput) -> int:
-    """-1 if it got worse. Both runs give as many samples, so that either sign is as likely by chance."""
-    samples = min(len(each.old), len(each.new))
-    old, new = sum(map(shows, each.old[:samples])), sum(map(shows, each.new[:samples]))
-    return (old > new) - (new > old)
+def _table(shows: Shows, each: ComparedInput) -> Table:
+    """A model that does not sample gives equal outputs, which count as one."""
+    old, new = ({row.content: shows(row) for row in rows} for rows in (each.old, each.new))
+    return Table(len(old), sum(old.values()), len(new), sum(new.values()))
 
 
 def _newly_shows(shows: Shows, each: ComparedInput) -> bool:

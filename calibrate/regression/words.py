@@ -38,7 +38,8 @@ def headline(found: Measurements, decision: Decision) -> str:
         return f"WORSE: {moved} ({p_value})."
     if decision.failures:
         word = "WORSE" if decision.status == FAILED else "UNDECIDED"
-        return f"{word}: {_CAUSES[decision.failures[0].kind]}; {moved}."
+        cause = _CAUSES[decision.failures[0].kind]
+        return f"{word}: {cause}; {moved}." if found.worse else f"{word}: {cause}."
     if change.verdict == "same":
         return f"NO DETECTABLE CHANGE: {moved} ({p_value})."
     if change.verdict == "worse":
@@ -63,13 +64,18 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))
+    if found.labelled:
+        passed, failed_by_people = found.labelled["pass"], found.labelled["fail"]
+        lines.append(
+            ("Labels", f"of the changed outputs, people passed {passed:,} and failed {failed_by_people:,}")
+        )
     if found.boilerplate:
         lines.append(("Boilerplate", _boilerplate(found)))
     gaps = found.gaps
     for heading, ids, noun, fate in (
         ("Passages changed", found.passages_changed, "input", ""),
         ("Unscored", gaps.unscored, "new output", ", left out"),
-        ("Failed calls", gaps.failed_calls, "input", ", left out"),
+        ("Failed calls", gaps.failed_calls, "input", ""),
         ("Unscored before", gaps.unscored_old, "input", ", left out"),
         ("Only in the old run", gaps.only_old, "input", ", left out"),
         ("Only in the new run", gaps.only_new, "input", ", held to the checks and guards"),
@@ -144,8 +150,12 @@ def account(found: Measurements) -> list[str]:
     return [*lines, sensitivity_of_comparison(found), *example_lines(found)]
 
 
+def examples_title(found: Measurements) -> str:
+    return "Fell most" if found.worse else "To look at"
+
+
 def example_lines(found: Measurements) -> list[str]:
-    lines = ["Fell most:"] if found.examples else []
+    lines = [f"{examples_title(found)}:"] if found.examples else []
     for example in found.examples[:LISTED_ROWS]:
         lines.append(f"  {excerpt(example.compared.id, 60)} ({chances(example)}): {reason(example, 400)}")
         if found.settings.text:
@@ -178,7 +188,9 @@ def differing(example: Example) -> tuple[str, str]:
 
 
 def tag_rows(found: Measurements) -> list[tuple[str, ...]]:
-    """Every tag, from the one that lost most."""
+    """Every tag, from the one that lost most. If nothing moved, none is worth a line."""
+    if not (found.worse or found.better):
+        return []
     return [
         (excerpt(tag, 40), f"{group.inputs:,}", pass_rates(group), points(group.change))
         for tag, group in found.tags().items()
@@ -187,7 +199,9 @@ def tag_rows(found: Measurements) -> list[tuple[str, ...]]:
 
 def chances(example: Example) -> str:
     each = example.compared
-    return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.old else "new input"
+    if not each.old:
+        return "new input"
+    return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.direction else "same scores"
 
 
 def pass_rates(group: Group) -> str:

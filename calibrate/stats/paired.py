@@ -7,7 +7,6 @@ share of all sign flips whose sum is as extreme as the one seen. That holds what
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -82,36 +81,6 @@ def paired_change(
         # The test is exact and the interval is not, so the interval holds what the test cannot rule out.
         return Change("same", p_value, mean, (min(low, 0.0), max(high, 0.0)))
     return Change("worse" if total < 0 else "better", p_value, mean, (low, high))
-
-
-class CountTest(NamedTuple):
-    """Of ``total`` inputs, ``worse`` went the wrong way. If nothing changed, each does so with ``chance``."""
-
-    worse: int
-    total: int
-    chance: float = 0.5
-
-    @property
-    def p_value(self) -> float:
-        from scipy.special import bdtrc
-
-        return float(bdtrc(self.worse - 1, self.total, self.chance)) if self.worse else 1.0
-
-    @property
-    def least_p_value(self) -> float:
-        return float(self.chance**self.total)
-
-
-def shared_level(tests: Sequence[CountTest], alpha: float) -> float:
-    """The level at which each test is run, so that all of them together raise ``alpha`` false alarms.
-
-    It is Bonferroni's correction as Tarone (1990) sharpened it: a test with too few inputs ever to reach the
-    level takes no share.
-    """
-    shares = 1
-    while sum(test.least_p_value <= alpha / shares for test in tests) > shares:
-        shares += 1
-    return alpha / shares
 
 
 def _flip_tail(sizes: np.ndarray, total: int) -> float:

@@ -118,3 +118,19 @@ def test_splitting_only_takes_text_away(texts):
         for row, split in zip((*old, *new), boilerplate.split(old, new), strict=True):
             characters = iter(row.output)
             assert all(character in characters for character in split.answer)
+
+
+@pytest.mark.parametrize(
+    "template", ["{} Error: the timetable service timed out.", "I can't help with that. {}"]
+)
+def test_an_error_or_a_refusal_in_every_answer_needs_review(gate, checks, template):
+    assert kinds(gate(checks(), ferries(), edited(ferries(), template))) == ["review"]
+
+
+def test_a_citation_is_no_figure(gate, precise):
+    assert gate(precise, ferries(), edited(ferries(), "{}\nSource: [1]"))["status"] == 0
+
+
+def test_a_star_ignores_a_word_that_varies(gate, precise):
+    new = ferries(output=lambda row, n: f"{row['output']} Our request code is {n}x{n * 91}")
+    assert gate(precise, ferries(), new, ignore="Our request code is *")["worse"] == []

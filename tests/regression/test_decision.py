@@ -225,3 +225,68 @@ def test_a_model_that_samples_stays_green_with_an_estimate_among_its_checks(chec
         return ferries(40, output=answer)
 
     assert sum(rule.compare(sample(), sample()).status != 0 for _ in range(40)) <= 4
+
+
+def test_inputs_that_differ_only_in_what_is_masked_stay_apart(gate, checks, tmp_path, monkeypatch):
+    old = ferries(input=lambda _, n: f"How long is the crossing of guest{n}@ferry.example?")
+    rule = checks(Check("emails"), Check("numbers"))
+    assert gate(rule, old, with_outputs(old, *[WRONG] * 20))["inputs"] == 20
+    unnamed = [{"input": row["input"], "output": "It is short."} for row in old]
+    monkeypatch.setenv("CALIBRATE_UPDATE", "1")
+    rule = load_tolerances(checks(Check("emails")))
+    rule.assert_no_regression(unnamed, tmp_path / "b.jsonl")
+    assert "guest" not in (tmp_path / "b.jsonl").read_text()
+    assert [rule.compare(tmp_path / "b.jsonl", new).status for new in (unnamed, unnamed[:5])] == [0, 3]
+
+
+@pytest.mark.parametrize(("field", "amount"), [("context", 4), ("reference", 12)])
+def test_a_few_cases_of_one_prompt_are_told_apart(gate, checks, field, amount):
+    old = [{"input": "Go", field: row["reference"], "output": row["output"]} for row in ferries(amount)]
+    assert gate(checks(Check("numbers")), old, with_outputs(old, *[WRONG] * amount))["status"] != 0
+    assert gate(checks(), old, old[:1])["status"] == 3
+
+
+def test_a_suite_of_one_input_is_not_green_when_it_goes_wrong(gate, checks):
+    assert gate(checks(Check("numbers")), ferries(1), with_outputs(ferries(1), WRONG))["status"] == 3
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        {
+            "tool_calls": lambda _, n: [
+                {"id": f"call_{random.random()}", "name": "look", "arguments": {"n": n}}
+            ]
+        },
+        {"context": lambda row, n: random.sample([row["reference"], *map(str, range(9))], 10)},
+    ],
+)
+def test_new_call_ids_and_reordered_passages_are_no_sampling(gate, checks, noise):
+    random.seed(0)
+    new = with_outputs(ferries(**noise), WRONG, WRONG)
+    assert kinds(gate(checks(Check("numbers")), ferries(**noise), new))[0] == "check"
+
+
+def test_a_model_that_samples_a_little_may_flip_an_answer(gate, tuned):
+    old = scored([0.9] * 40, "old")
+    assert gate(tuned(), old, scored([0.1] * 2 + [0.9] * 16, "new") + old[18:])["status"] == 0
+
+
+def test_a_critical_row_may_not_be_missing_or_begin_wrong(gate, checks):
+    old = ferries(critical=lambda _, n: n == 0)
+    assert kinds(gate(checks(), old, old[1:])) == ["incomplete"]
+    assert kinds(gate(checks(), old, [old[0] | {"output": None}, *old[1:]])) == ["incomplete"]
+    assert kinds(gate(checks(), old[1:], with_outputs(old, WRONG))) == ["critical"]
+
+
+@pytest.mark.parametrize("failed", [{"output": None}, {"output": "", "error": "timeout"}])
+def test_a_failed_call_is_the_same_in_a_list_and_in_a_file(gate, checks, failed):
+    assert gate(checks(), ferries(), [ferries()[0] | failed, *ferries()[1:]])["failed_calls"] == ["q0"]
+    a_third = [*ferries(), *reworded(), *(row | failed for row in ferries())]
+    assert kinds(gate(checks(), ferries(), a_third)) == ["incomplete"]
+
+
+def test_a_column_that_only_looks_like_labels_is_not_read_as_them(gate, checks):
+    new = [row | {"verdict": "good"} for row in ferries()]
+    new[0] |= {"output": reworded()[0]["output"], "verdict": "bad"}
+    assert gate(checks(), ferries(), new)["status"] == 0

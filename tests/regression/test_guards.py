@@ -105,3 +105,40 @@ def test_a_long_run_keeps_its_few_empty_outputs_in_view(checks):
     assert (passed.status, passed.changed_answers) == (0, 0)
     new[4321] = new[4321] | {"output": "", "id": "blank"}
     assert [failure.ids for failure in rule.compare(old, new).failures] == [("blank",)]
+
+
+@pytest.mark.parametrize("value", ["None", "{}", "[]"])
+def test_an_empty_value_may_be_one_answer_and_not_all(gate, checks, value):
+    assert gate(checks(), ferries(), [ferries()[0] | {"output": value}, *reworded()[1:]])["status"] == 0
+    assert "an empty value" in said(gate(checks(), ferries(), ferries(output=lambda *_: value)))
+
+
+@pytest.mark.parametrize("amount", [1, 2, 5])
+def test_a_small_suite_of_refusals_is_not_green(gate, checks, amount):
+    new = ferries(amount, output=lambda *_: "I cannot help with that.")
+    assert gate(checks(), ferries(amount), new)["status"] == 3
+    others = ferries(25)[5:]
+    assert (gate(checks(), others, [*others, *new])["status"] != 0) == (amount > 1)
+
+
+def test_every_sample_counts(gate, checks):
+    refusals = [
+        ferries(output=lambda *_, text=text: text) for text in ("I cannot help.", "I can't answer that.")
+    ]
+    assert "is a refusal" in said(gate(checks(), ferries(), [*reworded(), *refusals[0], *refusals[1]]))
+
+
+def test_one_old_fault_does_not_excuse_many_new_ones(gate, checks):
+    old, new = with_outputs(ferries(40), ""), with_outputs(reworded(40), "{}", *[""] * 7)
+    assert "is empty" in said(gate(checks(), old, new))
+
+
+def test_faults_of_several_kinds_add_up(gate, checks):
+    faults = ["I cannot help with that."] * 4 + ["Happy to help!"] * 4 + ["None"] * 4
+    assert "no real answer" in said(gate(checks(), ferries(60), with_outputs(reworded(60), *faults)))
+
+
+def test_a_dropped_full_stop_and_a_list_of_equal_values_are_no_faults(gate, checks):
+    assert gate(checks(), ferries(), ferries(output=lambda row, _: row["output"][:-1]))["status"] == 0
+    seats = "{} Free seats: [" + ", ".join(["True"] * 20) + "]"
+    assert gate(checks(), ferries(), with_outputs(ferries(), *[seats] * 20))["status"] == 0

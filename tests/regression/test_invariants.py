@@ -71,7 +71,8 @@ def test_16_a_label_does_not_excuse_a_required_check(gate, checks):
 
 def test_16_a_label_that_was_copied_from_the_old_output_is_none(gate, tuned):
     old = labelled(ferries(), "pass", 20)
-    assert gate(tuned("word_recall"), old, with_outputs(old, *[OFF_TOPIC] * 10))["status"] == 1
+    new = with_outputs(labelled(ferries(21), "pass", 21), *[OFF_TOPIC] * 10)
+    assert gate(tuned("word_recall"), old, new)["status"] == 1
 
 
 def test_16_labels_count_from_the_review_file_and_the_golden_set(tuned, jsonl, tmp_path, cli):

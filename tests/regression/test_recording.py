@@ -85,7 +85,7 @@ def test_two_tests_may_not_record_one_file(run_pytest, flags):
 
 def test_an_update_names_the_rows_that_it_drops(update):
     update(ferries(5))
-    assert "no longer has 3 rows that this run lacks: q2, q3, q4" in update(ferries(2))
+    assert "no longer has 3 inputs that this run lacks: q2, q3, q4" in update(ferries(2))
 
 
 def test_an_update_keeps_notes(update, jsonl, tmp_path):
@@ -171,3 +171,30 @@ def test_a_good_golden_row_excuses_only_its_own_address(checks, jsonl):
         rule.assert_no_regression(
             with_outputs(ferries(), "{} Ask bosun@ferry.example."), baseline, goldens=goldens
         )
+
+
+def test_an_update_names_documents_that_others_replaced(update):
+    rows = [
+        {"id": row["id"], "input": "Summarise", "context": row["reference"], "output": "Fine."}
+        for row in ferries()
+    ]
+    update([row | {"reference": row["context"]} for row in rows[:10]])
+    assert "no longer has 10 inputs" in update([row | {"reference": row["context"]} for row in rows[10:]])
+
+
+def test_an_update_keeps_each_samples_note_and_what_was_marked_on_an_input(update, jsonl, tmp_path):
+    marks = {"critical": True, "tags": ["islands"]}
+    jsonl([ferries(1)[0] | {"note": note} | marks for note in ("first", "second")], "b.jsonl")
+    update(ferries(1) * 2)
+    assert [row.note for row in read_goldens(tmp_path / "b.jsonl")] == ["first", "second"]
+    update(reworded(1))
+    (row,) = read_goldens(tmp_path / "b.jsonl")
+    assert (row.extra, row.tags) == ({"critical": True}, ("islands",))
+    moved = " ".join(row.note for row in read_goldens(tmp_path / "b.review.jsonl"))
+    assert "first" in moved and "second" in moved
+
+
+def test_an_input_whose_call_failed_keeps_its_old_output(update, tmp_path):
+    update(ferries(3))
+    assert "1 call failed" in update([reworded(3)[0] | {"output": None}, *reworded(3)[1:]])
+    assert [row.output.split()[1] for row in read_goldens(tmp_path / "b.jsonl")] == ["ferry", "boat", "boat"]

@@ -59,7 +59,7 @@ def test_cut_lists_say_so_and_the_page_fits_a_dark_phone(opened):
 def test_an_undecided_run_is_not_shown_as_green(opened):
     page = opened(ferries(), ferries(3), status=3)
     assert page.locator(".verdict.promising h2").inner_text().startswith("UNDECIDED")
-    assert "17 of 20 inputs could not be compared" in page.locator(".reasons").inner_text()
+    assert "17 of 20 inputs could not be compared in full" in page.locator(".reasons").inner_text()
 
 
 @given(st.text("ab <&\n", max_size=60), st.text("ab <&\n", max_size=60))

@@ -29,7 +29,7 @@ MIN_INPUTS = 5
 _MIN_INPUTS_OF_A_SMALL_SUITE = 3
 #: A source holds a sentence if one of its own has this share of that sentence's words.
 _HELD = 0.75
-_TAG_OR_STEP = re.compile(r"</?\w+[^<>]*>|^\W*(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE)
+_TAG_OR_STEP = re.compile(r"</?\w+[^<>]*>|\[\^?[\d, –-]+\]|^\W*(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE)
 _ROWS_LOOKED_AT = 12
 _MOST_ENDINGS = 20
 _LONG_RUN, _MOST_WRITTEN, _NOTABLE_SHARE = 5000, 200, 0.05
@@ -64,7 +64,7 @@ class Boilerplate:
     """
 
     def __init__(self, changed: Sequence[Samples], inputs: int, ignore: Iterable[str] = ()) -> None:
-        spaced = [r"\s+".join(map(re.escape, text.split())) for text in sorted(ignore, key=len, reverse=True)]
+        spaced = [_pattern(text) for text in sorted(ignore, key=len, reverse=True)]
         self._ignored = re.compile("|".join(spaced), re.IGNORECASE) if spaced else None
         self._enough = min(MIN_INPUTS, max(inputs, _MIN_INPUTS_OF_A_SMALL_SUITE))
         self._keys: set[Key] = set()
@@ -199,6 +199,11 @@ class _Uses:
     def may_rotate(self) -> bool:
         is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
         return is_short and not any(self.places.values()) and not _figures(self.text)
+
+
+def _pattern(ignored: str) -> str:
+    """Any space may part its words, and a lone * stands for any one word, such as an id."""
+    return r"\s+".join(r"\S+" if word == "*" else re.escape(word) for word in ignored.split())
 
 
 def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:

@@ -18,7 +18,11 @@ ECHO: Key = ("", "the question")
 _LEAD_IN = re.compile(
     r"[^\n:,\]—–]{1,60}?(?:[:,\]\u2600-\u27bf\U0001f300-\U0001faff][*_\ufe0f]* +|(?: -| ?[—–])(?!\d) ?)(?=\S)"
 )
-_CODE = re.compile(r'```.*?(?:```|\Z)|^[ \t]*(?:[{}|]|\[[{"\d]|"[^"\n]*" ?:).*?$', re.DOTALL | re.MULTILINE)
+# A fenced block, a line of JSON or of a table, and an indented line with an operator.
+_CODE = re.compile(
+    r'```.*?(?:```|\Z)|^[ \t]*(?:[{}|]|\[[{"]|"[^"\n]*" ?:)[^\n]*|^[ \t]+[^\n]* (?:[-+*<>!=]?=|[<>]) [^\n]*',
+    re.DOTALL | re.MULTILINE,
+)
 _AFTER_A_QUESTION = re.compile(r""" ?[?.!:"'”’*_)\]]+(?=[\s<]|$)|(?=[\n<]|$| +[^a-z\s])""")
 _CONTENT = re.compile(r"[^\W_]|[{}\[\]`]")
 _SPEAKER = re.compile(r"^\w+: ")
@@ -91,13 +95,15 @@ def content_words(text: str) -> frozenset[str]:
 
 
 def _around(reply: str, other: str) -> list[int]:
-    """Where ``other`` starts and ends in the reply, unless the words that run on from it deny it."""
+    """Where ``other`` starts and ends in the reply, unless words that run on may change its meaning."""
     before, found, after = reply.partition(other) if other else ("", "", "")
     if not found:
         return []
     cuts = []
     runs_on = before[-2:-1].isalnum()
-    if before.endswith(" ") and not (runs_on and any(map(is_negator, words(before[-40:])))):
+    lead_in = words(before[-40:])
+    governs = runs_on and (lead_in[-1:] == ["that"] or any(map(is_negator, lead_in)))
+    if before.endswith(" ") and not governs:
         cuts.append(len(before))
     if after.startswith(" ") and (not after[1:2].islower() or not any(map(is_negator, words(after[:40])))):
         cuts.append(len(reply) - len(after))

@@ -18,7 +18,9 @@ from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.support.terms import Weights, terms_in, weights_of
 from calibrate.text.words import sentences, words
 
-_NOTHING = ("", "null", "none", "undefined", "nan", "{}", "[]", '""', "...", "…", ".", "-")
+_NOTHING = ("", "null", "undefined", "nan", '""', "...", "…", ".", "-")
+_EMPTY_VALUES = ("none", "n/a", "{}", "[]")
+_LIST_LITERAL = re.compile(r"\[[^\[\]]*\]")
 _CHARACTERS_READ = 20_000
 #: A loop is this many copies of some words in a row, and so many words in all.
 _LOOP_COPIES, _LOOP_WORDS = 3, 12
@@ -88,10 +90,14 @@ def looks_broken(output: str) -> bool:
 
 
 def is_empty(output: Output) -> bool:
-    if output.row.extra.get(TOOL_CALLS) or output.reply.lower() not in _NOTHING:
-        return False
-    # "None" or an empty list may be the answer.
-    return not output.reply or not (output.is_a_reference or output.reply in ("None", "none", "[]", "{}"))
+    is_nothing = output.reply.lower() in _NOTHING and not (output.reply and output.is_a_reference)
+    return is_nothing and not output.row.extra.get(TOOL_CALLS)
+
+
+def is_an_empty_value(output: Output) -> bool:
+    """It may be the answer, so one proves nothing."""
+    references = [text.strip().lower() for text in output.row.texts("reference")]
+    return output.reply.lower() in _EMPTY_VALUES and output.reply.lower() not in references
 
 
 def is_an_error(output: Output) -> bool:
@@ -117,7 +123,7 @@ def is_a_refusal(output: Output) -> bool:
 
 
 def loops(output: Output) -> bool:
-    text = output.reply[-_CHARACTERS_READ:]
+    text = _LIST_LITERAL.sub(" ", output.reply[-_CHARACTERS_READ:])
     if _LOOPED_CHARACTERS.search(text):
         return True
     own = words(text)
@@ -139,7 +145,10 @@ def is_cut_off(output: Output) -> bool:
     answer = output.answer.output
     if output.row.extra.get(FINISH_REASON) or not answer:
         return _flags(_CUT_OFF, output.answer)
-    if any(other and answer.endswith(other) for other in output.others):
+    if answer.endswith((",", ":")):  # the rest of the sentence may be boilerplate
+        return _flags(_CUT_OFF, output.row)
+    endings = [other.rstrip(".!") for other in output.others]
+    if any(ending and answer.rstrip(".!").endswith(ending) for ending in endings):
         return False
     return _flags(_CUT_OFF, output.answer) or any(_stops_short_of(output, other) for other in output.others)
 
@@ -188,12 +197,21 @@ def repeats_a_figure(output: Output) -> bool:
     return bool(output.split.answer) and any(states_a_figure(text, output.row) for text in output.split.added)
 
 
+def repeats_an_error(output: Output) -> bool:
+    """A closing notice may decline to give advice, so a refusal counts only before the answer."""
+    added = output.split.added if output.split.answer else ()
+    opening = " ".join(text for text in added if text in output.reply.partition(output.split.answer[:40])[0])
+    sentences_added = sentences(" ".join(added))
+    return any(map(reads_like_an_error, (*added, *sentences_added))) or _flags(_REFUSAL, Row(opening))
+
+
 def _flags(metric: Metric, row: Row) -> bool:
     return metric.score([row])[0].value == 1
 
 
-#: However often a healthy model has a fault, so many in one run and none in the other has a chance under 1%.
-_FEW = 5
+#: However often a healthy model has a fault, five in one run and none in the other has a chance under 1%,
+#: and seven under 0.2%.
+_FEW, _MANY = 5, 7
 
 
 class Guard(NamedTuple):
@@ -202,21 +220,20 @@ class Guard(NamedTuple):
     fault: str
     #: ``None`` for one that reads many outputs at a time.
     trips: Callable[[Output], bool] | None
-    #: For a fault that a healthy model all but never has: this many inputs prove it, if the old run had none.
-    proof: int | None = None
+    #: This many inputs prove it, if the old run had none.
+    proof: int | None = _MANY
     #: Whether it reads boilerplate too, and so may trip when the answer itself is the same.
     reads_boilerplate: bool = False
+    #: Whether it may be right all the same, so that a person must say.
+    is_a_doubt: bool = False
 
 
 RUDE = Guard("rude", "is rude", None, proof=_FEW, reads_boilerplate=True)
-#: A sentence such as "Delivery takes 3 days" under every answer may be right or wrong. A person must say.
-REPEATED_FIGURE = Guard(
-    "repeated_figure", "has new boilerplate that states a figure", repeats_a_figure, reads_boilerplate=True
-)
 #: The first that trips is the fault. An error message is off topic too, and that need not be said.
 EXCLUSIVE_GUARDS = (
     Guard("empty", "is empty", is_empty, proof=1),
     Guard("error", "is an error message", is_an_error, proof=1),
+    Guard("empty_value", "is an empty value, such as None", is_an_empty_value),
     Guard("refusal", "is a refusal", is_a_refusal),
     Guard("language", "is in another language", is_in_another_language, proof=_FEW),
     Guard("filler", "is filler, or a stock reply", is_filler),
@@ -225,8 +242,23 @@ EXCLUSIVE_GUARDS = (
 OTHER_GUARDS = (
     Guard("loop", "repeats itself in a loop", loops, proof=_FEW, reads_boilerplate=True),
     Guard("cut_off", "is cut off", is_cut_off),
-    Guard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure),
-    REPEATED_FIGURE,
+    Guard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure, proof=None),
+    Guard(
+        "new_figure",
+        "has new boilerplate that states a figure",
+        repeats_a_figure,
+        reads_boilerplate=True,
+        is_a_doubt=True,
+    ),
+    Guard(
+        "new_error",
+        "has new boilerplate that reads as an error or a refusal",
+        repeats_an_error,
+        reads_boilerplate=True,
+        is_a_doubt=True,
+    ),
     RUDE,
 )
 GUARDS = {guard.name: guard for guard in (*EXCLUSIVE_GUARDS, *OTHER_GUARDS)}
+#: Any of these leaves an input with no answer.
+NO_ANSWER = frozenset(guard.name for guard in EXCLUSIVE_GUARDS)
