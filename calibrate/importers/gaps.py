@@ -32,13 +32,13 @@ def row_to_judge(record: Record, layout: Layout, source: RecordSource) -> Row:
 
 def with_failed_call_marked(record: Any) -> Any:
     """A dict from Python, which says so if it has no output, just as its line of JSON would."""
-    if not isinstance(record, Mapping) or "output" not in record:
+    if not isinstance(record, Mapping):
         return record
-    output = record["output"]
+    output = record.get("output")
     if not (is_missing(output) or output == ""):
         return record
     has_error = any(_is_error(str(key), value) for key, value in record.items())
-    cause = FAILED if has_error else NO_REPLY if is_missing(output) else None
+    cause = FAILED if has_error else NO_REPLY if "output" in record and is_missing(output) else None
     return {**record, "output": "", NO_OUTPUT: cause} if cause else record
 
 

@@ -153,7 +153,7 @@ class _Rules:
             ids += tally.newly
         if guard.proof == 1 and not tally.old_inputs:
             ids += tally.among_added
-        doubtful = tally.newly if self._is_in_doubt(tally.net) else ()
+        doubtful = tally.newly if self._is_in_doubt(len(tally.newly), tally.mended_inputs) else ()
         if not (named := tuple(dict.fromkeys(ids)) or doubtful):
             return None
         message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
@@ -169,10 +169,11 @@ class _Rules:
         elif not in_doubt and not tally.old_inputs and len(tally.among_added) >= max(added / 2, 2):
             yield _failure("review", "There is no real answer for the new", tally.among_added)
 
-    def _is_in_doubt(self, net: int) -> bool:
-        """Whether so many more inputs went wrong than were mended that chance is a poor excuse."""
-        inputs = len(self.found.inputs)
-        if self.steady and net >= max(_SHARE_OF_CHANGED * self.found.changed_answers, 1):
+    def _is_in_doubt(self, wrong: int, mended: int) -> bool:
+        """Whether so many inputs newly went wrong that chance is a poor excuse."""
+        inputs, net = len(self.found.inputs), wrong - mended
+        enough = max(_SHARE_OF_CHANGED * self.found.changed_answers, 1)
+        if self.steady and (net >= enough or wrong >= 2 * enough):
             return True
         return net >= max(_ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
 
@@ -205,7 +206,7 @@ class _Rules:
         fell, mended = self._plain(-1), len(self._plain(1))
         if len(fell) - mended < _ALARMING_SHARE * len(self.found.inputs):
             fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
-        if self._is_in_doubt(len(fell) - mended):
+        if self._is_in_doubt(len(fell), mended):
             yield _failure("review", "The output newly fails on", [each.id for each in fell])
 
     def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:

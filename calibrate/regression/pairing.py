@@ -71,13 +71,17 @@ def _cases(old: StoredRun, new: StoredRun, rows: ComparedInput) -> list[Compared
         has_documents = len(before) == len(rows.old) and after <= before
     if has_documents:
         return _grouped(old, new, rows, lambda _, row: row.context)
-    if len({_reference(old, row) for row in rows.old}) > 1:
-        # An unchanged output stays with its case, though its reference was edited.
-        known = {row.content: _reference(old, row) for row in rows.old}
-        if len(known) < len(rows.old) or not all(row.content in known for row in rows.new):
-            known = {}
-        return _grouped(old, new, rows, lambda run, row: known.get(row.content) or _reference(run, row))
-    return [rows]
+    by_content = {row.content: _reference(old, row) for row in rows.old}
+    references = {_reference(old, row) for row in rows.old}
+    if len(references) == 1:
+        return [rows]
+
+    def case(run: StoredRun, row: RunRow) -> Hashable:
+        """An unchanged output stays with its case, though its reference was edited."""
+        reference = _reference(run, row)
+        return reference if reference in references else by_content.get(row.content, reference)
+
+    return _grouped(old, new, rows, case)
 
 
 def _reference(run: StoredRun, row: RunRow) -> Hashable:

@@ -23,10 +23,6 @@ class Tally(NamedTuple):
     added_test: CountTest
 
     @property
-    def net(self) -> int:
-        return len(self.newly) - self.mended_inputs
-
-    @property
     def ids(self) -> tuple[str, ...]:
         return self.newly + self.among_added
 

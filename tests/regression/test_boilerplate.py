@@ -121,7 +121,12 @@ def test_splitting_only_takes_text_away(texts):
 
 
 @pytest.mark.parametrize(
-    "template", ["{} Error: the timetable service timed out.", "I can't help with that. {}"]
+    "template",
+    [
+        "{} Error: the timetable service timed out.",
+        "I can't help with that. {}",
+        "Dear {{{{customer_name}}}}, {}",
+    ],
 )
 def test_an_error_or_a_refusal_in_every_answer_needs_review(gate, checks, template):
     assert kinds(gate(checks(), ferries(), edited(ferries(), template))) == ["review"]

@@ -290,3 +290,14 @@ def test_a_column_that_only_looks_like_labels_is_not_read_as_them(gate, checks):
     new = [row | {"verdict": "good"} for row in ferries()]
     new[0] |= {"output": reworded()[0]["output"], "verdict": "bad"}
     assert gate(checks(), ferries(), new)["status"] == 0
+
+
+def test_answers_that_swap_places_under_one_prompt_are_changed(gate, checks):
+    old = [{"input": "Go", "reference": row["reference"], "output": row["output"]} for row in ferries()]
+    swapped = with_outputs(old, *(row["output"] for row in old[::-1]))
+    assert gate(checks(Check("numbers")), old, swapped)["status"] == 1
+
+
+def test_among_unchanged_outputs_some_mended_do_not_excuse_as_many_broken(gate, tuned):
+    old = scored([0.9] * 3 + [0.1] * 3 + [0.9] * 34, "old")
+    assert kinds(gate(tuned(), old, scored([0.1] * 3 + [0.9] * 3, "new") + old[6:])) == ["review"]

@@ -141,11 +141,15 @@ class Boilerplate:
         commonest = sorted(found.items(), key=lambda item: -item[1].most)
         literal = [uses.text for key, uses in commonest if key != ECHO and count_words(uses.text) > 1]
         self._endings = tuple(literal[:_MOST_ENDINGS])
-        self.sentences = _named(found)
+        self.sentences = _named({key: uses for key, uses in found.items() if self._is_beside_an_answer(uses)})
         if is_long and ECHO not in found and len(found) <= _MOST_WRITTEN:
             written = {uses.text: key for key, uses in commonest if key[0]}
             self._written = dict(sorted(written.items(), key=lambda item: -len(item[0])))
             self._templates = [key[1:] for key in found if not key[0]]
+
+    def _is_beside_an_answer(self, uses: "_Uses") -> bool:
+        """A stock reply that is the whole output is scored as it stands."""
+        return any(self.split([], [row])[0].answer for row, _ in uses.examples[:3])
 
     def _rotating(self, recurring: dict[Key, "_Uses"]) -> dict[Key, "_Uses"]:
         """Wordings that are each too rare, and together open or close the outputs of enough inputs."""
@@ -212,9 +216,8 @@ def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
     places: dict[Key, int] = {}
     for key, uses in found.items():
         old, new = len(uses.old), len(uses.new)
-        is_beside_an_answer = 2 * uses.places["alone in new"] <= new
         is_named = any(uses.text in (each.text or "") and each.new_inputs >= new for each in named)
-        if not is_beside_an_answer or 2 * min(old, new) >= max(old, new) or (is_named and not key[0]):
+        if 2 * min(old, new) >= max(old, new) or (is_named and not key[0]):
             continue
         place = None if ECHO in (key, uses.follows) else places.get(uses.follows)
         if place is not None and (found[uses.follows].old, found[uses.follows].new) == (uses.old, uses.new):

@@ -31,6 +31,7 @@ _ON_TOPIC = 0.15
 _TRANSLATED = 0.4
 
 _CUT_OFF, _REFUSAL = Metric.build("cut_off"), Metric.build("refusal")
+_PLACEHOLDERS = Metric.build("placeholders")
 _WRONG_NUMBER = Metric.build("wrong_number", {"against": "reference"})
 
 
@@ -202,11 +203,13 @@ def repeats_an_error(output: Output) -> bool:
     added = output.split.added if output.split.answer else ()
     opening = " ".join(text for text in added if text in output.reply.partition(output.split.answer[:40])[0])
     sentences_added = sentences(" ".join(added))
-    return any(map(reads_like_an_error, (*added, *sentences_added))) or _flags(_REFUSAL, Row(opening))
+    if any(map(reads_like_an_error, (*added, *sentences_added))) or _flags(_REFUSAL, Row(opening)):
+        return True
+    return any(_flags(_PLACEHOLDERS, Row(text)) for text in added)
 
 
 def _flags(metric: Metric, row: Row) -> bool:
-    return metric.score([row])[0].value == 1
+    return bool(metric.score([row])[0].value)
 
 
 #: However often a healthy model has a fault, five in one run and none in the other has a chance under 1%,
@@ -252,7 +255,7 @@ OTHER_GUARDS = (
     ),
     Guard(
         "new_error",
-        "has new boilerplate that reads as an error or a refusal",
+        "has new boilerplate that reads as an error, a refusal or an unfilled template",
         repeats_an_error,
         reads_boilerplate=True,
         is_a_doubt=True,
