@@ -1,6 +1,5 @@
 """What users are shown: their text and numbers, made safe and short, and the progress of long work."""
 
-import logging
 import re
 import time
 from collections.abc import Sequence
@@ -74,6 +73,8 @@ class Progress:
         self._done += amount
         if time.monotonic() - self._last_line < _SECONDS_BETWEEN_PROGRESS_LINES:
             return
+        import logging
+
         self._last_line = time.monotonic()
         of_total = f" of {max(self.total, self._done):,}" if self.total else ""
         logging.getLogger("calibrate").info("%s: %s%s", self._what, f"{self._done:,}", of_total)

@@ -89,12 +89,12 @@ def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
 # charset-normalizer tells scripts apart, but not the Latin code pages: it reads Windows-1252's "mañana" as
 # "mańana", and "£5" as "Ł5". Among those, the one that puts characters where real text has them wins.
 _LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýßœąćčďęěłńňőřśšťůűźżž"
-_PLAUSIBLE = re.compile(
+_PLAUSIBLE = (
     rf"(?<=[A-Za-z{_LETTERS}])[{_LETTERS}]|[{_LETTERS}](?=[a-z])|(?<= )[àé](?= )"
     rf"|(?<![a-z])[{_LETTERS.replace('ß', '').upper()}](?=[a-z]{{2}})|(?<=[A-Z])[ÄÖÜÉÑ]"
     r"|(?<=\w)’|(?<!\w)[‘“„«¿¡€£§]|[”“»…€°®™©²³](?![a-z])|(?<=[\d ])[–—•×±°\xa0]|—"
 )
-_IMPLAUSIBLE = re.compile("[ìòù](?=[a-z])|ø[áíé]")
+_IMPLAUSIBLE = "[ìòù](?=[a-z])|ø[áíé]"
 _HEAD_START_OF_WINDOWS_1252 = 1.2
 _LONGEST_MEAN_RUN_OF_ACCENTS = 1.8
 
@@ -110,5 +110,5 @@ def _plausibility(sample: bytes, encoding: str) -> float:
         text = sample[:_SAMPLE].decode(encoding)
     except UnicodeDecodeError:
         return -math.inf
-    score = len(_PLAUSIBLE.findall(text)) - len(_IMPLAUSIBLE.findall(text))
+    score = len(re.findall(_PLAUSIBLE, text)) - len(re.findall(_IMPLAUSIBLE, text))
     return score * (_HEAD_START_OF_WINDOWS_1252 if encoding == "cp1252" else 1)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from calibrate.errors import InputError
-from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.labels import Label, LabelWords
 from calibrate.goldens.limits import MAX_FIELD_CHARACTERS, check_value, too_large
 
@@ -24,6 +23,8 @@ def is_missing(value: Any) -> bool:
 
 
 def _wrong(name: str, value: Any, wanted: str) -> InputError:
+    from calibrate.goldens.credentials import safe_excerpt
+
     check_value(name, value)
     return InputError(
         f'"{name}" is {safe_excerpt(repr(value), 60)}, which is not {wanted}.\nCorrect or remove it.'

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from calibrate.errors import InputError
-from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_DEEP
 from calibrate.slips import slip_in
 
@@ -32,6 +31,8 @@ def parse_line(line: str) -> Record | None:
             raise InputError("git left a merge conflict here.\nResolve it, keeping one line a row.") from None
         if slip := slip_in(bare, "JSON"):
             raise InputError(slip.cause) from None
+        from calibrate.goldens.credentials import safe_excerpt
+
         raise InputError(
             f"this is not valid JSON ({cause_of(error)} at character {error.pos + 1}): "
             f"{safe_excerpt(bare, 60)}\n"
@@ -40,6 +41,8 @@ def parse_line(line: str) -> Record | None:
     except (RecursionError, ValueError) as error:
         raise past_limit(error) from None
     if not isinstance(value, dict):
+        from calibrate.goldens.credentials import safe_excerpt
+
         raise InputError(
             f"the line holds {safe_excerpt(line, 40)}, which is not an object.\n"
             'Write each row as one, such as {"output": "…", "label": "pass"}.'

@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import Any, Literal
 
 from calibrate.errors import InputError
-from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.cuts import RatingCut, rating
 
 Label = Literal["pass", "fail"]
@@ -102,6 +101,8 @@ class LabelWords:
         if type(value) is str and value in self._meanings:
             return self._meanings[value]
         if not self.knows(value):
+            from calibrate.goldens.credentials import safe_excerpt
+
             raise UnknownLabel(
                 f'the label "{safe_excerpt(str(value), 40)}" is neither pass nor fail.\n'
                 "Say what it means with --pass-label or --fail-label, or empty the cell."

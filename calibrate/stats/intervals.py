@@ -1,7 +1,6 @@
 """Intervals that keep their coverage with few labels."""
 
 import math
-from statistics import NormalDist
 
 Interval = tuple[float, float]
 
@@ -31,6 +30,8 @@ def auc_interval(auc: float, passing: int, failing: int, confidence: float = 0.9
 
     Unlike DeLong's, it takes the variance at the candidate value, so an AUC of 1 still has a width.
     """
+    from statistics import NormalDist
+
     from scipy.optimize import brentq
 
     z = NormalDist().inv_cdf((1 + confidence) / 2)

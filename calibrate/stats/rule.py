@@ -150,10 +150,6 @@ class Rule:
         """Those of a single blend. Each criterion has its own, in its clause."""
         return self.clauses[0].weights if self.kind == "blend" else {}
 
-    @property
-    def typical(self) -> dict[str, float]:
-        return {term.name: term.typical for term in self.terms if term.typical is not None}
-
     def __str__(self) -> str:
         if self.kind == "criteria":
             return "; ".join(f"{clause.name}: {clause}" for clause in self.clauses)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -30,6 +29,8 @@ def reject_misspelt(fields: Mapping[str, Any], columns: Collection[str]) -> None
     for key, value in fields.items():
         if key in FIELDS or key.casefold() in columns:
             continue
+        from difflib import get_close_matches
+
         wanted = ["input", "reference", "context", "tags", *["scores"] * isinstance(value, Mapping)]
         missing = [name for name in wanted if name not in fields and abs(len(name) - len(key)) <= 1]
         if close := get_close_matches(key.lower(), missing, n=1, cutoff=0.75):

@@ -14,7 +14,6 @@ from calibrate.stats.bounds import Bounds
 from calibrate.text import json_
 from calibrate.text.answer import own_words, reply_of
 from calibrate.text.invisible import visible
-from calibrate.text.language import language_of
 from calibrate.tolerances.masking import masked_reasons
 from calibrate.tolerances.verdict import Finding
 
@@ -141,6 +140,8 @@ class Check:
         """The output's language, if the check decides the verdict and cannot read that language."""
         if not (self.required and self.metric.scorer.english_only):
             return None
+        from calibrate.text.language import language_of
+
         text = own_words(reply_of(self._checked_part(row)))
         is_only_names = not any(word[0].isalpha() and not word[0].isupper() for word in text.split())
         language = None if is_only_names else language_of(text)
