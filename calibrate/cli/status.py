@@ -54,6 +54,7 @@ def command(
         _tolerances(path, as_json)
         return
     from calibrate.goldens.overview import overview
+    from calibrate.importers.matching import by_case
     from calibrate.importers.read import read_goldens
 
     rows = read_goldens(path, **reading)
@@ -61,7 +62,7 @@ def command(
         raise InputError(f"{path} has no rows.\nBring some in with calibrate import, add or collect.")
     for line in rows.notes:
         note(line, "dim")
-    state = overview(rows)
+    state = overview(rows, by_case)
     if as_json:
         print(json.dumps(state.to_dict()))
         return

@@ -1,7 +1,7 @@
 """The state of a golden set: its counts, its repeats and disagreements, and what it still needs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
@@ -103,14 +103,15 @@ class Overview:
         }
 
 
-def overview(rows: Sequence[Row]) -> Overview:
+def overview(rows: Sequence[Row], by_case: Callable[[list[Row]], list[list[Row]]]) -> Overview:
+    """``by_case`` parts rows with the same texts, where their own fields make them different cases."""
     by_tag, by_text = defaultdict(list), defaultdict(list)
     for row in rows:
         by_text[row.content_key()].append(row)
         for tag in row.tags:
             by_tag[tag].append(row)
     repeats: dict[bool, list[list[str]]] = {True: [], False: []}
-    for group in by_text.values():
+    for group in (case for same in by_text.values() if len(same) > 1 for case in by_case(same)):
         if len(group) > 1:
             repeats[{"pass", "fail"} <= {row.label for row in group}].append([row.id for row in group])
     criteria = criteria_of(rows)

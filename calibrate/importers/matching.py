@@ -61,6 +61,21 @@ def places_in(
     return [found[at] if at in found else next(appended) for at in range(len(rows))]
 
 
+def by_case(rows: Sequence[Row]) -> list[list[Row]]:
+    """Rows with the same texts, in groups that no own field tells apart."""
+    groups: list[list[Row]] = []
+    latest: dict[str, list[Row]] = {}
+    for row in rows:
+        key = case_key(row)
+        tried = [*([latest[key]] if key in latest else []), *groups[-_MOST_TRIED:]]
+        group = next((each for each in tried if all(_agree(old, row) for old in each[:_MOST_TRIED])), [])
+        if not group:
+            groups.append(group)
+        group.append(row)
+        latest[key] = group
+    return groups
+
+
 def other_readings(unmatched: Sequence[Row], added: Sequence[Row]) -> list[Row]:
     """Labelled rows that hold an earlier turn of an added conversation, or its calls as logged."""
     exchanges = {_exchange(row.input, row.output) for row in added if row.output.startswith(_CALLS)}

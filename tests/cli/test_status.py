@@ -61,3 +61,10 @@ def test_for_tolerances_it_says_whether_the_labels_have_changed(cli, jsonl, tmp_
     cli("status", "t.toml")
     jsonl([*rows, {"output": "new", "label": "fail"}])
     assert json.loads(cli("status", "t.toml", "--json", status=3).stdout)["changed"] is True
+
+
+def test_rows_that_differ_in_an_own_column_are_no_repeats(cli, jsonl):
+    own = [{"plan": "pro", "label": "pass"}, {"plan": "free", "label": "fail"}, {"plan": "pro", "cost": 2}]
+    rows = [{"id": f"r{n}", "input": "Can I?", "output": "Yes.", **each} for n, each in enumerate(own)]
+    state = json.loads(cli("status", jsonl(rows), "--json").stdout)
+    assert (state["duplicates"], state["conflicts"]) == ([["r0", "r2"]], [])
