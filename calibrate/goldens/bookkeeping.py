@@ -26,6 +26,10 @@ MASKED_INPUT = "calibrate_masked_input"
 OTHER_VALUES = "calibrate_other_values"
 #: The key of the input that a row was collected for, where the function changed what that key is made of.
 COLLECTED_FOR = "calibrate_collected_for"
+#: The hash of the function's code when it gave the output.
+COLLECTED_WITH = "calibrate_collected_with"
+#: The numbers that a row had before its texts were edited, as ``{"latency": [1.2]}``. No scorer reads them.
+OLD_SCORES = "calibrate_old_scores"
 
 #: Every field that labelling may change, but for ``labels``, which may be the user's own.
 LABEL_FIELDS = ("label", "labelled_by", "votes", CRITERIA_VOTES, DECIDED_BY, DISPUTED, PRIORITISED)
@@ -43,6 +47,8 @@ ABOUT_AN_OUTPUT = (
     GUESSED_LABEL,
     OTHER_VALUES,
     COLLECTED_FOR,
+    COLLECTED_WITH,
+    OLD_SCORES,
     "collected_by",
     "sample",
 )

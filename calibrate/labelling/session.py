@@ -9,9 +9,10 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens import voting
-from calibrate.goldens.bookkeeping import LABEL_FIELDS, PRIORITISED
+from calibrate.goldens.bookkeeping import COLLECTED_WITH, LABEL_FIELDS, OLD_SCORES, PRIORITISED
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.ids import Ids
+from calibrate.goldens.inherited import old_scores
 from calibrate.goldens.labels import MODEL, Label
 from calibrate.goldens.notes import lines, merged, merged_note, own_note, signed_note
 from calibrate.goldens.row import Row, criteria_of
@@ -145,7 +146,7 @@ class Session:
             return self._change(draft, index, {"note": note}, "the note on")
 
     def edit(self, seen: Seen, values: Mapping[str, Any]) -> Row:
-        """Set texts or tags. A label is about its texts, so new texts lose it.
+        """Set texts or tags. New texts lose the label, and the old ones' scores are set aside.
 
         If the row has texts or labels that the editor did not see, it stays, and the edit is a new row.
         """
@@ -157,7 +158,8 @@ class Session:
             record = new.to_dict()
             changes = {name: record.get(name) for name in values if record.get(name) != old.get(name)}
             if changes.keys() & set(TEXT_FIELDS):
-                changes |= dict.fromkeys((*LABEL_FIELDS, "scores")) | voting.with_criteria(row, {})
+                changes |= dict.fromkeys((*LABEL_FIELDS, "scores", COLLECTED_WITH))
+                changes |= voting.with_criteria(row, {}) | {OLD_SCORES: old_scores(row) or None}
                 if not self._saw_all(row, seen):
                     kept = {k: v for k, v in (old | changes).items() if v is not None and k != "note"}
                     return self._add(draft, Row.from_dict(kept))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from calibrate import Check, Tolerances
 from calibrate.errors import InputError
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers.merge import append_rows
@@ -164,3 +165,21 @@ def test_a_models_criteria_stay_with_a_fail_and_go_with_a_pass(jsonl, options):
         pass
     assert session.file.rows() == [row]
     assert session.label(session.see(row), "pass").labels == {}
+
+
+def test_an_edited_output_inherits_no_score_and_loses_none(jsonl):
+    own = {"scores": {"f1": 0.8}, "Grade": 0.9, "cost": "3", "plan": "pro"}
+    path = jsonl([{"id": "a", "output": "Old.", **own}])
+    before, session = read_goldens(path), sit(path)
+    session.edit(Seen.of(before[0]), {"output": "New."})
+    (row,) = read_goldens(path)
+    scorers = ["column:f1", "column:grade", "column:cost", lambda row: row.extra.get("Grade", 1)]
+    checks = Tolerances([Check(scorer, min=0) for scorer in scorers])
+    (verdict,) = checks.check_many([row])
+    assert set(verdict.scores.values()) == {None} and "before the row was edited" in verdict.reason
+    assert row.extra["calibrate_old_scores"] == {"f1": [0.8], "Grade": [0.9], "cost": ["3"]}
+    assert (row.extra["Grade"], row.extra["plan"]) == (0.9, "pro")
+    (rescored,) = checks.check_many([row.to_dict() | {"Grade": 0.2, "scores": {"f1": 0.8, "cost": 3}}])
+    assert list(rescored.scores.values()) == [0.8, 0.2, 3, 0.2]
+    session.undo()
+    assert read_goldens(path) == before

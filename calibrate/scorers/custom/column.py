@@ -6,6 +6,7 @@ from typing import Self
 
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError, nearest
+from calibrate.goldens.inherited import outdated, why_outdated
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score
 
@@ -36,10 +37,13 @@ class Column(RowScorer):
         )
 
     def score_row(self, row: Row) -> Score:
-        values = {**row.extra, **row.scores}
+        old = outdated(row)
+        values = {**row.extra, **dict.fromkeys(old), **row.scores}
         value = values.get(self.column)
         if value is None:
             value = next((v for k, v in values.items() if k.casefold() == self.column.casefold()), None)
+        if value is None and self.column.casefold() in map(str.casefold, old):
+            return Score(None, why_outdated(self.column))
         if value is None or value == "":
             return Score(None, f'the row has no "{self.column}"')
         try:
