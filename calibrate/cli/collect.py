@@ -36,7 +36,7 @@ def command(
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     from calibrate.goldens.store import GoldenFile
-    from calibrate.importers.collect import GIVE_UP_AFTER, collect, named_by
+    from calibrate.importers.collect import GIVE_UP_AFTER, collect, earlier_path, named_by
     from calibrate.importers.inputs import read_inputs
     from calibrate.user_code import load
 
@@ -47,7 +47,11 @@ def command(
         note(line, "dim")
     screen = console(stderr=True)
     columns = ("Collecting", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
+    waiting = f"Another run is collecting from {function} into {out}. Waiting for it to end."
+    with (
+        file.turn(f"collect {function}", lambda: note(waiting)),
+        Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress,
+    ):
         task = progress.add_task("", total=len(rows) * samples)
         result = collect(
             loaded,
@@ -60,6 +64,10 @@ def command(
         )
     earlier = f", and {result.had:,} from before" if result.had else ""
     say(f"Collected {count(result.added, 'output')} for {count(len(rows), 'input')}{earlier}.")
+    if result.moved:
+        say(f"{function} has changed. Moved {count(result.moved, 'older output')} to {earlier_path(out)}.")
+    if not result.added and not result.failures:
+        say(f"No call was made: the code of {function} is unchanged. For new outputs, give another --out.")
     say_dropped(result.dropped)
     if result.failures:
         shown = "".join(f'\n  "{excerpt(text, 50)}": {error}' for text, error in result.failures[:5])

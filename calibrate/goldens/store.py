@@ -6,12 +6,12 @@ import shlex
 import shutil
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from calibrate.errors import InputError
-from calibrate.files import missing, write_atomic
+from calibrate.files import checksum, missing, write_atomic
 from calibrate.goldens.aliases import named_keys, stand_ins
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.jsonl import parse_line
@@ -67,6 +67,24 @@ class GoldenFile:
                         f"{self.path} is read-only. Nothing was changed.\nCopy it, or allow writing."
                     )
                 write_atomic(self.path, draft.content(), like=self._like)
+
+    @contextmanager
+    def turn(self, task: str, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Wait until nobody else does ``task`` on this set. Other edits go on meanwhile."""
+        from filelock import FileLock
+
+        with ExitStack() as stack:
+            with _explained(self.path):
+                target = self.path.resolve()
+                file = _folder(target.parent) / f"{target.name}.{checksum(task)}.lock"
+                like = self._like[0] if self._like and not target.exists() else target
+                lock = FileLock(file, mode=_lock_mode(like))
+                try:
+                    stack.enter_context(lock.acquire(blocking=False))
+                except TimeoutError:
+                    on_wait()
+                    stack.enter_context(lock.acquire())
+            yield
 
     def _load(self) -> Draft:
         try:
@@ -131,24 +149,30 @@ def _locked(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
     with ExitStack() as stack:
-        try:
+        with _explained(path):
             target = path.resolve()
             file = _folder(target.parent) / f"{target.name}.lock"
             stack.enter_context(FileLock(file, mode=_lock_mode(target)).acquire(WAIT_SECONDS, _POLL_SECONDS))
-        except TimeoutError:
-            raise InputError(
-                f"another program has been writing {path} for {WAIT_SECONDS} seconds.\n"
-                "Nothing was changed. Let it finish, or stop it, and try again."
-            ) from None
-        except OSError as error:
-            raise InputError(
-                f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
-                "Check the path, its permissions and the free space."
-            ) from None
         yield
         # The write may have made the set, or made it more private.
         with suppress(OSError):
             file.chmod(_lock_mode(target))
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise InputError(
+            f"another program has been writing {path} for {WAIT_SECONDS} seconds.\n"
+            "Nothing was changed. Let it finish, or stop it, and try again."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be written: {error.strerror or error}. Nothing was changed.\n"
+            "Check the path, its permissions and the free space."
+        ) from None
 
 
 def _lock_mode(target: Path) -> int:

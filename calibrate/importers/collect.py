@@ -10,12 +10,14 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.goldens.bookkeeping import COLLECTED_FOR, LABEL_FIELDS
+from calibrate.goldens.bookkeeping import COLLECTED_FOR, COLLECTED_WITH, LABEL_FIELDS
 from calibrate.goldens.credentials import masked, row_without_credentials
+from calibrate.goldens.draft import Draft
 from calibrate.goldens.ids import Ids
 from calibrate.goldens.inherited import new_row
 from calibrate.goldens.row import LABELS, TOOL_CALLS, Row
@@ -24,7 +26,7 @@ from calibrate.importers.inputs import input_key
 from calibrate.importers.merge import without_stand_ins
 from calibrate.importers.shapes import envelope_sign
 from calibrate.importers.tools.conversation import exchange, turns_in
-from calibrate.user_code import on_case
+from calibrate.user_code import loaded_digest, on_case
 
 #: After this many failures in a row, the fault is not in the inputs.
 GIVE_UP_AFTER = 5
@@ -40,6 +42,8 @@ class Collected:
     gave_up: bool = False
     #: The names of the credentials that were not saved.
     dropped: list[str] = field(default_factory=list)
+    #: Outputs from before the function was edited, which went to ``earlier_path``.
+    moved: int = 0
 
 
 def named_by(function: Callable[..., Any]) -> list[str]:
@@ -60,13 +64,19 @@ def collect(
     jobs: int = 1,
     on_progress: Callable[[Collected], None] = lambda _: None,
 ) -> Collected:
-    """Call ``function`` until ``file`` has ``samples`` outputs from ``name`` for each input."""
-    named = named_by(function)
+    """Call ``function`` until ``file`` has ``samples`` outputs of its present code for each input."""
+    named, code = named_by(function), loaded_digest(name)
 
     def key(row: Row) -> str:
         return str(row.extra.get(COLLECTED_FOR) or input_key(row_without_credentials(row)[0], named))
 
-    have = Counter(key(row) for row in file.rows() if row.extra.get("collected_by") == name)
+    def is_superseded(row: Row) -> bool:
+        is_older = row.extra.get("collected_by") == name and row.extra.get(COLLECTED_WITH, code) != code
+        return is_older and not (row.label or row.votes or row.labels or row.note) and key(row) in wanted
+
+    wanted = set(map(key, inputs))
+    own = [row for row in file.rows() if row.extra.get("collected_by") == name]
+    have = Counter(key(row) for row in own if row.extra.get(COLLECTED_WITH) == code)
     # Every input gets its first sample before any gets a second, so that a run cut short is still varied.
     todo = [(row, n) for n in range(1, samples + 1) for row in inputs if n > have[key(row)]]
     result = Collected(had=len(inputs) * samples - len(todo))
@@ -84,11 +94,13 @@ def collect(
             failed_in_a_row += 1
             result.gave_up = failed_in_a_row >= GIVE_UP_AFTER and not (result.added or result.had)
         else:
-            origin: dict[str, Any] = {"collected_by": name, "sample": sample}
+            origin: dict[str, Any] = {"collected_by": name, "sample": sample, COLLECTED_WITH: code}
             origin |= {} if key(new) == key(row) else {COLLECTED_FOR: key(row)}
             new = replace(new, extra={**new.extra, **origin})
             result.dropped += [name for name in dropped if name not in result.dropped]
             with file.edit() as draft:
+                if not result.added:
+                    result.moved = _move_aside(draft, file.path, is_superseded)
                 draft.append(Ids(old.id for old in draft.rows).claim(new))
             result.added += 1
             failed_in_a_row = 0
@@ -114,6 +126,23 @@ def collect(
             for row, sample in queue:
                 finish(row, sample, runner.run(_awaited(_call(function, row))))
     return result
+
+
+def earlier_path(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.earlier.jsonl")
+
+
+def _move_aside(draft: Draft, path: Path, is_superseded: Callable[[Row], bool]) -> int:
+    """The rows are saved beside the set before they leave it, so that a crash loses none."""
+    places = [at for at, row in enumerate(draft.rows) if is_superseded(row)]
+    if places:
+        with GoldenFile(earlier_path(path), create=True, like=[path]).edit() as earlier:
+            ids = Ids(row.id for row in earlier.rows)
+            for at in places:
+                earlier.append(ids.claim(draft.rows[at]))
+    for at in reversed(places):
+        draft.remove(at)
+    return len(places)
 
 
 async def _awaited(output: Any) -> Any:

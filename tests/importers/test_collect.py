@@ -1,9 +1,12 @@
 """``calibrate collect`` with real modules."""
 
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 
+from calibrate.goldens.store import GoldenFile
 from calibrate.importers.read import read_goldens
 from calibrate.scorers.metric import Metric
 
@@ -144,3 +147,43 @@ def test_each_call_gets_its_own_history(collect, jsonl, tmp_path):
     collect("chatty", "--samples", "2", inputs="rows.jsonl")
     rows = read_goldens(tmp_path / "set.jsonl")
     assert [(row.output, row.extra["history"]) for row in rows] == [("2", turns)] * 2
+
+
+def test_an_edited_function_is_called_afresh_and_no_output_is_lost(collect, tmp_path):
+    (tmp_path / "mended").touch()
+    collect("plain")
+    with GoldenFile(tmp_path / "set.jsonl").edit() as draft:
+        draft.update(0, {"label": "pass"})
+    (tmp_path / "app.py").write_text(MODULE + "# A comment changes nothing.")
+    assert "No call was made" in collect("plain").stdout
+    (tmp_path / "app.py").write_text(MODULE.replace("question.upper()", "1 / 0"))
+    collect("plain", status=2)
+    assert outputs(tmp_path) == {"A": 1, "B": 1, "C": 1}
+    (tmp_path / "app.py").write_text(MODULE.replace("question.upper()", "question * 2"))
+    assert "Moved 2 older outputs to set.earlier.jsonl" in collect("plain").stdout
+    assert outputs(tmp_path) == {"A": 1, "aa": 1, "bb": 1, "cc": 1}
+    assert [row.output for row in read_goldens(tmp_path / "set.earlier.jsonl")] == ["B", "C"]
+
+
+HELD = """
+import sys
+
+def answer(question):
+    print("called", file=sys.stderr, flush=True)
+    sys.stdin.read()
+    return question
+"""
+
+
+def test_two_runs_at_once_make_each_call_once(collect, tmp_path):
+    (tmp_path / "held.py").write_text(HELD)
+    command = [sys.executable, "-m", "calibrate", "collect", "held:answer", "in.txt", "--out", "set.jsonl"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    runs, first_lines = [], []
+    for _ in range(2):
+        runs.append(subprocess.Popen(command, cwd=tmp_path, text=True, **pipes))
+        first_lines.append(runs[-1].stderr.readline())
+    said = [run.communicate()[0] for run in runs]
+    assert "called" in first_lines[0] and "Another run" in first_lines[1]
+    assert "Collected 3" in said[0] and "Collected 0" in said[1]
+    assert outputs(tmp_path) == {"a": 1, "b": 1, "c": 1}
