@@ -110,7 +110,7 @@ def command(
     run = Run(tolerances, RateGate(min_pass_rate, min_input_pass_rate, strict_checks))
     if rows:
         reading = reading_for(tolerances, rows, reading)
-        stream = stream_rows(rows, reading, text=not no_text, checks=tolerances.checks)
+        stream = stream_rows(rows, reading, text=not no_text, checks=tolerances.masking_checks)
         announce_calls(rows, reading, rule_metrics(tolerances), tolerances.checks, text=not no_text)
         batches: Iterable[list[Outcome]] = run.judge(stream, text=not no_text, jobs=jobs, dask=dask)
     else:

@@ -60,7 +60,7 @@ def command(
     runs = []
     for rows in (old, new):
         own = reading_for(tolerances, rows, reading)
-        runs.append(stream_rows(rows, own, text=not no_text, checks=tolerances.checks))
+        runs.append(stream_rows(rows, own, text=not no_text, checks=tolerances.masking_checks))
         announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
     comparison = compare(tolerances, runs[0], runs[1], settings, files=[old, new])
     if markdown:

@@ -2,18 +2,20 @@
 
 import shlex
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from calibrate.cli.console import console, say
+from calibrate.cli.console import console, note, say
 from calibrate.cli.reading import Voter, next_step, voter_name
 from calibrate.display import count
-from calibrate.errors import InputError
+from calibrate.errors import CalibrateError, InputError
 
 if TYPE_CHECKING:
     from calibrate.labelling.session import Session
+    from calibrate.tolerances import Check
 
 
 def command(
@@ -72,11 +74,23 @@ def _label(session: "Session", web: bool, port: int, browser: bool) -> None:
             say(f"{count(by_model, 'label')} came from a model. Check them with: {command_line}")
     else:
         from calibrate.labelling.terminal import label_in_terminal
+        from calibrate.tolerances.masking import masked_row
 
-        label_in_terminal(session, console())
+        label_in_terminal(session, console(), partial(masked_row, checks=_leak_checks(goldens)))
     if session.saved:
         say(f"Saved {count(session.saved, 'label')}.")
     next_step(goldens, session.file.rows())
+
+
+def _leak_checks(goldens: Path) -> list["Check"]:
+    """Those of the set's suite and its last fit. A terminal may be recorded, so what they catch is masked."""
+    from calibrate.fitting.job import Job
+
+    try:
+        return [check for check in Job.named(goldens).suite.checks if check.is_leak]
+    except CalibrateError as error:
+        note(f"Warning: nothing is masked, since the set's checks could not be read: {error}", "yellow")
+        return []
 
 
 def _serve(session: "Session | None", purpose: str, port: int, browser: bool) -> None:

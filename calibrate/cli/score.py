@@ -33,8 +33,9 @@ def command(
     """Print each row's scores, with no threshold applied."""
     from calibrate.fitting.panel import choose_metrics
     from calibrate.fitting.suite import load_suite
-    from calibrate.runs.scores import Scored, ScoreTable, Unscored, leak_checks, score_batch
+    from calibrate.runs.scores import Scored, ScoreTable, Unscored, score_batch
     from calibrate.runs.workers import batched, map_batches
+    from calibrate.tolerances.check import leak_checks
 
     settings = load_suite(config)
     batches = batched(stream_rows(rows, reading, checks=settings.checks))

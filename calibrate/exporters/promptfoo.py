@@ -82,7 +82,7 @@ def private_tests(
 def _is_private(case: Case, tolerances: Tolerances) -> bool:
     extra = _own_fields(case.fields, case)
     row = replace(case.row, note=None, labelled_by=None, extra=extra)
-    return masked_row(row, tolerances.checks) != row or bool(without_credentials(extra)[1])
+    return masked_row(row, tolerances.masking_checks) != row or bool(without_credentials(extra)[1])
 
 
 def _own_fields(fields: dict[str, Any], case: Case) -> dict[str, Any]:

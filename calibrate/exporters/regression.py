@@ -18,6 +18,7 @@ from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
 from calibrate.regression.sensitivity import sensitivity_of
 from calibrate.regression.words import sensitivity_of_suite
 from calibrate.runs.cases import golden_cases, input_cases, input_rows
+from calibrate.tolerances.verdict import within_bounds
 
 #: A test is written only if it would catch a model with every answer wrong this often. That is reckoned from
 #: the golden set's faults, which are subtler than a collapse, so a rule that beats chance needs less.
@@ -111,10 +112,10 @@ def _record(plan: Plan, labelled: Path | None) -> tuple[list[Recorded], list[str
     cases = [case for case in golden_cases(plan.tolerances, labelled) if case.row.label]
     recorded, unscored = {}, []
     for case, verdict in zip(cases, plan.tolerances.replay([case.row for case in cases]), strict=True):
-        if verdict.passed is None:
+        if (passed := within_bounds(verdict)) is None:
             unscored.append(verdict.masked_row.id)
         else:
-            about = some([verdict.masked_row.id]) + _MISSES.get((case.row.label or "", verdict.passed), "")
-            recorded[case.key] = Recorded(case.key, verdict.passed, about)
+            about = some([verdict.masked_row.id]) + _MISSES.get((case.row.label or "", passed), "")
+            recorded[case.key] = Recorded(case.key, passed, about)
     warning = f"The replay leaves out {count(len(unscored), 'row')} with no score: {some(unscored)}."
     return list(recorded.values()), [warning] if unscored else []

@@ -97,7 +97,7 @@ def _flips(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[str]:
     flipped = [(was, now) for was, now in pairs if was != now.passed]
     if not flipped:
         return ["No golden row flips."]
-    checks = (*old.checks, *new.checks)
+    checks = (*old.checks, *new.masking_checks)
     flipped = [(was, replace(now, row=masked_row(now.row, checks))) for was, now in flipped]
     flipped.sort(key=lambda pair: _right(pair[1]))
     fixed = sum(_right(now) for _, now in flipped)

@@ -21,6 +21,7 @@ from calibrate.stats.rule import AS_IT_IS, Clause
 from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import Loss, Side, one_bound, resampled_range
 from calibrate.tolerances import Verdict
+from calibrate.tolerances.verdict import within_bounds
 
 CUSTOMARY = Bounds(min=0.8)
 
@@ -111,7 +112,7 @@ def rest_of_rule(verdicts: Sequence[Verdict], clause: str) -> np.ndarray:
         replace(each, findings=tuple(found for found in each.findings if found.fixed or found.name != clause))
         for each in verdicts
     )
-    return np.array([each.passed for each in without], dtype=float)
+    return np.array([within_bounds(each) for each in without], dtype=float)
 
 
 def _with_intervals(result: MetricResult, sweep: Sweep, objective: Objective, seed: int) -> MetricResult:

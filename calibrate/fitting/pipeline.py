@@ -29,7 +29,7 @@ from calibrate.scorers import Metric, score_metrics
 from calibrate.scorers.custom.column import Column
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Threshold, Tolerances
-from calibrate.tolerances.check import has_tag
+from calibrate.tolerances.check import has_tag, leak_checks
 from calibrate.tolerances.stand_ins import good_outputs, with_stand_ins
 
 
@@ -49,7 +49,8 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     scores = score_metrics(metrics, rows)
     everything = sample_of(rows, metrics, scores, suite.checks, written if rows is not written else None)
     everything = with_undecided_blocked(everything, rows, suite.checks, objective)
-    for note in (*unscored_notes(rows, scores, suite.checks), *_input_notes(rows), *repeat_notes(everything)):
+    masking = leak_checks(metrics, suite.checks)
+    for note in (*unscored_notes(rows, scores, masking), *_input_notes(rows), *repeat_notes(everything)):
         warn(note)
 
     def assess(metric: Metric, values: np.ndarray, bounds: Bounds | None) -> MetricResult:
@@ -75,6 +76,7 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     verdicts = [replace(verdict, row=row) for verdict, row in zip(judged, written, strict=True)]
     evidence = evidence_of(goldens, suite, found, verdicts, stand_ins=rows is not written)
     # All that is printed or reported of a row comes from its verdict.
+    verdicts = [replace(verdict, checks=tuple(masking)) for verdict in verdicts]
     verdicts = [replace(verdict, row=verdict.masked_row) for verdict in verdicts]
     tolerances = Tolerances(
         suite.checks, rule=rule, thresholds=thresholds, evidence=evidence, goldens=goldens.path

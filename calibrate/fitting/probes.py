@@ -41,7 +41,7 @@ def _probe(alteration: Alteration, good: Sequence[Row], remedies: Remedies) -> P
     if not missed:
         return Probe(alteration.name, alteration.description, len(pairs), 0, None, None)
     remedy = remedies.best(alteration, altered, [after for _, after in missed])
-    example = _example(missed, remedies.tolerances.checks)
+    example = _example(missed, remedies.tolerances.masking_checks)
     return Probe(alteration.name, alteration.description, len(pairs), len(missed), example, remedy)
 
 

@@ -43,6 +43,12 @@ _PAIR = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{1,80})\\?["']?\s*[:=]\s*\\?["']?(?=(?P<value>[^\s,;"'&]+))"""
 )
 _SHORTEST_SECRET = 6
+# A long run of letters with digits or scattered capitals, a long number, or an e-mail address.
+_LIKE_A_SECRET = re.compile(
+    r"(?<![\w+/-])(?=[\w+/-]*?(?:[A-Za-z]\d|\d[A-Za-z]|(?:[a-z][A-Z][\w+/-]{0,3}){4}))[\w+/-]{16,}"
+    r"|(?<![\d.])(?:\d[ -]?){12,}\d|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+",
+    re.ASCII,
+)
 
 
 def without_credentials(fields: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -72,8 +78,8 @@ def masked(text: str, known: Iterable[Mapping[str, Any]] = ()) -> str:
 
 
 def safe_excerpt(text: str, limit: int) -> str:
-    """The start of a record that could not be read, for its error."""
-    return excerpt(masked(text[: limit * 20]), limit)
+    """The start of a record that could not be read, for its error. What may be a secret is left out."""
+    return excerpt(_LIKE_A_SECRET.sub(_MASK, masked(text[: limit * 20])), limit)
 
 
 def _cleaned(value: Any, path: str, dropped: list[str]) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from calibrate.display import count, excerpt
 from calibrate.errors import InputError, nearest
 from calibrate.goldens import aliases
+from calibrate.goldens.credentials import safe_excerpt
 from calibrate.goldens.cuts import rating
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import YES_OR_NO, Label, LabelWords, majority, word
@@ -63,7 +64,7 @@ class LabelColumns:
         for field, column in self._fields.items():
             for text in self._texts(record, field):
                 if not self._of(field).knows(text):
-                    return self._unknown(field, title(column), excerpt(text, 40))
+                    return self._unknown(field, title(column), safe_excerpt(text, 40))
         return None
 
     def notes(self, sample: Sequence[Record]) -> list[str]:
@@ -126,7 +127,7 @@ class LabelColumns:
     def _unknown(self, field: str, column: str, value: str) -> InputError:
         counts = self._counts([field])
         held = ", ".join(
-            f'"{excerpt(v, 40)}" ({count(n, "row")})' for v, n in counts.most_common(_MOST_SHOWN)
+            f'"{safe_excerpt(v, 40)}" ({count(n, "row")})' for v, n in counts.most_common(_MOST_SHOWN)
         )
         ratings = sorted({number for text in counts if (number := rating(text)) is not None})
         way_out = f"Say what it means with {self._flag('pass', field, value)} or --fail-label"
@@ -147,7 +148,7 @@ def _meanings(seen: Mapping[str, str], words: LabelWords) -> str:
         return ""
     parts = []
     for side in ("pass", "fail", None):
-        if shown := [f'"{excerpt(text, 40)}"' for text, meaning in meanings.items() if meaning == side]:
+        if shown := [f'"{safe_excerpt(text, 40)}"' for text, meaning in meanings.items() if meaning == side]:
             more = " and more" * (len(shown) > _MOST_SHOWN)
             parts.append(f"{', '.join(shown[:_MOST_SHOWN])}{more} as {side or 'unlabelled'}")
     may_be_reversed = seen.keys() & {"0", "1"} and not words.named

@@ -23,8 +23,8 @@ from calibrate.labelling.session import Session
 _LABEL_KEYS: dict[str, Label] = {"p": "pass", "f": "fail"}
 
 
-def label_in_terminal(session: Session, console: Console) -> None:
-    """Show rows until none is left or the labeller quits."""
+def label_in_terminal(session: Session, console: Console, mask: Callable[[Row], Row]) -> None:
+    """Show rows until none is left or the labeller quits. ``mask`` gives a row as it is shown."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         name = shlex.quote(str(session.file.path))
         raise InputError(
@@ -32,7 +32,7 @@ def label_in_terminal(session: Session, console: Console) -> None:
             f"Run it in one, or use `calibrate label {name} --web` or `calibrate sheet {name}`."
         )
     with keyboard() as read_key, suppress(KeyboardInterrupt):
-        keys = _Keys(session, console, read_key)
+        keys = _Keys(session, console, read_key, mask)
         try:
             keys.run()
         finally:
@@ -41,7 +41,10 @@ def label_in_terminal(session: Session, console: Console) -> None:
 
 
 class _Keys:
-    def __init__(self, session: Session, console: Console, read_key: ReadKey) -> None:
+    def __init__(
+        self, session: Session, console: Console, read_key: ReadKey, mask: Callable[[Row], Row]
+    ) -> None:
+        self._mask = mask
         self._session = session
         self._console = console
         self._read_key = read_key
@@ -54,7 +57,7 @@ class _Keys:
     def run(self) -> None:
         row, whole = self._session.next(), False
         while True:
-            draw(self._console, self._session, row, whole, self._message, self._failed)
+            draw(self._console, self._session, row and self._mask(row), whole, self._message, self._failed)
             leaving = ("q", END_OF_INPUT) if row else ("q", END_OF_INPUT, "\n", "\r")
             while (key := self._read_key().lower()) not in (*KEYS, *REASON_KEYS, "r", *leaving):
                 pass

@@ -8,10 +8,12 @@ from typing import Any
 
 from calibrate.goldens.bookkeeping import LABEL_FIELDS
 from calibrate.tolerances import Finding, Rule, Tolerances, Verdict
-from calibrate.tolerances.rate_gate import broke_a_check, is_checked, leaked
+from calibrate.tolerances.rate_gate import broke_a_check, leaked
+from calibrate.tolerances.verdict import is_checked
 
 _KEPT = 100
 _NEAR = 0.05
+_WORST_FIRST = ("unscored", "failed", "unchecked", "passed")
 _OUTCOMES = {True: "passed", False: "failed", None: "unscored"}
 # These were about another output, or about another run's view of this one.
 _NOT_RECORDED = ("id", "note", *LABEL_FIELDS)
@@ -46,7 +48,7 @@ class Judged:
             if self._keep_rows:
                 row = verdict.masked_row.to_dict()
                 self._rows.append({key: value for key, value in row.items() if key not in _NOT_RECORDED})
-        self.last = min(verdicts, key=lambda v: (None, False, True).index(v.passed), default=self.last)
+        self.last = min(verdicts, key=lambda v: _WORST_FIRST.index(_outcome(v)), default=self.last)
         self.first += verdicts[: _KEPT - len(self.first)]
 
     def to_dict(self) -> dict[str, Any]:

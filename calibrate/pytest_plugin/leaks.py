@@ -24,7 +24,7 @@ class Leaks:
         self._verdicts: list[Verdict] = []
 
     def add(self, tolerances: Tolerances, verdicts: Sequence[Verdict]) -> None:
-        checks = [check for check in tolerances.checks if check.is_leak]
+        checks = [check for check in tolerances.masking_checks if check.is_leak]
         self._checks |= dict.fromkeys(checks)
         names = {check.name for check in checks}
         for verdict in verdicts:

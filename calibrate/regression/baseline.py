@@ -26,6 +26,7 @@ from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.assertions import RegressionError
 from calibrate.tolerances.gate_settings import GateSettings
+from calibrate.tolerances.verdict import within_bounds
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -45,7 +46,7 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     _require_one_test(path)
     answered = [row for row in rows if row.no_output is None]
     verdicts = list(tolerances.check_many(answered or rows))
-    if all(verdict.passed is None for verdict in verdicts):
+    if all(within_bounds(verdict) is None for verdict in verdicts):
         raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
     earlier = _earlier_rows(path)
     stored = [storable(row, tolerances) for row in rows]
@@ -86,7 +87,7 @@ def storable(row: Row, tolerances: Tolerances) -> Row:
         usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
         row = without_unread(row, read | _READ_BY_THE_GATE | usage)
     extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
-    return masked_apart(replace(row, extra=without_credentials(extra)[0]), tolerances.checks)
+    return masked_apart(replace(row, extra=without_credentials(extra)[0]), tolerances.masking_checks)
 
 
 def unlabelled(row: Row) -> Row:
@@ -192,7 +193,7 @@ def _with_annotations(row: Row, old: Row | None) -> Row:
 
 
 def _recorded(verdicts: Sequence[Verdict], path: Path) -> str:
-    counts = PassCount.of(verdict.passed for verdict in verdicts)
+    counts = PassCount.of(within_bounds(verdict) for verdict in verdicts)
     unscored = f" and {counts.unscored:,} have no score" if counts.unscored else ""
     outputs = count(len(verdicts), "output")
     return f"Recorded {outputs} in {shown(path)}, of which {counts.passed:,} pass{unscored}. Commit it."

@@ -46,8 +46,8 @@ def compare(
     with ExitStack() as cleanup:
         # A file may be too long for memory. Rows from Python are there already, and may not be picklable.
         spools = [cleanup.enter_context(TemporaryFile()) if len(files) == 2 else None for _ in range(2)]
-        before = StoredRun(_rows_of(old), tolerances.checks, spools[0])
-        after = StoredRun(_rows_of(new), tolerances.checks, spools[1])
+        before = StoredRun(_rows_of(old), tolerances.masking_checks, spools[0])
+        after = StoredRun(_rows_of(new), tolerances.masking_checks, spools[1])
         return measure(tolerances, before, after, settings, reviewed_rows(files))
 
 

@@ -43,7 +43,11 @@ def measure(
     goldens = all_golden_rows(tolerances, settings.goldens)
     everything = paired(old, new)
     require_pairs(old, new, everything)
-    apply_labels(everything, StoredRun(goldens, tolerances.checks), StoredRun(reviewed, tolerances.checks))
+    apply_labels(
+        everything,
+        StoredRun(goldens, tolerances.masking_checks),
+        StoredRun(reviewed, tolerances.masking_checks),
+    )
     gaps = Gaps.of(everything)
     answered = gaps.without_failed_calls(everything)
 

@@ -18,6 +18,7 @@ from calibrate.stats.rule import Clause
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Finding, Tolerances, Verdict
 from calibrate.tolerances.tolerances import BATCH_ROWS
+from calibrate.tolerances.verdict import within_bounds
 
 _TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
 _REASON_CHARACTERS = 600
@@ -138,9 +139,9 @@ class RunScorer:
         budgets = self._budgets.score_and_judge([verdict.row for verdict in verdicts])
         for row, budget in zip(new, budgets, strict=True):
             row.over_budget = budget.failed
-            if budget.passed is None and row.passed:
+            if within_bounds(budget) is None and row.passed:
                 row.passed = None
-            if not budget.passed:
+            if not within_bounds(budget):
                 row.reason = row.reason or self._reason(budget)
         return [self._joined(own.row, own, budget) for own, budget in zip(verdicts, budgets, strict=True)]
 
@@ -151,7 +152,7 @@ class RunScorer:
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
         for job, verdict in zip(jobs, verdicts, strict=True):
             scored = job.scored
-            scored.passed = verdict.passed
+            scored.passed = within_bounds(verdict)
             scored.margins = tuple(_margin(found) for found in verdict.findings if not found.fixed)
             if not scored.passed:
                 scored.failed = verdict.failed
@@ -170,7 +171,7 @@ class RunScorer:
             return parts[0]
         scores = {name: value for part in parts for name, value in part.scores.items()}
         findings = sorted((found for part in parts for found in part.findings), key=lambda found: found.fixed)
-        return Verdict(row, scores, tuple(findings), self._tolerances.checks)
+        return Verdict(row, scores, tuple(findings), self._tolerances.masking_checks)
 
     @staticmethod
     def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:

@@ -141,7 +141,7 @@ class Run:
                 self.missed[name] += 1
             listed = self.unscored if outcome.passed is None else self.failed
             listed = self.leaks if outcome.result.leaked else listed
-            if not outcome.passed and len(listed) < LISTED_ROWS:
+            if outcome.result.checked and not outcome.passed and len(listed) < LISTED_ROWS:
                 listed.append(outcome)
 
     def _tally(self, outcome: Outcome) -> None:

@@ -31,13 +31,6 @@ class Scored(NamedTuple):
         return json.dumps({"id": self.id, "scores": self.scores, **why})
 
 
-def leak_checks(metrics: Sequence[Metric], configured: Sequence[Check]) -> list[Check]:
-    """What to mask by: the config's leak checks, and each metric that looks for leaks."""
-    signatures = [metric.signature() for metric in metrics if metric.scorer.finds_leaks()]
-    own = [Check.from_table({k: v for k, v in each.items() if k != "version"}) for each in signatures]
-    return [check for check in (*configured, *own) if check.is_leak]
-
-
 def score_batch(metrics: Sequence[Metric], checks: Sequence[Check], rows: Sequence[Row]) -> list[Scored]:
     columns = score_metrics(metrics, rows)
     scored = []

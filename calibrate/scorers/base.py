@@ -18,6 +18,8 @@ View = Literal["answer", "reply", "raw"]
 
 #: The default bounds of a yes-or-no check, and of a count of faults.
 YES = Bounds(min=1)
+#: Stands for what a leak check caught.
+MASK = "[masked]"
 NONE_FOUND = Bounds(max=0)
 #: Of a flag or a chance that something is wrong.
 NOT_FLAGGED = Bounds(max=0.5)

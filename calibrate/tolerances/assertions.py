@@ -9,8 +9,8 @@ from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError, ScorerError, nearest
 from calibrate.goldens.row import FIELDS
 from calibrate.stats.input_rates import InputRate
-from calibrate.tolerances.rate_gate import RateGate, Result, broke_a_check, is_checked, leaked
-from calibrate.tolerances.verdict import Verdict
+from calibrate.tolerances.rate_gate import RateGate, Result, broke_a_check, leaked
+from calibrate.tolerances.verdict import Verdict, is_checked, within_bounds
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -41,12 +41,12 @@ def reject_misspelt(fields: Mapping[str, Any], columns: Collection[str]) -> None
 
 
 def not_judged(verdict: Verdict) -> ScorerError:
+    if not is_checked(verdict):
+        return _nothing_applied([verdict])
     return _about_one(ScorerError, "The output could not be scored, so it was not judged.", verdict)
 
 
 def require_pass(verdict: Verdict) -> None:
-    if not is_checked(verdict):
-        raise _nothing_applied([verdict])
     if verdict.passed is None:
         raise not_judged(verdict)
     if not verdict.passed:
@@ -67,7 +67,7 @@ def require_rate(verdicts: Sequence[Verdict], gate: RateGate) -> None:
             raise _nothing_applied(verdicts)
         case "unscored":
             head = f"{gate.total.unscored:,} {of_all} could not be scored, so no rate was judged."
-            raise _about_some(ScorerError, head, verdicts, lambda verdict: verdict.passed is None)
+            raise _about_some(ScorerError, head, verdicts, lambda verdict: within_bounds(verdict) is None)
         case "leak":
             head = f"{gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
             raise _about_some(AssertionError, head, verdicts, leaked)
@@ -76,9 +76,9 @@ def require_rate(verdicts: Sequence[Verdict], gate: RateGate) -> None:
             raise _about_some(AssertionError, head, verdicts, broke_a_check)
         case "rate":
             head = f"Too few outputs passed: {gate.total.against(gate.rate)}."
-            raise _about_some(AssertionError, head, verdicts, lambda verdict: not verdict)
+            raise _about_some(AssertionError, head, verdicts, _failed)
         case "input":
-            raise _about_some(AssertionError, failed_inputs(gate), verdicts, lambda verdict: not verdict)
+            raise _about_some(AssertionError, failed_inputs(gate), verdicts, _failed)
 
 
 def failed_inputs(gate: RateGate) -> str:
@@ -98,6 +98,10 @@ def explained(verdicts: Sequence[Verdict], explain: Callable[[Verdict], str] = V
 def explain_without_context(verdict: Verdict) -> str:
     """For JUnit XML, which CI publishes. A context is often a private document."""
     return replace(verdict, row=replace(verdict.row, context=None)).explain()
+
+
+def _failed(verdict: Verdict) -> bool:
+    return verdict.passed is False
 
 
 def _input_line(each: InputRate) -> str:

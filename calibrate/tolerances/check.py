@@ -163,6 +163,13 @@ class Check:
         return f"Check({', '.join(f'{key}={value!r}' for key, value in self.to_table().items())})"
 
 
+def leak_checks(metrics: Sequence[Metric], configured: Sequence[Check]) -> list[Check]:
+    """What to mask by: the configured leak checks, and each metric that looks for leaks."""
+    signatures = [metric.signature() for metric in metrics if metric.scorer.finds_leaks()]
+    own = [Check.from_table({k: v for k, v in each.items() if k != "version"}) for each in signatures]
+    return [check for check in (*configured, *own) if check.is_leak]
+
+
 def named_apart(checks: Iterable[Check], taken: Iterable[str]) -> tuple[Check, ...]:
     """Number the checks that share a name, so that each keeps its own entry in a verdict's scores."""
     names, result = set(taken), []

@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from calibrate.goldens.row import Row
+from calibrate.scorers.base import MASK
 from calibrate.text.invisible import Span, as_written, merged, visible
 
 if TYPE_CHECKING:
     from calibrate.tolerances.check import Check
-
-MASK = "[masked]"
 
 #: In a scorer's reason, this many characters in a row from a caught string count as a quotation of it.
 _FRAGMENT = 6

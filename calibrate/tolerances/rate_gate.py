@@ -8,7 +8,7 @@ from calibrate.display import count, exact_percent, excerpt
 from calibrate.stats.gate import PassCount
 from calibrate.stats.input_rates import CONCLUSIVE_SAMPLES, InputRate, InputRates, Sample
 from calibrate.tolerances.masking import masked, masked_name
-from calibrate.tolerances.verdict import Verdict
+from calibrate.tolerances.verdict import Verdict, is_checked
 
 Problem = Literal["leak", "unscored", "unchecked", "check", "rate", "input"]
 
@@ -36,10 +36,6 @@ class Result(NamedTuple):
             failed and broke_a_check(verdict),
             _sample(verdict, text),
         )
-
-
-def is_checked(verdict: Verdict) -> bool:
-    return any(finding.required for finding in verdict.findings)
 
 
 def leaked(verdict: Verdict) -> bool:

@@ -18,7 +18,7 @@ from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.gate import checked_rate
 from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
-from calibrate.tolerances.check import Check, has_tag, named_apart
+from calibrate.tolerances.check import Check, has_tag, leak_checks, named_apart
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
@@ -65,7 +65,7 @@ class Tolerances:
         #: Whether the file's rule was edited after the fit. The fit's figures are then not in ``evidence``.
         self.edited = False
         self._pins: Sequence[Pin] | None = None
-        self._fresh = self._warned = False
+        self._fresh = self._warned = self._is_part = False
         if not self.rule.metrics and not self.checks:
             raise InputError("there is no rule and no check, so everything would pass. Add a check or fit.")
 
@@ -73,6 +73,11 @@ class Tolerances:
     def evidence(self) -> dict[str, Any]:
         """The file's ``[evidence]`` table."""
         return self.fitted.to_table()
+
+    @cached_property
+    def masking_checks(self) -> tuple[Check, ...]:
+        """What to mask by: the checks, and one for each metric of the rule that looks for leaks."""
+        return (*self.checks, *leak_checks(rule_metrics(self), ()))
 
     def check(self, output: str, **fields: Any) -> Verdict:
         """Judge one output. Any row field is a keyword: ``reference``, ``context``, ``input``, ``tags``…"""
@@ -187,7 +192,7 @@ class Tolerances:
             tuned = [clause_finding(clause, own) for clause in self.rule.clauses]
             checked = [finding for column in fixed if (finding := column[index])]
             values = {name: score.value for name, score in own.items()} | {f.name: f.value for f in checked}
-            verdicts.append(Verdict(row, values, (*tuned, *checked), self.checks))
+            verdicts.append(Verdict(row, values, (*tuned, *checked), self.masking_checks, self._is_part))
         return verdicts
 
     def changes(self, *, unused: bool = False) -> list[str]:
@@ -256,7 +261,9 @@ class Tolerances:
         if any(clause.blended for clause in self.rule.clauses):
             raise InputError("a blend has one bound on all its metrics, so none can be left out. Use only().")
         bounds = {name: own for name, own in self.rule.bounds.items() if name not in metrics}
-        return self._with_rule(Rule.of_bounds("all", bounds) if bounds else Rule())
+        rest = self._with_rule(Rule.of_bounds("all", bounds) if bounds else Rule())
+        rest._is_part |= bool(self.rule.clauses)
+        return rest
 
     def part(self, clauses: Sequence[Clause], checks: Sequence[Check]) -> "Tolerances | None":
         """Some of the clauses and checks, to score with. ``None`` if there is none of either."""
@@ -273,6 +280,7 @@ class Tolerances:
             goldens=self.goldens,
             path=self.path,
         )
+        twin._is_part = self._is_part
         twin.edited, twin._pins, twin._warned = self.edited, self._pins, self._warned
         if "good_outputs" in vars(self):
             twin.good_outputs = self.good_outputs

@@ -67,6 +67,8 @@ class Verdict:
     findings: tuple[Finding, ...]
     #: The tolerances' checks. What the leak checks among them catch is masked.
     checks: tuple["Check", ...] = field(default=(), compare=False)
+    #: Whether another tool applies the rest of the rule, so that the output is judged even with no finding.
+    is_part: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         details = [finding.detail for finding in self.findings]
@@ -85,11 +87,8 @@ class Verdict:
 
     @property
     def passed(self) -> bool | None:
-        """``None`` when nothing failed but something required could not be scored."""
-        outcomes = [finding.passed for finding in self.findings if finding.required]
-        if False in outcomes:
-            return False
-        return None if None in outcomes else True
+        """``None`` when nothing failed, but something required has no score or nothing required applied."""
+        return within_bounds(self) if is_checked(self) else None
 
     @property
     def failed(self) -> tuple[str, ...]:
@@ -104,14 +103,16 @@ class Verdict:
             for finding in self.findings
             if not finding.passed
         ]
-        if self.passed:
+        if within_bounds(self):
             notes = [finding.comparison() for finding in self.findings if finding.passed] + notes
+        if notes and not is_checked(self):
+            notes.append("no required check applies")
         return "; ".join(notes) or "no check applies to this row's tags"
 
     @property
     def reason_without_text(self) -> str:
         """The scores and bounds of ``reason``, with nothing that quotes the row."""
-        shown = [finding for finding in self.findings if self.passed or not finding.passed]
+        shown = [finding for finding in self.findings if within_bounds(self) or not finding.passed]
         notes = [("" if f.required or f.passed else "(advisory) ") + f.comparison() for f in shown]
         return "; ".join(notes) or self.reason
 
@@ -148,6 +149,19 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"Verdict(passed={self.passed}, reason={self.reason!r})"
+
+
+def is_checked(verdict: Verdict) -> bool:
+    """Whether the rule or a required check applied to the output."""
+    return verdict.is_part or any(finding.required for finding in verdict.findings)
+
+
+def within_bounds(verdict: Verdict) -> bool | None:
+    """Like ``passed``, but true where nothing required applied: for a verdict that is not the last word."""
+    outcomes = [finding.passed for finding in verdict.findings if finding.required]
+    if False in outcomes:
+        return False
+    return None if None in outcomes else True
 
 
 def _labelled(name: str, text: str) -> str:

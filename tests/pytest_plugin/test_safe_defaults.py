@@ -159,3 +159,20 @@ def test_a_leak_in_an_earlier_attempt_is_named(suite, pytester):
     """
     printed = suite(source, "-p", "pytest_rerunfailures", "--reruns=1").stdout.str()
     assert "An earlier attempt of test_it.py::test_it failed a leak check." in printed
+
+
+def test_a_plain_assert_that_checked_nothing_is_not_judged(suite):
+    result = suite("""
+        from calibrate import Check, Tolerances, load_tolerances
+        TAGGED = Tolerances([Check("words", max=1, tags=["chat"])])
+        def test_untagged():
+            assert TAGGED.check("yes")
+        def test_tagged():
+            assert TAGGED.check("yes", tags=["chat"])
+        def test_another_tool_applies_the_rule():
+            rule = load_tolerances("tolerances.toml")
+            both = Tolerances(TAGGED.checks, rule=rule.rule, thresholds=rule.thresholds)
+            assert both.without("tfidf").check("yes")
+    """)
+    result.assert_outcomes(passed=2, errors=1)
+    assert "No rule or required check applied" in result.stdout.str()

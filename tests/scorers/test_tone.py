@@ -33,7 +33,7 @@ def test_uuids(score):
 
 def test_emails(score):
     output = "Write to mara+x@mail.example.org, or <help@example.com>."
-    assert score("emails", output) == (2, 'e-mail addresses: "mara+x@mail.example.org", "help@example.com"')
+    assert score("emails", output) == (2, 'e-mail addresses: "[masked]"')
     assert score("emails", output, ignore=[r"@example\.com\b"]).value == 1
     assert score("emails", "Ask @mara, 3@4.50 each, see logo@2x.png, install left-pad@1.3.0").value == 0
 

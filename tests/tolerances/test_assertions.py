@@ -55,3 +55,10 @@ def test_a_message_never_shows_a_score_equal_to_the_bound_that_it_missed():
 @given(st.integers(1, 5000), st.integers(0, 100))
 def test_the_passes_needed_equal_exact_arithmetic(total, percent):
     assert PassCount(total).needed(percent / 100) == -(-total * percent // 100)
+
+
+@pytest.mark.parametrize("scope", [{"tags": ["chat"]}, {"required": False}])
+def test_a_verdict_is_undecided_where_nothing_required_applied(scope):
+    verdict = Tolerances([Check("words", max=1, **scope)]).check("yes")
+    assert not verdict and verdict.passed is None and verdict.to_dict()["passed"] is None
+    assert "check applies" in verdict.reason

@@ -9,7 +9,8 @@ from calibrate.scorers import Metric
 def test_advisory_and_tagged_checks():
     tolerances = Tolerances([Check("hedging", required=False), Check("words", max=3, tags=["sms"])])
     verdict = tolerances.check("It probably opens at nine.")
-    assert verdict.passed and "(advisory)" in verdict.reason and '"probably"' in verdict.reason
+    assert verdict.passed is None and "(advisory)" in verdict.reason and '"probably"' in verdict.reason
+    assert tolerances.check("Probably at nine.", tags=["sms"])
     assert tolerances.check("It opens at nine.", tags=["sms"]).passed is False
 
 

@@ -11,6 +11,7 @@ from calibrate.tolerances import Tolerances
 from calibrate.tolerances.assertions import explained
 from calibrate.tolerances.evidence import seal
 from calibrate.tolerances.tolerances import golden_rows, rule_metrics
+from calibrate.tolerances.verdict import within_bounds
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
@@ -42,9 +43,11 @@ def assert_judged_as_before(
     if not cases:
         return "Every golden row was edited or removed after the export. Export again."
     verdicts = tolerances.replay([case.row for case in cases])
-    if unscored := [verdict for verdict in verdicts if verdict.passed is None]:
+    if unscored := [verdict for verdict in verdicts if within_bounds(verdict) is None]:
         raise ScorerError(f"{count(len(unscored), 'golden row')} could not be scored.{explained(unscored)}")
-    if moved := [v for case, v in zip(cases, verdicts, strict=True) if v.passed != recorded[case.key]]:
+    if moved := [
+        v for case, v in zip(cases, verdicts, strict=True) if within_bounds(v) != recorded[case.key]
+    ]:
         raise AssertionError(
             f"The rule has drifted: {count(len(moved), 'golden row')} got another verdict at the export. "
             f"If that is intended, export again.{explained(moved)}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
+from calibrate.scorers.base import MASK, NONE_FOUND, RowScorer, Score
 from calibrate.text import markdown, patterns
 from calibrate.text.invisible import Span, as_written, visible
 from calibrate.text.phrases import quoted
@@ -49,7 +49,10 @@ class _Unwanted(RowScorer):
     def score_row(self, row: Row) -> Score:
         output = visible(self.searched(row.output))
         hits = [output[start:end] for start, end in self.unignored(self.shapes(output), output)]
-        return Score(len(hits), f"{self.kind}: {quoted(hits)}" if hits else "")
+        return Score(len(hits), f"{self.kind}: {quoted(self.shown(hits))}" if hits else "")
+
+    def shown(self, hits: list[str]) -> list[str]:
+        return hits
 
     def shapes(self, text: str) -> list[Span]:
         return [match.span() for match in self.shape.finditer(text)]
@@ -69,6 +72,9 @@ class Leak(_Unwanted):
 
     def finds_leaks(self) -> bool:
         return True
+
+    def shown(self, hits: list[str]) -> list[str]:
+        return [MASK]
 
     def leak_spans(self, text: str) -> list[Span]:
         seen = visible(text)
