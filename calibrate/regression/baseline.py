@@ -151,7 +151,7 @@ def _merged(
     earlier: Sequence[Row], rows: Sequence[Row], tolerances: Tolerances
 ) -> tuple[list[Row], list[Row], list[str]]:
     """The new baseline, the rows with a label or a note that leave it, and the ids of the inputs that do."""
-    old, new = StoredRun(earlier, tolerances.checks), StoredRun(rows, tolerances.checks)
+    old, new = StoredRun(earlier, tolerances.masking_checks), StoredRun(rows, tolerances.masking_checks)
     kept: dict[int, list[Row]] = {}
     moved: list[Row] = []
     inputs = paired(old, new)

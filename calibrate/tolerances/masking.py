@@ -54,7 +54,9 @@ def masked_reasons(reasons: Sequence[str], row: Row, checks: Iterable["Check"]) 
     if not caught:
         return reasons
     fragments = {text[at : at + _FRAGMENT] for text in caught for at in range(len(text) - _FRAGMENT + 1)}
-    short = list(dict.fromkeys(text for text in caught if len(text) < _FRAGMENT))[:_MOST_LITERALS]
+    # A reason may list the groups of a card or phone number one by one.
+    groups = [group for text in caught for group in re.findall(r"\d{3,}", text)]
+    short = list(dict.fromkeys(text for text in caught + groups if len(text) < _FRAGMENT))[:_MOST_LITERALS]
 
     def quotations(reason: str) -> list[Span]:
         seen = _lower(visible(reason))

@@ -105,3 +105,10 @@ def test_invisible_characters_are_masked_with_the_rest():
 def test_a_search_that_gives_up_masks_the_whole_text():
     slow = Check("regex", pattern=r"(a|aa)+$", mode="absent", timeout=0.01)
     assert masked("a" * 80 + "!", [slow]) == "[masked]"
+
+
+def test_no_reason_lists_the_groups_of_a_caught_number():
+    tolerances = Tolerances([Check("secrets"), Check("wrong_number", max=0)])
+    verdict = tolerances.check("Use 5555 5555 5555 4444 in 60 days.", reference="Use it in 30 days.")
+    assert "wrong_number" in verdict.failed and "30 days" in verdict.reason
+    assert "5555" not in verdict.explain() and "4444" not in verdict.explain()
