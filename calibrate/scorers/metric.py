@@ -15,7 +15,6 @@ from calibrate.scorers.base import Absent, Score, Scorer
 from calibrate.settings import build, checked
 from calibrate.stats.rule import AS_IT_IS, Shape
 from calibrate.text import json_
-from calibrate.user_code import name_of, short_name
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ class Metric:
         rest = dict(settings or {})
         scorer = rest.pop("scorer", name)
         if callable(name) or callable(scorer) or callable(rest.get("function")):
+            from calibrate.user_code import name_of, short_name
+
             name = short_name(name) if callable(name) else name
             scorer = name_of(scorer) if callable(scorer) else scorer
             rest |= {"function": name_of(rest["function"])} if callable(rest.get("function")) else {}

@@ -4,7 +4,6 @@ from importlib import import_module
 
 from calibrate.errors import InputError, nearest
 from calibrate.scorers.base import Scorer
-from calibrate.scorers.custom.class_ import scorer_class
 
 ENTRY_POINTS = "calibrate.scorers"
 
@@ -129,6 +128,8 @@ def resolve(name: str) -> tuple[type[Scorer], dict[str, str]]:
         raise InputError(
             f'there is no metric "{name}".{nearest(name, names())}\n`calibrate metrics` lists them all.'
         )
+    from calibrate.scorers.custom.class_ import scorer_class
+
     if found := scorer_class(home):
         return found, {}
     return resolve("function")[0], {"function": home}
