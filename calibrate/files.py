@@ -112,6 +112,14 @@ def _forbidden_bits(sources: Sequence[os.stat_result], group: int | None = None)
     return bits
 
 
+def more_private(sources: Iterable[Path], than: Path) -> list[Path]:
+    """The files among ``sources`` that someone who can read ``than`` may not read."""
+    status = than.stat()
+    readers = status.st_mode & (stat.S_IRGRP | stat.S_IROTH)
+    files = filter(Path.is_file, sources)
+    return [file for file in files if readers & _forbidden_bits([file.stat()], status.st_gid)]
+
+
 def _draft_path(target: Path, cleanup: ExitStack) -> Path:
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     cleanup.callback(_discard, draft)

@@ -1,6 +1,7 @@
 """Reading and changing a golden set's file: under a lock, and whole or not at all."""
 
 import codecs
+import logging
 import os
 import shlex
 import shutil
@@ -11,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from calibrate.errors import InputError
-from calibrate.files import checksum, missing, write_atomic
+from calibrate.files import checksum, missing, more_private, write_atomic
 from calibrate.goldens.aliases import named_keys, stand_ins
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.jsonl import parse_line
@@ -31,10 +32,11 @@ class GoldenFile:
     """A golden set on disk. Others may write to it at any time, and every call sees what they did."""
 
     def __init__(self, path: str | Path, *, create: bool = False, like: Sequence[Path] = ()) -> None:
-        """An edit leaves the set as private as the files in ``like``, from which its rows come."""
+        """The rows come from the files in ``like``. A new set is as private; an old one keeps its mode."""
         self.path = Path(path)
         self._create = create
         self._like = like
+        self._warned = False
         self._parsed: dict[bytes, Row | None] = {}
         self._data = b""
         self._draft: Draft | None = None
@@ -66,7 +68,20 @@ class GoldenFile:
                     raise InputError(
                         f"{self.path} is read-only. Nothing was changed.\nCopy it, or allow writing."
                     )
-                write_atomic(self.path, draft.content(), like=self._like)
+                self._write(draft)
+
+    def _write(self, draft: Draft) -> None:
+        is_new = not self.path.exists()
+        write_atomic(self.path, draft.content(), like=self._like if is_new else ())
+        if not self._warned and (private := more_private(self._like, than=self.path)):
+            self._warned = True
+            logging.getLogger("calibrate").warning(
+                "%s keeps its permissions, so more people can read these rows there than in %s.\n"
+                "If they are private, run: chmod go= %s",
+                self.path,
+                ", ".join(map(str, private)),
+                shlex.quote(str(self.path)),
+            )
 
     @contextmanager
     def turn(self, task: str, on_wait: Callable[[], None]) -> Iterator[None]:
@@ -154,7 +169,7 @@ def _locked(path: Path) -> Iterator[None]:
             file = _folder(target.parent) / f"{target.name}.lock"
             stack.enter_context(FileLock(file, mode=_lock_mode(target)).acquire(WAIT_SECONDS, _POLL_SECONDS))
         yield
-        # The write may have made the set, or made it more private.
+        # The write may have made the set.
         with suppress(OSError):
             file.chmod(_lock_mode(target))
 

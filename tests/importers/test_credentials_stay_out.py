@@ -118,3 +118,18 @@ def test_a_file_is_as_private_as_its_source(cli, jsonl, tmp_path, command):
     jsonl([{"input": "Warm?", "output": "Yes."}]).chmod(0o600)
     cli(*command.split())
     assert (tmp_path / command.split()[-1]).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.parametrize("command", ["import", "collect string:capwords"])
+@pytest.mark.parametrize(
+    ("source", "mode", "warnings"),
+    [(0o600, 0o664, 1), (0o640, 0o644, 1), (0o644, 0o664, 0), (0o600, 0o600, 0)],
+)
+def test_an_existing_set_keeps_its_mode(cli, jsonl, command, source, mode, warnings):
+    jsonl([{"input": "Warm?", "output": "Yes."}, {"input": "Deep?", "output": "No."}]).chmod(source)
+    team = jsonl([{"output": "At nine."}], "team.jsonl")
+    team.chmod(mode)
+    done = cli(*command.split(), "rows.jsonl", "--out", "team.jsonl")
+    assert (team.stat().st_mode & 0o777, len(team.read_text().splitlines())) == (mode, 3)
+    assert done.stderr.count("keeps its permissions") == warnings
