@@ -101,13 +101,13 @@ def fit(
     thorough: bool | None = None,
     rule: RuleName | None = None,
     config: str | Path | Mapping[str, Any] | None = None,
-    checks: Sequence[Check | str | Mapping[str, Any]] = (),
+    checks: Sequence[Check | str | Mapping[str, Any]] | None = None,
     objective: Goal | None = None,
     cost_ratio: float | None = None,
     max_false_pass: float | None = None,
     max_false_fail: float | None = None,
     confidence: float | None = None,
-    tags: Sequence[str] | str = (),
+    tags: Sequence[str] | str | None = None,
     probes: bool = True,
     seed: int | None = None,
     out: str | Path | None = None,
@@ -115,9 +115,10 @@ def fit(
 ) -> FitResult:
     """Tune thresholds on labelled rows: a golden set or its path, plain dicts, or a DataFrame.
 
-    The keywords are the flags of ``calibrate fit``, and win over the config's. ``checks`` stands for
-    ``--add-check``. Nothing is written unless ``out`` names a folder. A fit of the same set that is there
-    already passes on its options and checks, unless ``fresh`` is true.
+    The keywords are the flags of ``calibrate fit``, and win over the config's. ``checks`` are added to the
+    config's. Nothing is written unless ``out`` names a folder. A fit of the same set that is there already
+    passes on the options that are not given, unless ``fresh`` is true. A list, even an empty one, replaces
+    that fit's.
     """
     suite = load_suite(config)
     keys = {
@@ -141,13 +142,20 @@ def fit(
     old = None if out is None or fresh else last_fit(Path(out) / "tolerances.toml", path, known or ())
     if old and known is not None:
         old.fitted = replace(old.fitted, reading={})  # these rows have been read already
-    suite, reading, kept = resumed(old, suite, Options(keys, _listed(checks)))
+    lists = {"checks": checks, "tags": tags, "panel": metrics}
+    replaced = [key for key in lists if lists[key] is not None or _has_key(config, key)]
+    suite, reading, kept = resumed(old, suite, Options(keys, _listed(checks), replaced=replaced))
     if kept:
         logging.getLogger("calibrate").warning("Kept from the last fit: %s (fresh=True forgets these).", kept)
     result = FitResult(calibrate(read_goldens(path, **reading) if known is None else known, suite))
     if out is not None:
         result.save(out)
     return result
+
+
+def _has_key(config: object, key: str) -> bool:
+    """A config in code, unlike a file, leaves no record by which a refit could follow its edits."""
+    return isinstance(config, Mapping) and key in config
 
 
 def _listed(items: Any) -> list[Any]:

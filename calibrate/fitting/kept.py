@@ -5,7 +5,7 @@ flag or an edit. That is kept, unless the config has since changed its mind on t
 """
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,6 +27,8 @@ class Options:
     checks: Sequence[Any] = ()
     #: The keywords of ``read_goldens``.
     reading: Mapping[str, Any] = field(default_factory=dict)
+    #: The keys of a ``Suite`` that were given in full, even if empty. The last fit adds nothing to them.
+    replaced: Collection[str] = ()
 
     def over(self, suite: Suite, reading: Mapping[str, Any]) -> tuple[Suite, dict[str, Any]]:
         merged = {**reading, **self.reading}
@@ -47,7 +49,7 @@ def kept_options(old: Tolerances, config: Suite, given: Options) -> Options:
     then = old.fitted.configured if config.origin else {}
     if then is None:
         then = _assumed_config(old, told, config)
-    settled = {key for key, value in given.keys.items() if value is not None}
+    settled = {key for key, value in given.keys.items() if value is not None} | {*given.replaced}
     if settled & set(AIMS):
         # A new limit is as sure as the old one was, and any other aim has nothing to be sure of.
         settled |= {*AIMS} if settled & {"max_false_pass", "max_false_fail"} else {*_AIM_KEYS}
@@ -62,7 +64,7 @@ def kept_options(old: Tolerances, config: Suite, given: Options) -> Options:
     newer += given.checks
     checks = [
         check
-        for check in told.checks
+        for check in (() if "checks" in settled else told.checks)
         if check_seal(check) not in then.get("checks", ()) and not any(_replaces(n, check) for n in newer)
     ]
     return Options(keys, checks, _kept_reading(old, then, now, given))

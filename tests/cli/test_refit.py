@@ -141,6 +141,22 @@ def test_python_keeps_them_too(goldens, told, caplog, in_code):
     assert told() == ({}, [])
 
 
+@pytest.mark.parametrize("in_config", [False, True])
+def test_checks_given_in_python_replace_the_last_fits(goldens, told, in_config):
+    for phrases in (["shop"], ["swear"], []):
+        given = {"checks": [{"scorer": "banned", "phrases": [phrase]} for phrase in phrases]}
+        keywords = {"config": given} if in_config else given
+        calibrate.fit(goldens, metrics="column:s", out="calibration/g", **keywords)
+        assert told()[1] == given["checks"]
+
+
+def test_an_empty_list_of_tags_forgets_the_last_fits(jsonl, scored, told):
+    goldens = jsonl([row | {"tags": ["a"]} for row in scored(range(8, 20), range(10))], "g.jsonl")
+    for tags, stored in [("a", {"tags": ["a"]}), (None, {"tags": ["a"]}), ([], {})]:
+        calibrate.fit(goldens, metrics="column:s", tags=tags, out="calibration/g")
+        assert told()[0] == stored
+
+
 def test_a_suites_checks_add_to_the_projects(cli, project, told):
     (project / "calibrate.toml").write_text(LONG + SUITE + '[[suites.g.checks]]\nscorer = "emails"\n')
     cli("fit")
