@@ -86,13 +86,39 @@ def test_a_report_from_before_the_stamp_is_replaced(report, tmp_path, content):
     assert "PASSED" in (tmp_path / "out").read_text()
 
 
-@pytest.mark.parametrize(("old", "new"), [("-->\n", "-->\nAgreed on Monday.\n"), ("Rule", "Our rule")])
-def test_an_edited_report_is_kept(report, tmp_path, old, new):
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("before", [b"", b"### Build\n\nFine.\n"])
+def test_the_text_around_a_report_is_kept(report, cli, short, jsonl, tmp_path, before, newline):
+    path, after = tmp_path / "m.md", b"Agreed at the caf\xe9.\r\n"
+    report("check", "--markdown", path)
+    path.write_bytes(before + path.read_bytes().replace(b"\n", newline) + after)
+    long = jsonl([{"output": "word " * 200}], "long.jsonl")
+    for rows, status, headline in [(long, 1, "### ❌ FAILED"), ("gone.jsonl", 2, "### ⚠️ ERROR")]:
+        cli("check", short, rows, "--markdown", path, status=status)
+        assert path.read_bytes().startswith(before + headline.encode())
+        assert path.read_bytes().endswith(b"-->\n" + after)
+        assert b"PASSED" not in path.read_bytes()
+
+
+@pytest.mark.parametrize(("command", "flag"), REPORTS[1:])
+def test_a_report_among_other_text_is_not_repeated_or_made_junit(report, tmp_path, command, flag):
+    report(command, flag, "out")
+    text = f"Above\n{(tmp_path / 'out').read_text()}Below\n"
+    (tmp_path / "out").write_text(text)
+    report(command, flag, "out")
+    report("check", "--junit", "out", status=2)
+    assert (tmp_path / "out").read_text() == text
+
+
+def test_an_edited_report_is_kept_below_the_new_one(report, cli, short, jsonl, tmp_path):
     report("check", "--markdown", "m.md")
-    edited = (tmp_path / "m.md").read_text().replace(old, new)
+    edited = (tmp_path / "m.md").read_text().replace("Rule", "Our rule")
     (tmp_path / "m.md").write_text(edited)
-    report("check", "--markdown", "m.md", status=2)
-    assert (tmp_path / "m.md").read_text() == edited
+    for _ in range(2):
+        cli("check", short, jsonl([{"output": "word " * 200}]), "--markdown", "m.md", status=1)
+    text = (tmp_path / "m.md").read_text()
+    assert text.startswith("### ❌ FAILED") and text.endswith(edited)
+    assert text.count("FAILED") == text.count("Out of date") == 1
 
 
 def test_a_step_summary_keeps_the_text_of_other_steps(report, cli, short, tmp_path):

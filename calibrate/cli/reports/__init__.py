@@ -17,7 +17,7 @@ import typer
 from typer.core import TyperCommand
 
 from calibrate.cli.console import explanation
-from calibrate.cli.reports.paths import append, is_shared, why_refused, with_stamp
+from calibrate.cli.reports.paths import append, is_shared, why_refused, with_report
 from calibrate.display import printable
 from calibrate.errors import CalibrateError, InputError
 from calibrate.files import write_atomic
@@ -60,7 +60,7 @@ class Reports:
         if refusal := why_refused(f"--{kind}", path, taken=set()):  # the file may have changed during the run
             raise InputError(refusal)
         if kind != "junit" and isinstance(content, str):
-            content = with_stamp(content)
+            content = [with_report(path, content)]
         write_atomic(path, content, like=self._sources)
 
     def write_error(self, error: BaseException) -> None:

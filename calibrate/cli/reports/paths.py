@@ -10,8 +10,11 @@ from pathlib import Path
 from calibrate.files import checksum
 
 _STAMP = "\n<!-- calibrate report {} -->\n"
-_STAMP_PATTERN = re.compile(_STAMP.format("([0-9a-f]{12})"))
-_STAMPED_OPENINGS = ("#", "<!doctype html>")
+_STAMP_PATTERN = re.compile(r"\r?\n<!-- calibrate report ([0-9a-f]{12}) -->(?:\r?\n)?")
+_OPENING = re.compile("### |<!doctype html>")
+_OUT_OF_DATE = (
+    "\n<p><strong>Out of date: the report below is from an earlier run, and was edited.</strong></p>\n\n"
+)
 _JUNIT = re.compile(r'<\?xml [^>]*>\s*<testsuites name="calibrate" ')
 # The Markdown and the page of the releases that wrote no stamp.
 _UNSTAMPED = re.compile(
@@ -19,12 +22,19 @@ _UNSTAMPED = re.compile(
     r"- \*\*(Rows|Pass rate):"
     r'|<!doctype html>(?s:.*)<body>\n<header>\n  <p class="kicker">Comparison of two runs</p>'
 )
-_OPENING_CHARACTERS = 1000
+_OPENING_BYTES = 1000
+#: A larger file is searched for a report only if it opens as one.
+_MOST_SEARCHED_BYTES = 10_000_000
 
 
-def with_stamp(report: str) -> str:
-    """Markdown or HTML with a last comment, by which a later run knows it as an unedited report."""
-    return report + _STAMP.format(checksum(report))
+def with_report(path: Path, report: str) -> bytes:
+    """The file's content with this Markdown or HTML in place of the last, and a stamp to know it by."""
+    before, after = _around_report(path) or ("", "")
+    return _encoded(before) + (report + _STAMP.format(checksum(report))).encode() + _encoded(after)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def why_refused(flag: str, path: Path, taken: set[str]) -> str | None:
@@ -35,9 +45,10 @@ def why_refused(flag: str, path: Path, taken: set[str]) -> str | None:
         return f"{flag} would overwrite {path}, which this run uses. Give another path."
     if shared:
         return None
-    if path.exists() and not _is_replaceable(path):
+    around = _around_report(path)
+    if around is None or (flag == "--junit" and "".join(around).strip()):
         return (
-            f"{flag} would overwrite {path}, which is not an earlier report, or has been edited since.\n"
+            f"{flag} would overwrite {path}, which holds text that is not an earlier report.\n"
             "Give another path, or delete the file."
         )
     folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
@@ -47,18 +58,24 @@ def why_refused(flag: str, path: Path, taken: set[str]) -> str | None:
     return None
 
 
-def _is_replaceable(path: Path) -> bool:
-    """Whether the file is empty, or a report with nothing added."""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        opening = file.read(_OPENING_CHARACTERS)
-        if not opening or _JUNIT.match(opening):
-            return True
-        if not opening.lstrip().startswith(_STAMPED_OPENINGS):
-            return False
-        text = opening + file.read()
-    if stamp := _STAMP_PATTERN.search(text):
-        return stamp[1] == checksum(text[: stamp.start()]) and not text[stamp.end() :].strip()
-    return bool(_UNSTAMPED.match(text.lstrip()))
+def _around_report(path: Path) -> tuple[str, str] | None:
+    """The text to keep before and after a new report, or ``None`` for a file that is someone else's."""
+    if not path.exists():
+        return "", ""
+    with path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES).decode(errors="replace")
+    if not opening or _JUNIT.match(opening):
+        return "", ""
+    if path.stat().st_size > _MOST_SEARCHED_BYTES and not _OPENING.match(opening.lstrip()):
+        return None
+    text = path.read_bytes().decode(errors="surrogateescape")
+    stamp = _STAMP_PATTERN.search(text)
+    if not stamp:
+        return ("", "") if _UNSTAMPED.match(text.lstrip().replace("\r\n", "\n")) else None
+    for start in (0, *(match.start() for match in _OPENING.finditer(text, 0, stamp.start()))):
+        if checksum(text[start : stamp.start()]) == stamp[1]:
+            return text[:start], text[stamp.end() :]
+    return "", _OUT_OF_DATE + text
 
 
 def is_shared(path: Path) -> bool:
