@@ -8,7 +8,7 @@ import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import Out, Voter, next_step, reads_rows, say_dropped, voter_name
-from calibrate.display import count, some
+from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError
 
 
@@ -76,6 +76,15 @@ def command(
             )
         if merged.reused_ids:
             say(f"  Added beside the rows that have the same ids and other texts: {some(merged.reused_ids)}.")
+        for column, ids in merged.other_cases.items():
+            say(f'  Added beside the same texts, since "{excerpt(column, 40)}" differs: {some(ids)}.')
+        if merged.conflicts:
+            note(
+                f"Warning: {out} has the same texts labelled both pass and fail: {some(merged.conflicts)}.\n"
+                "Where two rows are one case, delete the wrong one. "
+                f"List them with: calibrate status {shlex.quote(str(out))}",
+                "yellow",
+            )
         if merged.completed:
             say(
                 "  Rows with the same texts keep their labels, and gained earlier turns or tool calls: "

@@ -1,5 +1,6 @@
 """Bringing rows into a golden set that may hold them already: no duplicates, and no label lost."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -39,6 +40,10 @@ class Merged:
     dropped: list[str] = field(default_factory=list)
     #: The own fields for which a row kept its value, and the source's beside it.
     set_aside: list[str] = field(default_factory=list)
+    #: Ids of the added rows whose texts the set had, by the own field that makes each another case.
+    other_cases: dict[str, list[str]] = field(default_factory=dict)
+    #: Ids of the rows that came or got a label, where another row has their texts and the opposite label.
+    conflicts: list[str] = field(default_factory=list)
 
 
 def merge(
@@ -62,7 +67,7 @@ def merge(
     result.dropped = list(dict.fromkeys(name for _, names in cleaned for name in names))
     rows = without_stand_ins([row for row, _ in cleaned])
     known_ids = {row.id for row in draft.rows}
-    ids = Ids(known_ids)
+    ids, olds = Ids(known_ids), list(draft.rows)
     places = places_in(draft.rows, rows, keep_repeats=keep_repeats, are_votes=bool(voter))
     if new := [row for row, at in zip(rows, places, strict=True) if at >= len(draft.rows) and row.trace]:
         unmatched = [draft.rows[at] for at in sorted(set(range(len(draft.rows))).difference(places))]
@@ -89,7 +94,27 @@ def merge(
             result.updated += not changes.get(DISPUTED)
         else:
             result.unchanged += 1
+    if keep_repeats:
+        _note_twins(result, olds, draft.rows, places)
     return result
+
+
+def _note_twins(result: Merged, olds: Sequence[Row], rows: Sequence[Row], places: Sequence[int]) -> None:
+    """Record how the new and newly labelled rows stand to the others that have their texts."""
+    changed = [at for at in places if at >= len(olds) or rows[at].label != olds[at].label]
+    keys = [row.content_key() for row in rows] if changed else []
+    first: dict[str, int] = {}
+    labels = defaultdict(set)
+    for at, key in enumerate(keys):
+        first.setdefault(key, at)
+        labels[key].add(rows[at].label)
+    for at in changed:
+        row, twin = rows[at], first[keys[at]]
+        if twin < len(olds) <= at:
+            for name in own_fields.telling_apart(olds[twin], row):
+                result.other_cases.setdefault(name, []).append(row.id)
+        if row.label and {"pass", "fail"} <= labels[keys[at]]:
+            result.conflicts.append(row.id)
 
 
 def _loses_a_criterion(old: Row, changes: Mapping[str, Any]) -> bool:

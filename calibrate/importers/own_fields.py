@@ -31,7 +31,12 @@ _OF_A_RUN = re.compile(
 
 def are_other_cases(old: Row, new: Row) -> bool:
     """Whether an own field tells apart two rows with the same texts, as ``plan`` may."""
-    return any(_differ(name, one, other) for name, one, other in _clashes(old, new))
+    return bool(telling_apart(old, new))
+
+
+def telling_apart(old: Row, new: Row) -> list[str]:
+    """The own fields that make the rows other cases."""
+    return [name for name, one, other in _clashes(old, new) if _differ(name, one, other)]
 
 
 def case_key(row: Row) -> str:

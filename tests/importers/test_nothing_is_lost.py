@@ -137,3 +137,16 @@ def test_standard_input_is_read_only_up_to_the_limit(monkeypatch):
     with pytest.raises(InputError, match="standard input is longer"):
         text_or_stdin("-")
     assert sys.stdin.buffer.tell() < 100
+
+
+@pytest.mark.parametrize(("labels", "conflict"), [(["fail"], True), (["pass"], False), (["", "fail"], True)])
+def test_a_split_names_its_column_and_shows_a_conflict(cli, tmp_path, labels, conflict):
+    def bring(label, status):
+        (tmp_path / "s.csv").write_text(f"input,output,label,status,desk\nWarm?,Yes.,{label},{status},A\n")
+        return cli("import", "s.csv", "--out", "g.jsonl")
+
+    bring("pass", "todo")
+    runs = [bring(label, "done") for label in labels]
+    assert '"status" differs' in runs[0].stdout and '"desk" differs' not in runs[0].stdout
+    assert ("both pass and fail" in runs[-1].stderr) == conflict
+    assert len(read_goldens(tmp_path / "g.jsonl")) == 2
