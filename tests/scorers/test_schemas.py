@@ -30,6 +30,8 @@ def passes(schema, value):
         {"name": "book", "inputSchema": ROOM, "outputSchema": {"type": "string"}},
         {"toolSpec": {"name": "book", "inputSchema": {"json": ROOM}}},
         {"properties": ROOM["properties"], "required": ["room"]},
+        ROOM | {"$comment": "string", "$anchor": "object", "title": "array", "unit": "kg", "x-min": 1},
+        ROOM | {"properties": ROOM["properties"] | {"min": {"type": "integer", "deprecated": True}}},
         ROOM | {"x-kind": {"type": "string"}, "example": {"type": "string"}, "propertyOrdering": ["room"]},
     ],
 )
@@ -55,6 +57,12 @@ def test_the_rules_inside_a_wrapper_hold(schema):
         ({"type": "object", "room": {"type": "integer"}}, '"room" outside "properties"'),
         ({"type": "object", "requierd": ["room"]}, 'Did you mean "required"'),
         ({"properties": {"name": {"max_length": 3}}}, 'Did you mean "maxLength"'),
+        ({"type": "integer", "min": 1, "max": 5}, '"min", which is no rule. Did you mean "minimum"'),
+        ({"items": {"type": "number", "lte": 5}}, 'Did you mean "maximum"'),
+        ({"type": "string", "max_len": 5}, '"maxLength"'),
+        ({"type": "string", "regex": "^a"}, 'Did you mean "pattern"'),
+        ({"type": "string", "choices": ["a"]}, 'Did you mean "enum"'),
+        ({"properties": {"room": {"tpye": "int"}}}, 'Did you mean "type"'),
     ],
 )
 def test_a_schema_that_checks_less_than_it_seems_to_is_refused(schema, cause):

@@ -3,6 +3,7 @@
 JSON Schema ignores every key that it does not know, so a wrapper or a slip passes any output.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
@@ -19,8 +20,24 @@ _BESIDE_A_HOLDER = ("outputSchema", "output_schema")
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 #: Keywords that the validators do not list, since they hold no rule or only qualify another.
 _OTHER_KEYWORDS = frozenset(
-    "$defs definitions default example examples then else minContains maxContains contentSchema".split()
+    "$schema $id $anchor $dynamicAnchor $recursiveAnchor $vocabulary $comment $defs definitions title "
+    "description default deprecated readOnly writeOnly examples then else minContains maxContains "
+    "contentEncoding contentMediaType contentSchema "
+    "example nullable discriminator id name".split()  # OpenAPI's, the oldest drafts' and a tool's
 )
+#: Rules as they are abbreviated or as other validators name them, and the keywords to use.
+_OTHER_NAMES = {
+    r"min.*|gte?|ge|exclusivemin": '"minimum", "exclusiveMinimum", "minLength" or "minItems"',
+    r"max.*|lte?|le|exclusivemax": '"maximum", "exclusiveMaximum", "maxLength" or "maxItems"',
+    r"range|between": '"minimum" and "maximum"',
+    r"len|length|size|(non|not)empty": '"minLength" and "maxLength", or "minItems" and "maxItems"',
+    r"regexp?|match(es)?": '"pattern"',
+    r"choices|options|values|(allowed|valid|enum)values|allowed": '"enum"',
+    r"unique|distinct": '"uniqueItems"',
+    r"mandatory|isrequired|required(fields|keys|properties)": '"required"',
+    r"props|fields": '"properties"',
+    r"step|divisibleby": '"multipleOf"',
+}
 _OF_AN_OBJECT = frozenset(("properties", "required", "additionalProperties"))
 _SAYS_THE_TYPE = frozenset(("type", "enum", "const", "items", "$ref", "allOf", "anyOf", "oneOf"))
 
@@ -50,21 +67,30 @@ def require_a_rule(schema: dict[str, Any], keywords: Collection[str]) -> None:
 
 def reject_slips(schema: dict[str, Any], keywords: Collection[str]) -> None:
     """Refuse a field that stands outside ``properties``, and a misspelt keyword."""
-    by_spelling = {keyword.lower(): keyword for keyword in keywords}
     for part in _parts(schema):
         for key, value in part.items():
             if key in keywords or key in _OTHER_KEYWORDS or key.startswith("x-"):
                 continue
-            if _is_schema(value) or (value in _TYPES and key not in ("title", "description", "name")):
+            if _is_schema(value) or value in _TYPES:
                 raise InputError(
                     f'the schema has the field "{excerpt(key)}" outside "properties", where it is no rule. '
                     'Write {"type": "object", "properties": {…}, "required": […]}.'
                 )
-            if close := get_close_matches(key.lower(), by_spelling, n=1, cutoff=0.85):
-                meant = by_spelling[close[0]]
+            if meant := _meant(key, keywords):
                 raise InputError(
-                    f'the schema has "{excerpt(key)}", which is no rule. Did you mean "{meant}"?'
+                    f'the schema has "{excerpt(key)}", which is no rule. Did you mean {meant}? '
+                    'Start a key of your own with "x-".'
                 )
+
+
+def _meant(key: str, keywords: Collection[str]) -> str | None:
+    by_spelling = {keyword.lower(): keyword for keyword in keywords}
+    name = re.sub("[-_ ]", "", key.lower())
+    if close := get_close_matches(name, by_spelling, n=1, cutoff=0.85):
+        return f'"{by_spelling[close[0]]}"'
+    if swapped := [keyword for spelling, keyword in by_spelling.items() if sorted(spelling) == sorted(name)]:
+        return f'"{swapped[0]}"'
+    return next((meant for names, meant in _OTHER_NAMES.items() if re.fullmatch(names, name)), None)
 
 
 def _is_schema(value: Any) -> bool:
