@@ -35,6 +35,7 @@ _TOKEN_COUNTS = (
     "output_token_count", "candidates_token_count", "total_token_count", "generation_token_count",
 )  # fmt: skip
 _OF_A_RESPONSE = ("system_fingerprint", "response_metadata", "tool_use_id", "tool_call_id", "generated_text")
+_CONTAINERS = ("choices", "candidates", "generations", "usage", "usage_metadata")
 
 
 def require_understood(sample: Sequence[Record], fields: Mapping[str, Column]) -> None:
@@ -66,15 +67,29 @@ def require_an_output(record: Record, output: Any, column: Column | None) -> Non
 
 def envelope_sign(output: Any) -> str | None:
     """What shows that a value is an API's response, and no JSON that a model wrote."""
-    # A model may well be asked to write a message, an error or a count as JSON, so a text needs more.
-    is_text = isinstance(output, str)
     value = structured(output)
     if not isinstance(value, dict | list):
         return None
+    keys = [pair for item in _objects(value) for pair in _keys_of_an_api(item)]
+    sign = f'it has "{excerpt(keys[0][1], 40)}"' if keys else None
+    if not isinstance(output, str):
+        return sign or _wrapping(value)
+    # A model may well be asked to write a reason, a message or a count as JSON, so a text needs two signs.
+    kinds = [kind for kind, _ in keys]
+    if kinds in ([], ["count"]):
+        return None
+    return sign if len(set(kinds)) > 1 or _is_packed(output, value) else None
+
+
+def _is_packed(text: str, value: Any) -> bool:
+    """Whether a program seems to have made the text: it nests a reply as APIs do, or is Python's repr."""
     for item in _objects(value):
-        if key := _key_of_an_api(item, least_counts=2 if is_text else 1):
-            return f'it has "{excerpt(key, 40)}"'
-    return None if is_text else _wrapping(value)
+        for key, inner in item.items():
+            if plain(key) in _CONTAINERS and (table(inner) or tables(inner)):
+                return True
+            if isinstance(inner, str) and isinstance(structured(inner), dict):
+                return True
+    return bool(_wrapping(value)) or text.lstrip("[ \n").startswith("{'")
 
 
 def _wrapping(value: Any) -> str | None:
@@ -98,15 +113,16 @@ def _objects(value: Any, depth: int = 0) -> Iterator[Record]:
             yield from _objects(item, depth + 1)
 
 
-def _key_of_an_api(item: Record, least_counts: int) -> str | None:
-    counts = []
+def _keys_of_an_api(item: Record) -> Iterator[tuple[str, str]]:
+    """Each key that an API would write, after the kind of sign that it is."""
     for key, value in item.items():
         name = plain(key)
-        if (name in _STOP_KEYS and str(value).lower() in _STOPS) or (name in _OF_A_RESPONSE and value):
-            return key
-        if name in _TOKEN_COUNTS and isinstance(value, int):
-            counts.append(key)
-    return counts[0] if len(counts) >= least_counts else None
+        if name in _STOP_KEYS and str(value).lower() in _STOPS:
+            yield "stop", key
+        elif name in _TOKEN_COUNTS and isinstance(value, int):
+            yield "count", key
+        elif name in _OF_A_RESPONSE and value:
+            yield name, key
 
 
 def _are_messages(sample: Sequence[Record], fields: Mapping[str, Column]) -> bool:

@@ -31,6 +31,9 @@ def exchanges(rows):
         [{"generated_text": REPLY}],
         json.dumps({"choices": [{"finish_reason": "stop", "message": ASSISTANT}]}),
         json.dumps({"body": json.dumps({"txt": REPLY, "n": {"input_tokens": 2, "output_tokens": 3}})}),
+        json.dumps({"txt": REPLY, "done_reason": "stop", "eval_count": 3}),
+        json.dumps({"txt": REPLY, "usage": {"input_tokens": 2, "output_tokens": 3}}),
+        json.dumps({"choices": [{"text": REPLY, "finish_reason": "length"}]}),
         repr({"txt": REPLY, "stop_reason": "end_turn", "cached": False}),
     ],
 )
@@ -57,6 +60,10 @@ def test_an_envelope_is_refused_however_late_it_comes(tmp_path):
         {"tool_calls": [{"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}]},
         {"type": "doc", "content": [{"type": "text", "text": "Hi"}]},
         json.dumps(ASSISTANT),
+        json.dumps({"stop_reason": "safety"}),
+        json.dumps([{"lift": 1, "stop_reason": "safety"}, {"lift": 2, "stop_reason": "complete"}]),
+        json.dumps({"generated_text": REPLY, "choices": ["a", "b"]}),
+        json.dumps({"input_tokens": 2, "output_tokens": 3}),
         json.dumps({"status_code": 404, "body": "Gone", "total_tokens": 9}),
     ],
 )
