@@ -1,29 +1,11 @@
 """Noticing that outputs are not in English, which some scorers assume."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.metric import Metric
-from calibrate.text.answer import reply_of
+from calibrate.text.language import foreign_language
 
-_ENGLISH = frozenset(
-    "the of and to is that it for with you this are not be have was we i can your in on".split()
-)
-# The commonest words of other languages in Latin letters, where they are not also English.
-_OTHER = frozenset(
-    "el la los las de que y en es un una por para con se lo puedo está "  # Spanish
-    "não uma os em você posso "  # Portuguese
-    "le les et est des du pas vous je ne avec "  # French
-    "il di che è sono della mi "  # Italian
-    "der das und ist nicht ein eine sie ich kann zu "  # German
-    "het een van niet ik och att det inte jag ikke jeg og "  # Dutch and Scandinavian
-    "nie się jest że na bir ve bu için değil "  # Polish and Turkish
-    "yang dan tidak saya ini không tôi là của".split()  # Indonesian and Vietnamese
-)
-_WORD = re.compile(r"[^\W\d_]+")
-_LATIN = re.compile("[a-z\u00c0-\u024f\u1e00-\u1eff]")
-_CHARACTERS_READ = 300
 _ROWS_READ = 200
 #: A fit can bear a few foreign rows. It warns from this share on.
 _MANY = 0.25
@@ -35,12 +17,7 @@ def english_only(metrics: Iterable[Metric]) -> list[str]:
 
 def is_foreign(output: str) -> bool:
     """Whether the output is in another language than English, as far as its opening shows."""
-    opening = reply_of(output)[:_CHARACTERS_READ].lower()
-    words = _WORD.findall(opening)
-    if not opening.isascii() and 2 * len(_LATIN.findall(opening)) < sum(map(len, words)):
-        return True
-    other = len(_OTHER.intersection(words))
-    return other > 1 and other > 1 + len(_ENGLISH.intersection(words))
+    return foreign_language(output) is not None
 
 
 def unsupported_language(names: Sequence[str], how_many: str) -> str:

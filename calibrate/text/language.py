@@ -1,6 +1,10 @@
 """Which language a text is in, by Chromium's Compact Language Detector."""
 
+import unicodedata
+from typing import Any
+
 from calibrate.display import printable
+from calibrate.text.answer import own_words, reply_of
 from calibrate.text.words import count_words
 
 _CHARACTERS_READ = 1000
@@ -8,17 +12,48 @@ _CHARACTERS_READ = 1000
 _FEWEST_WORDS = 4
 #: The percentage of a text that must be in one language.
 _MOST_OF_IT = 70
+#: In another script than Latin, so many letters outside names show that a text is not English.
+_FEWEST_LETTERS = 5
+#: A few borrowed words can sway the detector in a text that is shorter than this.
+_SURE_WORDS = 12
+# The detector takes some English for Scots.
+_NOT_FOREIGN = (None, "English", "Scots")
 
 
 def language_of(text: str) -> str | None:
     """The language's English name, such as "German", or ``None`` for a text too short or mixed to tell."""
+    opening = printable(text[:_CHARACTERS_READ])
+    return _detected(opening) if count_words(opening) >= _FEWEST_WORDS else None
+
+
+def foreign_language(output: str) -> str | None:
+    """The language of an output's own words, or ``None`` if they could be English.
+
+    English borrows names and dishes from everywhere, so the words that are not names must be foreign too,
+    even to a detector that expects English.
+    """
+    text = printable(own_words(reply_of(output))[:_CHARACTERS_READ])
+    common = " ".join(word for word in text.split() if not word[0].isupper())
+    language = language_of(text)
+    if _is_in_another_script(common):
+        return "another script" if language in _NOT_FOREIGN else language
+    if language in _NOT_FOREIGN or _detected(common, hintLanguage="en", bestEffort=True) in _NOT_FOREIGN:
+        return None
+    is_doubtful = count_words(text) < _SURE_WORDS and _detected(text, hintLanguage="en") in _NOT_FOREIGN
+    return None if is_doubtful else language
+
+
+def _is_in_another_script(text: str) -> bool:
+    letters = [] if text.isascii() else list(filter(str.isalpha, unicodedata.normalize("NFKC", text)))
+    others = sum("LATIN" not in unicodedata.name(letter, "") for letter in letters)
+    return others >= _FEWEST_LETTERS and 100 * others >= _MOST_OF_IT * len(letters)
+
+
+def _detected(text: str, **hints: Any) -> str | None:
     import pycld2
 
-    opening = printable(text[:_CHARACTERS_READ])
-    if count_words(opening) < _FEWEST_WORDS:
-        return None
     try:
-        reliable, _, ((name, _, percent, _), *_) = pycld2.detect(opening, isPlainText=True)
+        reliable, _, ((name, code, percent, _), *_) = pycld2.detect(text, isPlainText=True, **hints)
     except pycld2.error:  # a code point that Unicode reserves
         return None
-    return name.title() if reliable and percent >= _MOST_OF_IT else None
+    return name.title() if reliable and code != "un" and percent >= _MOST_OF_IT else None

@@ -12,13 +12,9 @@ from calibrate.scorers.base import Absent
 from calibrate.settings import checked
 from calibrate.stats.bounds import Bounds
 from calibrate.text import json_
-from calibrate.text.answer import own_words, reply_of
 from calibrate.text.invisible import visible
 from calibrate.tolerances.masking import masked_reasons
 from calibrate.tolerances.verdict import Finding
-
-# The detector takes some English for Scots.
-_ENGLISH = ("English", "Scots")
 
 
 def parse_bounds(low: Any, high: Any) -> Bounds:
@@ -140,12 +136,9 @@ class Check:
         """The output's language, if the check decides the verdict and cannot read that language."""
         if not (self.required and self.metric.scorer.english_only):
             return None
-        from calibrate.text.language import language_of
+        from calibrate.text.language import foreign_language
 
-        text = own_words(reply_of(self._checked_part(row)))
-        is_only_names = not any(word[0].isalpha() and not word[0].isupper() for word in text.split())
-        language = None if is_only_names else language_of(text)
-        return None if language in _ENGLISH else language
+        return foreign_language(self._checked_part(row))
 
     def _has_limit(self) -> bool:
         return (self.bounds.max if self.metric.scorer.direction == "lower" else self.bounds.min) is not None
