@@ -75,9 +75,12 @@ def _rows(
                 f"{error.where or path} could not be read.\n"
                 "The cause may quote the file, so run this without --no-text to see it."
             ) from None
-        from calibrate.tolerances.masking import masked
+        from calibrate.tolerances.masking import MASK, masked
 
-        raise InputError(masked(error.cause, checks), file=error.file, place=error.place) from None
+        cause = masked(error.cause, checks)
+        if cause != error.cause:
+            cause += f"\n{MASK} hides text that a leak check caught. Look it up in the file."
+        raise InputError(cause, file=error.file, place=error.place) from None
 
 
 def announce_calls(

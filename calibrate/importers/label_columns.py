@@ -130,7 +130,8 @@ class LabelColumns:
             f'"{safe_excerpt(v, 40)}" ({count(n, "row")})' for v, n in counts.most_common(_MOST_SHOWN)
         )
         ratings = sorted({number for text in counts if (number := rating(text)) is not None})
-        way_out = f"Say what it means with {self._flag('pass', field, value)} or --fail-label"
+        # The value may be masked on its way to the user, so the flag does not repeat it.
+        way_out = f"Say what it means with {self._flag('pass', field, 'VALUE')} or --fail-label"
         if rating(value) is not None and len(ratings) > 2:
             cut = f">={ratings[(len(ratings) + 1) // 2]:g}"
             way_out = f"For ratings, give a cut, such as {self._flag('pass', field, cut)}. {way_out}"

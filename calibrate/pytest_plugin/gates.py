@@ -112,7 +112,7 @@ def _failure(gate: RateGate, cases: list[Case]) -> tuple[str | None, bool]:
     if problem == "unchecked":
         return "No rule or required check applied to any case, so the rate was not judged.", True
     if problem == "leak":
-        return f"{gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives.", False
+        return gate.leak_failure("case"), False
     if problem == "input":
         return failed_inputs(gate), False
     if total.reaches(gate.rate) is None:

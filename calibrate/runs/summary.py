@@ -27,7 +27,7 @@ def headline(run: Run) -> str:
         case "unscored":
             return f"UNDECIDED: {total.unscored:,} {of_all} could not be scored."
         case "leak":
-            return f"FAILED: {gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
+            return f"FAILED: {gate.leak_failure('row')}"
         case "check":
             return f"FAILED: {gate.broke_a_check:,} {of_all} failed a fixed check, which every one must pass."
         case "input":

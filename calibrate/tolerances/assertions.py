@@ -69,7 +69,7 @@ def require_rate(verdicts: Sequence[Verdict], gate: RateGate) -> None:
             head = f"{gate.total.unscored:,} {of_all} could not be scored, so no rate was judged."
             raise _about_some(ScorerError, head, verdicts, lambda verdict: within_bounds(verdict) is None)
         case "leak":
-            head = f"{gate.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
+            head = gate.leak_failure("output")
             raise _about_some(AssertionError, head, verdicts, leaked)
         case "check":
             head = f"{gate.broke_a_check:,} {of_all} failed a fixed check, which every one must pass."

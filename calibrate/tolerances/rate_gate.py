@@ -99,6 +99,14 @@ class RateGate:
     def failed_inputs(self) -> Iterator[InputRate]:
         return filter(self._fails, self.inputs())
 
+    def leak_failure(self, noun: str) -> str:
+        """How many outputs leaked, and the way out where the rate alone would have passed them."""
+        of_all = f"of {count(self.total.rows, noun)}"
+        failure = f"{self.leaked:,} {of_all} did not pass a leak check, which no pass rate forgives."
+        if self.strict_checks or not self.total.reaches(self.rate):
+            return failure
+        return f"{failure} The rate is met: if the check guards no secret, give it `forgivable = true`."
+
     def input_failure(self) -> str:
         """How many inputs fail, and what they miss, as a clause."""
         inputs = count(sum(1 for _ in self.failed_inputs()), "input")

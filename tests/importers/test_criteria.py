@@ -68,7 +68,7 @@ def test_a_cut_reads_ratings(read, options, want):
         ("output,stars\na,5\n", {"pass_label": ">=4"}, "--map label=COLUMN"),
         ("output,label\na,5\n", {"pass_label": ">=3", "fail_label": "<=3"}, "could meet both"),
         ("output,tone label,facts label\na,pass,fail\n", {}, "--map 'labels.tone=tone label'"),
-        ("output,Grounded?,Polite\na,yes,meh\n", {"map": TWO}, "row 2.*\n.*\n.*labels.polite=meh"),
+        ("output,Grounded?,Polite\na,yes,meh\n", {"map": TWO}, "row 2.*\n.*\n.*labels.polite=VALUE"),
         ("output,Grounded?,Polite\na,yes,no\n", {"map": TWO, "pass_label": "labels.polit=x"}, "Did you mean"),
     ],
 )

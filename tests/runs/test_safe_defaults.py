@@ -88,6 +88,21 @@ def test_no_rate_forgives_a_leak(both):
     both(LEAKS + "required = false\n", rows, 0)
 
 
+@pytest.mark.parametrize(
+    ("options", "helps"), [({}, True), ({"rate": 0.99}, False), ({"strict_checks": True}, False)]
+)
+def test_forgivable_is_named_where_it_would_help(both, options, helps):
+    for said in both(LEAKS, [*HEALTHY, {"output": KEY}], 1, **options):
+        assert ("forgivable = true" in said) == helps
+
+
+def test_no_flag_is_advised_with_a_masked_value(cli, jsonl, tmp_path):
+    (tmp_path / "t.toml").write_text('[[checks]]\nscorer = "regex"\npattern = "maybe"\nmode = "absent"\n')
+    error = cli("check", "t.toml", jsonl([{"output": GOOD, "label": "maybe"}]), status=2).stderr
+    assert "--pass-label VALUE" in error and "Look it up in the file" in error
+    assert "maybe" not in error
+
+
 def test_a_leak_is_listed_after_many_other_failures_and_outranks_a_missing_score(both):
     rows = [{"output": BAD}] * 30 + [{"output": GOOD}, {"id": "late", "output": KEY}]
     for said in both(LEAKS + SHORT + '[[checks]]\nscorer = "column:cost"\nmax = 1\n', rows, 1):
