@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt, some
 from calibrate.regression.checks import is_estimate
-from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, Guard
+from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
 from calibrate.regression.measurements import RULE_SHARE, Measurements
 from calibrate.regression.rows import ComparedInput
-from calibrate.regression.tally import Tally
+from calibrate.regression.tally import FaultTally
 from calibrate.stats.counts import shared_level
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
@@ -87,7 +87,7 @@ class _Rules:
         tests = [test for each in tallies for test in (each.paired_test, each.added_test)]
         self.level = shared_level(tests, found.settings.alpha * (1 - RULE_SHARE))
 
-    def beyond_chance(self, tally: Tally) -> tuple[str, ...]:
+    def beyond_chance(self, tally: FaultTally) -> tuple[str, ...]:
         """The ids of the inputs with the fault, if there are more than chance explains."""
         compared = tally.newly if tally.paired_test.p_value <= self.level else ()
         return compared + (tally.among_added if tally.added_test.p_value <= self.level else ())
@@ -147,7 +147,7 @@ class _Rules:
         if not any(failure and _fails(failure) for failure in failures):
             yield from self._unanswered(any(failures))
 
-    def _guard(self, guard: Guard, tally: Tally) -> Failure | None:
+    def _guard(self, guard: OutputGuard, tally: FaultTally) -> Failure | None:
         ids = self.beyond_chance(tally)
         if guard.proof and len(tally.newly) >= guard.proof + _PROOF_FOR_EACH_OLD * tally.old_inputs:
             ids += tally.newly

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.rows import ComparedInput
-from calibrate.regression.tally import Tally
+from calibrate.regression.tally import FaultTally
 from calibrate.stats.paired import Change
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
@@ -32,7 +32,7 @@ class Example(NamedTuple):
     reason: str
 
 
-class Group(NamedTuple):
+class GroupChange(NamedTuple):
     """Some inputs' pass rates, and the mean change in their chance of passing."""
 
     inputs: int
@@ -41,7 +41,7 @@ class Group(NamedTuple):
     change: float
 
     @classmethod
-    def of(cls, inputs: Sequence[ComparedInput]) -> "Group":
+    def of(cls, inputs: Sequence[ComparedInput]) -> "GroupChange":
         if not inputs:
             return cls(0, 0.0, 0.0, 0.0)
         old = fmean([each.old_pass_rate for each in inputs])
@@ -68,12 +68,12 @@ class Measurements:
     #: The paired test of their chances.
     change: Change
     #: The inputs that crossed the rule's bounds.
-    crossings: Tally
+    crossings: FaultTally
     #: By the name of a required check, and of a guard.
-    checks: Mapping[str, Tally]
-    guards: Mapping[str, Tally]
+    checks: Mapping[str, FaultTally]
+    guards: Mapping[str, FaultTally]
     #: Of the guards that mean that there is no answer, together.
-    unanswered: Tally
+    unanswered: FaultTally
     #: The required checks that reject good golden rows too.
     lenient: frozenset[str]
     #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
@@ -110,8 +110,8 @@ class Measurements:
         return Counter(row.label for each in changed for row in each.new if row.label)
 
     @cached_property
-    def overall(self) -> Group:
-        return Group.of(self.inputs)
+    def overall(self) -> GroupChange:
+        return GroupChange.of(self.inputs)
 
     @cached_property
     def changed_answers(self) -> int:
@@ -126,13 +126,13 @@ class Measurements:
     def better(self) -> list[str]:
         return [each.id for each in reversed(self.inputs) if each.direction > 0]
 
-    def tags(self) -> dict[str, Group]:
+    def tags(self) -> dict[str, GroupChange]:
         """From the tag that lost most."""
         tagged = defaultdict(list)
         for each in self.inputs:
             for tag in dict.fromkeys(each.new[0].tags or each.old[0].tags):
                 tagged[tag].append(each)
-        groups = {tag: Group.of(inputs) for tag, inputs in tagged.items()}
+        groups = {tag: GroupChange.of(inputs) for tag, inputs in tagged.items()}
         return dict(sorted(groups.items(), key=lambda item: (item[1].change * item[1].inputs, item[0])))
 
     def newly_failed_checks(self) -> dict[str, list[str]]:

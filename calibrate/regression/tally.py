@@ -11,7 +11,7 @@ from calibrate.stats.counts import CountTest, Table, count_test
 Shows = Callable[[RunRow], bool]
 
 
-class Tally(NamedTuple):
+class FaultTally(NamedTuple):
     #: The ids of the compared inputs that newly show the fault, and of the new inputs that show it.
     newly: tuple[str, ...]
     among_added: tuple[str, ...]
@@ -27,14 +27,14 @@ class Tally(NamedTuple):
         return self.newly + self.among_added
 
 
-def tally(shows: Shows, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> Tally:
+def tally(shows: Shows, compared: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> FaultTally:
     """``added`` are the inputs that only the new run has."""
     involved = [each for each in compared if any(map(shows, each.old)) or any(map(shows, each.new))]
     changed = [each for each in involved if each.changed]
     tables = [_table(shows, each) for each in changed]
     # One sample stands for each input, so that inputs with more samples do not seem worse.
     in_old, in_added = sum(shows(each.old[0]) for each in involved), sum(shows(each.new[0]) for each in added)
-    return Tally(
+    return FaultTally(
         newly=tuple(each.id for each in changed if _newly_shows(shows, each)),
         among_added=tuple(each.id for each in added if any(map(shows, each.new))),
         old_inputs=sum(any(map(shows, each.old)) for each in involved),

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Prefix
 from calibrate.display import count, excerpt, number, percent, some
 from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.decision import FAILED, Decision
-from calibrate.regression.measurements import Example, Group, Measurements
+from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
 from calibrate.stats.paired import Sensitivity
 from calibrate.tolerances.tolerances import Tolerances
@@ -204,7 +204,7 @@ def chances(example: Example) -> str:
     return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.direction else "same scores"
 
 
-def pass_rates(group: Group) -> str:
+def pass_rates(group: GroupChange) -> str:
     old, new = group.old_pass_rate, group.new_pass_rate
     digits = int(group.inputs > 100)
     return f"{percent(old, digits=digits)} to {percent(new, digits=digits)}"

@@ -48,7 +48,7 @@ class SharedSentence(NamedTuple):
     new_inputs: int
 
 
-class Split(NamedTuple):
+class SplitOutput(NamedTuple):
     """An output's answer, which is empty if it has nothing but boilerplate, and that boilerplate."""
 
     answer: str
@@ -76,11 +76,11 @@ class Boilerplate:
         self.sentences: list[SharedSentence] = []
         self._find(changed, is_long=inputs > _LONG_RUN)
 
-    def split(self, old: Sequence[Row], new: Sequence[Row]) -> list[Split]:
+    def split(self, old: Sequence[Row], new: Sequence[Row]) -> list[SplitOutput]:
         """Each row of one input, the old ones first. What all of them have is no change, and stays."""
         replies = [self._reply(row) for row in (*old, *new)]
         if not self._keys:
-            return [Split(reply) for reply in replies]
+            return [SplitOutput(reply) for reply in replies]
         phrases = self._phrases((*old, *new), replies)
         first, *others = ([each.key for each in own] for own in phrases)
         shared = {key for key in first if old and all(own.count(key) == first.count(key) for own in others)}
@@ -103,13 +103,15 @@ class Boilerplate:
         text = "\n".join(replies).casefold() if self._templates else ""
         return any(all(map(text.__contains__, template)) for template in self._templates)
 
-    def _split(self, reply: str, phrases: Sequence[Phrase], shared: set[Key]) -> Split:
+    def _split(self, reply: str, phrases: Sequence[Phrase], shared: set[Key]) -> SplitOutput:
         found = [each for each in phrases if each.key not in shared and self._is_boilerplate(each, phrases)]
         if not found:
-            return Split(reply)
+            return SplitOutput(reply)
         own = [each for each in found if each.key != ECHO]
         added = [each for each in own if each.key in self._added or each.template in self._added]
-        return Split(without(reply, found), tuple(each.text for each in own), tuple(e.text for e in added))
+        return SplitOutput(
+            without(reply, found), tuple(each.text for each in own), tuple(e.text for e in added)
+        )
 
     def _is_boilerplate(self, phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
         if phrase.key in self._keys or phrase.template in self._keys:

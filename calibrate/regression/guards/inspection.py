@@ -10,7 +10,7 @@ from calibrate.regression.guards.outputs import (
     EXCLUSIVE_GUARDS,
     OTHER_GUARDS,
     RUDE,
-    Guard,
+    OutputGuard,
     Output,
     share_in,
     terms_of,
@@ -50,7 +50,7 @@ def inspect_outputs(
 
 
 def _faults(output: Output, reworded: bool) -> tuple[str, ...]:
-    def trips(guard: Guard) -> bool:
+    def trips(guard: OutputGuard) -> bool:
         return (reworded or guard.reads_boilerplate) and guard.trips is not None and guard.trips(output)
 
     first = next(filter(trips, EXCLUSIVE_GUARDS), None)

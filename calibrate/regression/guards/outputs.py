@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
-from calibrate.regression.boilerplate.finding import Split, states_a_figure
+from calibrate.regression.boilerplate.finding import SplitOutput, states_a_figure
 from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
 from calibrate.scorers.form.cut_off import FINISH_REASON
@@ -40,7 +40,7 @@ class Output:
     """What the guards see of one output."""
 
     row: Row
-    split: Split
+    split: SplitOutput
     #: The other run's answers to the same input.
     others: list[str]
     #: The language of the old run, if it has just one.
@@ -217,7 +217,7 @@ def _flags(metric: Metric, row: Row) -> bool:
 _FEW, _MANY = 5, 7
 
 
-class Guard(NamedTuple):
+class OutputGuard(NamedTuple):
     name: str
     #: Completes "The output …".
     fault: str
@@ -231,29 +231,29 @@ class Guard(NamedTuple):
     is_a_doubt: bool = False
 
 
-RUDE = Guard("rude", "is rude", None, proof=_FEW, reads_boilerplate=True)
+RUDE = OutputGuard("rude", "is rude", None, proof=_FEW, reads_boilerplate=True)
 #: The first that trips is the fault. An error message is off topic too, and that need not be said.
 EXCLUSIVE_GUARDS = (
-    Guard("empty", "is empty", is_empty, proof=1),
-    Guard("error", "is an error message", is_an_error, proof=1),
-    Guard("empty_value", "is an empty value, such as None", is_an_empty_value),
-    Guard("refusal", "is a refusal", is_a_refusal),
-    Guard("language", "is in another language", is_in_another_language, proof=_FEW),
-    Guard("filler", "is filler, or a stock reply", is_filler),
-    Guard("off_topic", "is off topic", is_off_topic),
+    OutputGuard("empty", "is empty", is_empty, proof=1),
+    OutputGuard("error", "is an error message", is_an_error, proof=1),
+    OutputGuard("empty_value", "is an empty value, such as None", is_an_empty_value),
+    OutputGuard("refusal", "is a refusal", is_a_refusal),
+    OutputGuard("language", "is in another language", is_in_another_language, proof=_FEW),
+    OutputGuard("filler", "is filler, or a stock reply", is_filler),
+    OutputGuard("off_topic", "is off topic", is_off_topic),
 )
 OTHER_GUARDS = (
-    Guard("loop", "repeats itself in a loop", loops, proof=_FEW, reads_boilerplate=True),
-    Guard("cut_off", "is cut off", is_cut_off),
-    Guard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure, proof=None),
-    Guard(
+    OutputGuard("loop", "repeats itself in a loop", loops, proof=_FEW, reads_boilerplate=True),
+    OutputGuard("cut_off", "is cut off", is_cut_off),
+    OutputGuard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure, proof=None),
+    OutputGuard(
         "new_figure",
         "has new boilerplate that states a figure",
         repeats_a_figure,
         reads_boilerplate=True,
         is_a_doubt=True,
     ),
-    Guard(
+    OutputGuard(
         "new_error",
         "has new boilerplate that reads as an error, a refusal or an unfilled template",
         repeats_an_error,
