@@ -10,8 +10,8 @@ from calibrate.regression.guards.outputs import (
     EXCLUSIVE_GUARDS,
     OTHER_GUARDS,
     RUDE,
-    OutputGuard,
     Output,
+    OutputGuard,
     share_in,
     terms_of,
 )
