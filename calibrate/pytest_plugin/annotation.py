@@ -84,7 +84,7 @@ def _gated(
         return None
     if marks.min_pass_rate is None:
         return None
-    checked = judged.checked or (report.failed and not isinstance(error, ScorerError))
+    checked = judged.checked or (report.failed and not _is_about_the_verdict(error))
     passed = None if hasattr(report, "calibrate_problem") else report.passed
     # A case that judged several outputs is no sample of one input.
     sample = Result.of(judged.first[0]).sample if len(judged.first) == 1 else None
@@ -109,3 +109,9 @@ def _gated(
         "sample": sample,
         "why": why,
     }
+
+
+def _is_about_the_verdict(error: BaseException | None) -> bool:
+    from calibrate.pytest_plugin.plain_assert import asserts_a_verdict
+
+    return isinstance(error, ScorerError) or (isinstance(error, AssertionError) and asserts_a_verdict(error))

@@ -72,7 +72,8 @@ TAGGED = """
 @pytest.mark.calibrate(min_pass_rate=0.5)
 @pytest.mark.parametrize("tag", {tags})
 def test_many(tolerances, tag):
-    tolerances.assert_passes({output!r}, tags=[tag])
+    output = {output!r}
+    {assertion}
 """
 
 
@@ -84,11 +85,27 @@ def test_many(tolerances, tag):
         (["a", "b", "sms"], "Hi there", {"skipped": 2, "xfailed": 1, "failed": 1}),
     ],
 )
-def test_cases_that_met_no_check_are_left_out_of_a_rate(suite, pytester, tags, output, outcomes):
+@pytest.mark.parametrize(
+    "assertion",
+    [
+        "tolerances.assert_passes(output, tags=[tag])",
+        "assert tolerances.check(output, tags=[tag])",
+        "verdict = tolerances.check(output, tags=[tag])\n    assert verdict.passed, verdict.reason",
+        "assert all(tolerances.check_many([dict(output=output, tags=[tag])]))",
+    ],
+)
+def test_cases_that_met_no_check_are_left_out_of_a_rate(suite, pytester, tags, output, outcomes, assertion):
     (pytester.path / "tolerances.toml").write_text('[[checks]]\nscorer = "words"\nmax = 1\ntags = ["sms"]\n')
-    result = suite(TAGGED.format(tags=tags, output=output))
+    result = suite(TAGGED.format(tags=tags, output=output, assertion=assertion))
     result.assert_outcomes(**outcomes)
     assert "2 outputs met no required check" in result.stdout.str()
+
+
+def test_another_assertion_on_such_a_case_is_not_skipped(suite, pytester):
+    (pytester.path / "tolerances.toml").write_text('[[checks]]\nscorer = "words"\nmax = 1\ntags = ["sms"]\n')
+    assertion = "assert tolerances.check(output, tags=[tag]).row.output == 'Bye'"
+    result = suite(TAGGED.format(tags=["a"], output="Hi", assertion=assertion))
+    assert result.ret and "skipped" not in result.parseoutcomes()
 
 
 @pytest.mark.parametrize(("keyword", "status"), [("", 1), (", min_input_pass_rate=0", 0)])
