@@ -24,7 +24,10 @@ def command(
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls to make at once.")] = 1,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Copy this column, though INPUTS has old outputs. Repeatable."),
+        typer.Option(
+            metavar="COLUMN",
+            help="Save this column, though it looks like a credential or INPUTS has old outputs. Repeatable.",
+        ),
     ] = None,
     map: Map = None,
     encoding: Encoding = None,
@@ -60,6 +63,7 @@ def command(
             file,
             samples=samples,
             jobs=jobs,
+            keep=keep or (),
             on_progress=lambda now: progress.update(task, completed=now.had + now.added + len(now.failures)),
         )
     earlier = f", and {result.had:,} from before" if result.had else ""
@@ -68,7 +72,7 @@ def command(
         say(f"{function} has changed. Moved {count(result.moved, 'older output')} to {earlier_path(out)}.")
     if not result.added and not result.failures:
         say(f"No call was made: the code of {function} is unchanged. For new outputs, give another --out.")
-    say_dropped(result.dropped)
+    say_dropped(result.dropped, can_keep=True)
     if result.failures:
         shown = "".join(f'\n  "{excerpt(text, 50)}": {error}' for text, error in result.failures[:5])
         stopped = f" The first {GIVE_UP_AFTER} all failed, so the run stopped." if result.gave_up else ""

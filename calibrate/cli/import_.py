@@ -21,6 +21,12 @@ def command(
     ],
     out: Out,
     voter: Voter = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="Save this column, though it looks like a credential. Repeatable."
+        ),
+    ] = None,
 ) -> None:
     """Bring rows into a golden set. Importing again adds only what is new, and loses no label.
 
@@ -30,6 +36,7 @@ def command(
     from calibrate.goldens.credentials import row_without_credentials
     from calibrate.goldens.overview import Tally
     from calibrate.goldens.store import GoldenFile
+    from calibrate.importers.inputs import require_columns
     from calibrate.importers.merge import merge
     from calibrate.importers.read import read_goldens
 
@@ -48,6 +55,8 @@ def command(
                 f"{source} has inputs, but every output is empty.\nRun your model on them with `calibrate "
                 "collect`, or name the outputs' column with --map output=COLUMN."
             )
+    kept = keep or []
+    require_columns(kept, (name for rows in sets for row in rows for name in row.extra), sources[0])
     with file.edit() as draft:
         results = [
             merge(
@@ -57,6 +66,7 @@ def command(
                 voter=name,
                 keep_repeats=True,
                 criteria_only=rows.criteria_only,
+                keep=kept,
             )
             for source, rows in zip(sources, sets, strict=True)
         ]
@@ -64,7 +74,7 @@ def command(
         say(f"{source} has {Tally.of(rows)}", "bold")
         for line in rows.notes:
             say(f"  {line}")
-        say_dropped(merged.dropped, "  ")
+        say_dropped(merged.dropped, "  ", can_keep=True)
         say(f"  {merged.added:,} added, {merged.updated:,} updated, {merged.unchanged:,} already there.")
         if empty := [
             row.id for row in rows if not row.output and (row.input or row.reference or row.context)
@@ -109,7 +119,9 @@ def command(
                 f"Decide with: calibrate label {shlex.quote(str(out))}",
                 "yellow",
             )
-    if held := list(dict.fromkeys(name for row in draft.rows for name in row_without_credentials(row)[1])):
+    if held := list(
+        dict.fromkeys(name for row in draft.rows for name in row_without_credentials(row, kept)[1])
+    ):
         note(
             f"Warning: {out} already held credentials: {some(held)}.\n"
             "Remove them from the file, and replace any that was committed.",

@@ -94,9 +94,10 @@ def voter_name(given: str | None) -> str | None:
     return given and ("model" if given.strip().casefold() == "model" else given.strip())
 
 
-def say_dropped(names: Sequence[str], indent: str = "") -> None:
+def say_dropped(names: Sequence[str], indent: str = "", *, can_keep: bool = False) -> None:
     if names:
-        say(f"{indent}Left out as credentials: {some(names, 12)}.")
+        way_out = " To save a column as it is, add --keep COLUMN." if can_keep else ""
+        say(f"{indent}Left out as credentials: {some(names, 12)}.{way_out}")
 
 
 def next_step(path: Path, rows: Sequence["Row"]) -> None:

@@ -22,6 +22,8 @@ NO_TEXT = "calibrate_no_text"
 GUESSED_LABEL = "calibrate_guessed_label"
 #: On a stored row whose input is masked: a few bits of the input's hash, to tell it from others like it.
 MASKED_INPUT = "calibrate_masked_input"
+#: On a stored row: the checks that it passed, and fails only now that its credentials are masked.
+PASSED_UNMASKED = "calibrate_passed_unmasked"
 #: Values that a later import gave for own fields that the row already had, as ``{"plan": ["free"]}``.
 OTHER_VALUES = "calibrate_other_values"
 #: The key of the input that a row was collected for, where the function changed what that key is made of.
@@ -49,6 +51,7 @@ ABOUT_AN_OUTPUT = (
     COLLECTED_FOR,
     COLLECTED_WITH,
     OLD_SCORES,
+    PASSED_UNMASKED,
     "collected_by",
     "sample",
 )

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
@@ -16,7 +16,7 @@ from typing import Any
 from calibrate.display import excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.bookkeeping import COLLECTED_FOR, COLLECTED_WITH, LABEL_FIELDS
-from calibrate.goldens.credentials import masked, row_without_credentials
+from calibrate.goldens.credentials import row_without_credentials, safe_message
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.ids import Ids
 from calibrate.goldens.inherited import new_row
@@ -62,13 +62,16 @@ def collect(
     *,
     samples: int = 1,
     jobs: int = 1,
+    keep: Collection[str] = (),
     on_progress: Callable[[Collected], None] = lambda _: None,
 ) -> Collected:
     """Call ``function`` until ``file`` has ``samples`` outputs of its present code for each input."""
     named, code = named_by(function), loaded_digest(name)
 
     def key(row: Row) -> str:
-        return str(row.extra.get(COLLECTED_FOR) or input_key(row_without_credentials(row)[0], named))
+        return str(
+            row.extra.get(COLLECTED_FOR) or input_key(row_without_credentials(row, keep)[0], named, keep)
+        )
 
     def is_superseded(row: Row) -> bool:
         is_older = row.extra.get("collected_by") == name and row.extra.get(COLLECTED_WITH, code) != code
@@ -86,11 +89,11 @@ def collect(
     def finish(row: Row, sample: int, output: Any) -> None:
         nonlocal failed_in_a_row
         try:
-            new, dropped = row_without_credentials(_answered(row, output))
+            new, dropped = row_without_credentials(_answered(row, output), keep)
         except InputError as error:
             asked = _bound(function, row_without_credentials(row)[0]).args[0]
-            cause = excerpt(masked(str(error), (row.extra, os.environ)), 220)
-            result.failures.append((asked, cause))
+            cause = excerpt(safe_message(str(error), (row.extra, os.environ)), 220)
+            result.failures.append((safe_message(str(asked)), cause))
             failed_in_a_row += 1
             result.gave_up = failed_in_a_row >= GIVE_UP_AFTER and not (result.added or result.had)
         else:

@@ -1,7 +1,7 @@
 """The inputs to call a function on, told apart from what belongs to an earlier output."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,11 +54,7 @@ def read_inputs(
     if len(usable) < len(rows):
         notes.append(f"Left out {len(rows) - len(usable):,} of its rows, which have no input.")
     own = list(dict.fromkeys(key for row in usable for key in row.extra if key not in _NEVER_PASSED_ON))
-    if unknown := min(set(keep) - set(own), default=None):
-        raise InputError(
-            f'{path} has no own column "{unknown}" to keep.{nearest(unknown, own)}\n'
-            f"Its own columns are: {some(own, 25) or 'none'}."
-        )
+    require_columns(keep, own, path)
     # Credentials go on to the function, which may need one, and are dropped from what is saved.
     plain = {key for row in usable for key in without_credentials(row.extra)[0]} if has_results else set()
     old = [key for key in own if key in plain and key not in (*named, *keep) and not _is_about_the_input(key)]
@@ -72,14 +68,26 @@ def read_inputs(
         extra = {key: value for key, value in row.extra.items() if key not in _NEVER_PASSED_ON}
         extra |= {OLD_FIELDS: old} if old else {}
         bare = Row("", "", row.input, row.reference, row.context, tags=row.tags, extra=extra)
-        distinct.setdefault(input_key(bare, named), bare)
+        distinct.setdefault(input_key(bare, named, keep), bare)
     return list(distinct.values()), notes
 
 
-def input_key(row: Row, named: Collection[str]) -> str:
+def require_columns(keep: Collection[str], columns: Iterable[str], path: Path) -> None:
+    """``keep`` may also name a part of a column, as "meta.token" does."""
+    own = list(dict.fromkeys(columns))
+    known = {*own, "input", TOOL_CALLS}
+    for name in keep:
+        if not any(name == column or name.startswith(f"{column}.") for column in known):
+            raise InputError(
+                f'{path} has no own column "{name}" to keep.{nearest(name, own)}\n'
+                f"Its own columns are: {some(own, 25) or 'none'}."
+            )
+
+
+def input_key(row: Row, named: Collection[str], keep: Collection[str] = ()) -> str:
     """What makes two calls the same: the texts, the earlier turns and the fields that the function names."""
     asked = replace(row, output="", extra={HISTORY: row.extra.get(HISTORY)}).content_key()
-    given = without_credentials({name: row.extra[name] for name in named if name in row.extra})[0]
+    given = without_credentials({name: row.extra[name] for name in named if name in row.extra}, keep)[0]
     return checksum(json.dumps([asked, given], sort_keys=True, default=str))
 
 

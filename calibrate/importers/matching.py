@@ -1,7 +1,7 @@
 """Which of a set's rows each incoming row is."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from itertools import count, islice, pairwise
 
@@ -19,10 +19,17 @@ _CALLS = f'{{"{TOOL_CALLS}": '
 
 
 def places_in(
-    olds: Sequence[Row], rows: Sequence[Row], *, keep_repeats: bool, are_votes: bool = False
+    olds: Sequence[Row],
+    rows: Sequence[Row],
+    *,
+    keep_repeats: bool,
+    are_votes: bool = False,
+    keep: Collection[str] = (),
 ) -> list[int]:
     """The index of each of ``rows``, which hold no credentials, in the set. Those that it lacks follow it."""
-    olds = [row_without_credentials(old)[0] if old.trace or _is_object(old.input) else old for old in olds]
+    olds = [
+        row_without_credentials(old, keep)[0] if old.trace or _is_object(old.input) else old for old in olds
+    ]
     old_keys, keys = ([row.content_key() for row in some] for some in (olds, rows))
     if not keep_repeats:
         first = {key: index for index, key in reversed(list(enumerate(old_keys)))}

@@ -1,7 +1,7 @@
 """Bringing rows into a golden set that may hold them already: no duplicates, and no label lost."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -54,21 +54,23 @@ def merge(
     voter: str | None = None,
     keep_repeats: bool = False,
     criteria_only: bool = False,
+    keep: Collection[str] = (),
 ) -> Merged:
     """Match ``rows`` with the draft's by their texts, and add the rest, less their credentials.
 
     A label that contradicts the set's is kept as a vote by ``origin``. With ``voter``, every new label is
     that person's vote. With ``keep_repeats``, a source that holds the same texts twice gives two rows,
     and so do rows that differ in an own field.
-    With ``criteria_only``, the rows' labels merely follow from their criteria.
+    With ``criteria_only``, the rows' labels merely follow from their criteria. The columns in ``keep`` stay
+    whole, whatever they hold.
     """
     result = Merged()
-    cleaned = [row_without_credentials(row) for row in rows]
+    cleaned = [row_without_credentials(row, keep) for row in rows]
     result.dropped = list(dict.fromkeys(name for _, names in cleaned for name in names))
     rows = without_stand_ins([row for row, _ in cleaned])
     known_ids = {row.id for row in draft.rows}
     ids, olds = Ids(known_ids), list(draft.rows)
-    places = places_in(draft.rows, rows, keep_repeats=keep_repeats, are_votes=bool(voter))
+    places = places_in(draft.rows, rows, keep_repeats=keep_repeats, are_votes=bool(voter), keep=keep)
     if new := [row for row, at in zip(rows, places, strict=True) if at >= len(draft.rows) and row.trace]:
         unmatched = [draft.rows[at] for at in sorted(set(range(len(draft.rows))).difference(places))]
         result.left_behind = [row.id for row in other_readings(unmatched, new)]

@@ -18,8 +18,6 @@ View = Literal["answer", "reply", "raw"]
 
 #: The default bounds of a yes-or-no check, and of a count of faults.
 YES = Bounds(min=1)
-#: Stands for what a leak check caught.
-MASK = "[masked]"
 NONE_FOUND = Bounds(max=0)
 #: Of a flag or a chance that something is wrong.
 NOT_FLAGGED = Bounds(max=0.5)
@@ -99,6 +97,10 @@ class Scorer:
 
     def leak_spans(self, text: str) -> list[Span]:
         """Where the text has what must not be shown. The whole text, if the search gives up."""
+        return []
+
+    def leaks_in_calls(self, row: Row) -> list[str]:
+        """What must not be shown in the arguments of the row's tool calls."""
         return []
 
     def bound_to(self, rows: Sequence[Row]) -> Self:

@@ -81,7 +81,7 @@ GROUPS = {
         "citations": "grounding.citations:Citations",
         "cited_ids": "grounding.citations:CitedIds",
     },
-    "Tone and leaks": {
+    "Tone": {
         "sentiment": "tone.sentiment:Sentiment",
         "warmth": "tone.warmth:Warmth",
         "politeness": "tone.politeness:Politeness",
@@ -91,10 +91,12 @@ GROUPS = {
         "informal": "tone.wording:Informal",
         "wording": "tone.learnt:LearntWording",
         "classifier": "tone.classifier:LabelChance",
-        "uuids": "tone.leaks:Uuids",
-        "emails": "tone.leaks:Emails",
-        "secrets": "tone.secrets:Secrets",
-        "placeholders": "tone.leaks:Placeholders",
+    },
+    "Leaks": {
+        "uuids": "leaks.unwanted:Uuids",
+        "emails": "leaks.unwanted:Emails",
+        "secrets": "leaks.secrets:Secrets",
+        "placeholders": "leaks.unwanted:Placeholders",
     },
     "Your own": {
         "column": "custom.column:Column",

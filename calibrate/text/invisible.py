@@ -1,11 +1,15 @@
-"""Characters that take no room on a screen, such as the zero-width space and the soft hyphen."""
+"""What a reader does not see: characters such as the zero-width space, and stretches that are masked."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 #: The start and end of a stretch of text.
 Span = tuple[int, int]
+#: Stands for what must not be shown.
+MASK = "[masked]"
+#: In a stored row, the mask of a credential has a few digits of its hash.
+HASHED_MASK = re.compile(r"\[masked [0-9a-f]{3,8}\]")
 
 # Unicode's Default_Ignorable_Code_Point, which `re` has no name for. ASCII text never has it compiled.
 _INVISIBLE = (
@@ -36,3 +40,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
         elif start < end:
             result.append((start, end))
     return result
+
+
+def hidden(text: str, spans: Iterable[Span], mask: Callable[[str], str] = lambda _: MASK) -> str:
+    """The text with a mask in place of each span."""
+    parts, at = [], 0
+    for start, end in merged(spans):
+        parts += [text[at:start], mask(text[start:end])]
+        at = end
+    return "".join([*parts, text[at:]])

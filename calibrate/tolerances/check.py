@@ -114,11 +114,12 @@ class Check:
         return [self._finding(next(scores), row) if self.applies_to(row) else None for row in rows]
 
     def caught(self, row: Row) -> tuple[str, ...]:
-        """The distinct strings that a leak check finds in the row's output, less any invisible characters."""
+        """The distinct strings that a leak check finds in what the model wrote, less invisible characters."""
         if not self.is_leak or not self.applies_to(row):
             return ()
         text = self.metric.scorer.viewed(Row(self._checked_part(row), row.id)).output
-        found = (text[start:end] for start, end in self.metric.scorer.leak_spans(text))
+        found = [text[start:end] for start, end in self.metric.scorer.leak_spans(text)]
+        found += self.metric.scorer.leaks_in_calls(row)
         return tuple(dict.fromkeys(visible(each) or each for each in found))
 
     def renamed(self, name: str) -> "Check":

@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import MASK
-from calibrate.text.invisible import Span, as_written, merged, visible
+from calibrate.text.invisible import HASHED_MASK, MASK, Span, as_written, hidden, visible
 
 if TYPE_CHECKING:
     from calibrate.tolerances.check import Check
@@ -63,7 +62,7 @@ def masked_reasons(reasons: Sequence[str], row: Row, checks: Iterable["Check"]) 
         spans = [(at, at + _FRAGMENT) for at in range(len(seen)) if seen[at : at + _FRAGMENT] in fragments]
         return as_written([*spans, *_places(seen, short)], reason)
 
-    return [MASK.join(_hidden(part, quotations(part)) for part in text.split(MASK)) for text in reasons]
+    return [MASK.join(hidden(part, quotations(part)) for part in text.split(MASK)) for text in reasons]
 
 
 def _leak_checks(row: Row, checks: Iterable["Check"]) -> list["Check"]:
@@ -80,8 +79,8 @@ def _spans(text: str, checks: Sequence["Check"]) -> list[Span]:
 
 
 def _tells_something(text: str) -> bool:
-    """A forbidden comma or dash is no secret, and the reader needs to see it."""
-    return any(map(str.isalnum, text))
+    """A forbidden comma or dash is no secret, and the reader needs to see it. Nor is a hashed mask."""
+    return any(map(str.isalnum, text)) and not HASHED_MASK.fullmatch(text)
 
 
 def _places(text: str, literals: Iterable[str]) -> list[Span]:
@@ -96,7 +95,7 @@ def _places(text: str, literals: Iterable[str]) -> list[Span]:
 
 def _masked(text: str, checks: Sequence["Check"], caught: Sequence[str]) -> str:
     literal = as_written(_places(visible(text), caught), text) if caught else []
-    return _hidden(text, [*_spans(text, checks), *literal])
+    return hidden(text, [*_spans(text, checks), *literal])
 
 
 def _masked_value(value: Any, checks: Sequence["Check"], caught: Sequence[str]) -> Any:
@@ -109,14 +108,6 @@ def _masked_value(value: Any, checks: Sequence["Check"], caught: Sequence[str]) 
         return items if isinstance(value, list) else tuple(items)
     # A card number may be stored as a number.
     return MASK if type(value) is int and str(value) in caught else value
-
-
-def _hidden(text: str, spans: Iterable[Span]) -> str:
-    kept, at = [], 0
-    for start, end in merged(spans):
-        kept.append(text[at:start])
-        at = end
-    return MASK.join([*kept, text[at:]])
 
 
 def _lower(text: str) -> str:

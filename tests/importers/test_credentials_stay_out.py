@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from calibrate import Check, Tolerances
 from calibrate.importers.merge import append_rows
 from calibrate.importers.read import read_goldens
 from tests.support.reading import fill_in
@@ -133,3 +134,32 @@ def test_an_existing_set_keeps_its_mode(cli, jsonl, command, source, mode, warni
     done = cli(*command.split(), "rows.jsonl", "--out", "team.jsonl")
     assert (team.stat().st_mode & 0o777, len(team.read_text().splitlines())) == (mode, 3)
     assert done.stderr.count("keeps its permissions") == warnings
+
+
+@pytest.mark.parametrize("command", ["import", "collect string:capwords"])
+def test_keep_saves_a_column_as_it_is(cli, jsonl, tmp_path, command):
+    jsonl([{"input": "Strong?", "output": "Yes.", "password": "tulip", "api_key": KEY}])
+    arguments = [*command.split(), "rows.jsonl", "--out", "set.jsonl", "--keep"]
+    assert '"pasword" to keep' in cli(*arguments, "pasword", status=2).stderr
+    assert "credentials: api_key. To save" in cli(*arguments, "password").stdout
+    assert "already held" not in cli(*arguments, "password").stderr
+    (row,) = read_goldens(tmp_path / "set.jsonl")
+    assert row.extra["password"] == "tulip" and "api_key" not in row.extra
+
+
+def test_an_imported_call_scores_as_it_did(cli, jsonl, tmp_path):
+    wanted = {"name": "price", "arguments": {"token": "ETH", "api_key": KEY}}
+    calls = [wanted, {**wanted, "arguments": {"token": "BTC", "api_key": KEY}}]
+    rows = [{"output": "9", "tool_calls": [call], "reference": json.dumps([wanted])} for call in calls]
+    jsonl([*rows, {"output": "In.", "tool_calls": [CALL]}])
+    cli("import", "rows.jsonl", "--out", "set.jsonl")
+    *priced, leaking = read_goldens(tmp_path / "set.jsonl")
+    assert [v.passed for v in Tolerances([Check("tool_match")]).check_many(priced)] == [True, False]
+    assert KEY not in str(leaking)
+    assert [v.passed for v in Tolerances([Check("secrets")]).check_many([leaking])] == [False]
+
+
+def test_collect_masks_a_key_that_only_an_error_holds(cli, tmp_path):
+    (tmp_path / "app.py").write_text("def ask(q):\n    raise OSError('401: sk-proj-' + 'a1B2c3D4' * 3)\n")
+    (tmp_path / "q.txt").write_text("Warm?")
+    assert "401: [masked]" in cli("collect", "app:ask", "q.txt", "--out", "set.jsonl", status=2).stderr

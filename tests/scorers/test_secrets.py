@@ -1,8 +1,10 @@
 """Every key and number here is made up, or is one that its issuer publishes for tests."""
 
+import json
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +51,12 @@ def test_a_secret_is_caught_whole(secret, frame):
         ("AWS_SECRET_ACCESS_KEY={}", RANDOM),
         ("Authorization: Bearer {}", "made-up-for-this"),
         ("Card {} 12/29 123", "4242 4242 4242 4242"),
+        ("Card ID: {}", "4242 4242 4242 4242"),
+        ("Card ID: {}", "4242424242424242"),
+        ("Card for this order: {}", "4242 4242 4242 4242"),
+        ("The Visa on your booking is {}", "4242424242424242"),
+        ("You can reach us at {}.", "4155550132"),
+        ("The password is {}", "hunter22"),
         ("Pay to {} TODAY", "BE68 5390 0754 7034"),
         ("Routing number: {}", "110000000"),
         ("My bank account number is {}.", "000123456789"),
@@ -108,3 +116,33 @@ def test_other_checks_load_none_of_its_libraries():
         "assert not {'detect_secrets', 'stdnum', 'phonenumbers'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_support_and_business_sentences_pass():
+    sentences = (Path(__file__).parents[1] / "support/ordinary_sentences.txt").read_text("utf-8").splitlines()
+    check = Check("secrets")
+    assert len(sentences) > 60 and [text for text in sentences if check.caught(Row(text))] == []
+
+
+@pytest.mark.parametrize("written", [dict, json.dumps])
+@pytest.mark.parametrize("arguments", [{"body": f"Hi,\nsk-proj-{RANDOM}"}, {"password": RANDOM[:9]}])
+def test_a_key_in_a_tool_call_is_a_leak(arguments, written):
+    calls = [{"id": "call_1", "function": {"name": "mail", "arguments": written(arguments)}}]
+    verdict = Tolerances([Check("secrets")]).check("Sent.", tool_calls=calls)
+    assert verdict.reason == "secrets is 1 (needs <= 0): its tool calls have 1 credential"
+    assert RANDOM[:9] not in repr(verdict.masked_row)
+    for check in (Check("secrets", kinds=["card"]), Check("secrets", ignore=['"(body|password)": "[^"]*"'])):
+        assert Tolerances([check]).check("Sent.", tool_calls=calls)
+
+
+def test_an_agents_ordinary_call_is_none():
+    arguments = {
+        "to": "kim@mail.test",
+        "phone": "+44 20 7946 0958",
+        "id": "0b9c1f6e-3a52-4c1d-9e0f-7d2b8a4c6e10",
+        "token": "ETH",
+        "nextPageToken": RANDOM,
+        "idempotency_key": RANDOM,
+    }
+    private = Tolerances([Check("secrets"), Check("emails"), Check("uuids")])
+    assert private.check("Sent.", tool_calls=[{"name": "send", "arguments": arguments}])

@@ -112,3 +112,11 @@ def test_no_reason_lists_the_groups_of_a_caught_number():
     verdict = tolerances.check("Use 5555 5555 5555 4444 in 60 days.", reference="Use it in 30 days.")
     assert "wrong_number" in verdict.failed and "30 days" in verdict.reason
     assert "5555" not in verdict.explain() and "4444" not in verdict.explain()
+
+
+@pytest.mark.parametrize("pattern", ["tok_", "Lm42", "Ty14"])
+@pytest.mark.parametrize("frame", ["Use {}.", "key={}&n=1", '"{}", then', "是{}。"])
+def test_a_match_is_masked_with_the_token_that_it_lies_in(pattern, frame):
+    verdict = Tolerances([Check("regex", pattern=pattern, mode="absent")]).check(frame.format(KEY))
+    assert verdict.masked_row.output == frame.format("[masked]")
+    assert not has_part_of(KEY, said(verdict))

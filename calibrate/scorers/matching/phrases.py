@@ -1,6 +1,7 @@
 """Phrases and patterns that an output must have, or must not."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -202,7 +203,7 @@ class Regex(RowScorer):
                 spans += found if reading == text else as_written(found, text)
         except TimeoutError:
             return [(0, len(text))]
-        return merged(spans)
+        return _whole_tokens(merged(spans), text)
 
     def _readings(self, text: str) -> list[str]:
         """The text as it is seen, as it is written, or both."""
@@ -211,3 +212,22 @@ class Regex(RowScorer):
             return list(dict.fromkeys([seen, text]))
         names_characters = visible(self.pattern) != self.pattern or _CHARACTER_CODE.search(self.pattern)
         return [text if names_characters else seen]
+
+
+def _whole_tokens(spans: list[Span], text: str) -> list[Span]:
+    """A pattern may name only a part of a key. A match of punctuation alone is no part of one."""
+    if not spans:
+        return spans
+    seen = re.finditer(r"(?:[\w+/~@%-]|\.(?=[\w-]))++(?:=++(?!\w))?", visible(text), re.ASCII)
+    tokens = as_written((match.span() for match in seen), text)
+
+    def token_at(place: int) -> Span:
+        index = bisect_right(tokens, place, key=lambda token: token[1])
+        return tokens[index] if index < len(tokens) and tokens[index][0] <= place else (place, place)
+
+    def widened(start: int, end: int) -> Span:
+        if not any(map(str.isalnum, text[start:end])):
+            return start, end
+        return token_at(start)[0], end if text[end - 1].isspace() else token_at(end)[1]
+
+    return merged(widened(*span) for span in spans)

@@ -1,1 +1,1 @@
-"""Scorers of tone and of leaks."""
+"""Scorers of tone."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import MASK, NONE_FOUND, RowScorer, Score
+from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
 from calibrate.text import markdown, patterns
-from calibrate.text.invisible import Span, as_written, visible
+from calibrate.text.invisible import MASK, Span, as_written, visible
 from calibrate.text.phrases import quoted
 
 _SLOT = (

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from calibrate.scorers.tone.credentials import START
 from calibrate.text.invisible import Span
+from calibrate.text.keys import START
 
 if TYPE_CHECKING:
     from phonenumbers import PhoneNumber
@@ -39,15 +39,34 @@ _ANOTHER_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PHONE_WORD = re.compile(
-    r"(?<![a-z])(?:(?:tele|cell)?phone|mobile|cell|tel\.?|fax|whatsapp|(?:call|ring|dial|text|reach)"
-    rf"(?: (?:me|us|her|him|them))?){_LABEL_END}\Z",
+    r"(?<![a-z])(?:(?:tele|cell)?phone|mobile|(?:my|his|her|your|their) cell|cell(?=:| n)"
+    r"|tel\.?|fax|whatsapp|call|ring|dial"
+    rf"|(?:call|ring|text|reach) (?:me|us|her|him|them))(?![ _]id){_LABEL_END}\Z",
+    re.IGNORECASE,
+)
+_CARD_WORD = r"(?<![a-z])(?:card|visa|mastercard|amex)(?![a-z])"
+_ABOUT_A_CARD = re.compile(rf"{_CARD_WORD}[^.!?\n]*\Z", re.IGNORECASE)
+_CARD_LABEL = re.compile(
+    rf"{_CARD_WORD}(?:(?: used| on file)? (?:for|on|with) (?:this|that|the|your|my) \w+)?{_LABEL_END}\Z",
+    re.IGNORECASE,
+)
+_CLOCK = r"(?:[01]?\d|2[0-4])\.?[0-5][05]"
+# Hours, years, an amount in thousands or a round one, a decimal, or a network address.
+_QUANTITY = re.compile(
+    rf"{_CLOCK} ?[-–] ?{_CLOCK}|(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d"
+    rf"|[1-9]\d{{0,2}}(?:(?:{_GAP}|\.)\d{{3}})*\D000"
+    r"|[1-9]\d*0{5}|\d+\.\d+|[1-9]\d{0,2}(?:\.(?:0|[1-9]\d{0,2})){3}"
+)
+_COUNTED = re.compile(
+    r" ?(?:%|(?:users|customers|people|subscribers|times|units|downloads|installs|visits|sessions|calls"
+    r"|minutes|seconds|ms|bytes|dollars|euros|pounds|yen|usd|eur|gbp)\b)",
     re.IGNORECASE,
 )
 _DIGIT_RUN = re.compile(rf"\d(?:(?:{_GAP}|[()./]){{0,3}}\d){{6}}")
 _DIALLED = re.compile(rf"(?=[+(\d]){_OPENS}\+?\(?\d(?:(?:{_GAP}|[().]){{0,2}}\d){{6,14}}{_CLOSES}")
 _LOCAL = re.compile(r"\d{3}-\d{4}")
 _DATE = re.compile(r"\d{4}[-.]\d\d[-.]\d\d(?![\d.-])|\d\d[-.]\d\d[-.]\d{4}\b")
-_LABEL_CHARACTERS = 40
+_LABEL_CHARACTERS = 60
 
 
 def cards(text: str) -> Iterator[Span]:
@@ -55,12 +74,15 @@ def cards(text: str) -> Iterator[Span]:
 
     for match in _CARD.finditer(text):
         digits = _digits(match[0])
-        if (
-            _ISSUED.fullmatch(digits)
-            and luhn.is_valid(digits)
-            and not _follows(_ANOTHER_NUMBER, text, match.start())
-        ):
+        if _ISSUED.fullmatch(digits) and luhn.is_valid(digits) and not _is_another_number(match):
             yield match.span()
+
+
+def _is_another_number(card: re.Match[str]) -> bool:
+    """As an order's is. In a sentence about a card, a number that is grouped like a card's is the card's."""
+    label = _ABOUT_A_CARD if card[1] else _CARD_LABEL
+    text, start = card.string, card.start()
+    return _follows(_ANOTHER_NUMBER, text, start) and not _follows(label, text, start)
 
 
 def bank_numbers(text: str) -> Iterator[Span]:
@@ -77,7 +99,9 @@ def bank_numbers(text: str) -> Iterator[Span]:
                 break
     yield from (match.span(1) for match in _ROUTING.finditer(text) if rtn.is_valid(match[1]))
     if _BANKING.search(text):
-        yield from (match.span(1) for match in _ACCOUNT.finditer(text))
+        yield from (
+            match.span(1) for match in _ACCOUNT.finditer(text) if not _is_quantity(text, *match.span(1))
+        )
 
 
 def phones(text: str, regions: Sequence[str]) -> Iterator[Span]:
@@ -94,7 +118,8 @@ def phones(text: str, regions: Sequence[str]) -> Iterator[Span]:
                 yield match.start, match.end
     for dialled in _DIALLED.finditer(text):
         is_long_enough = len(_digits(dialled[0])) > 7 or _LOCAL.fullmatch(dialled[0])
-        if is_long_enough and not _DATE.match(dialled[0]) and _follows(_PHONE_WORD, text, dialled.start()):
+        is_other = _DATE.match(dialled[0]) or _is_quantity(text, *dialled.span())
+        if is_long_enough and not is_other and _follows(_PHONE_WORD, text, dialled.start()):
             yield dialled.span()
 
 
@@ -109,6 +134,10 @@ def _is_written_as_a_phone(written: str, number: "PhoneNumber") -> bool:
     usual = re.findall(r"\d+", phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL))
     is_grouped = len(usual) > 1 and groups[-len(usual) :] == usual
     return is_grouped and (valid or "(" in written)
+
+
+def _is_quantity(text: str, start: int, end: int) -> bool:
+    return bool(_QUANTITY.fullmatch(text, start, end) or _COUNTED.match(text, end))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

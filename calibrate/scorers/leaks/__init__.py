@@ -1,0 +1,1 @@
+"""Scorers of what should never reach a reader."""
