@@ -10,8 +10,8 @@ from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError, ScorerError
 from calibrate.files import checksum, shown, write_atomic
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING, LABEL_FIELDS, OLD_FIELDS
-from calibrate.goldens.credentials import without_credentials
+from calibrate.goldens.bookkeeping import BOOKKEEPING, LABEL_FIELDS, OLD_FIELDS, PASSED_UNMASKED
+from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.jsonl import as_json, encode_line, parse_line
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
@@ -83,11 +83,22 @@ def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
 
 def storable(row: Row, tolerances: Tolerances) -> Row:
     """The row as git may hold it: only the fields that something reads, and no credential or leak."""
+    row = _with_credentials_masked(row, tolerances)
     if (read := fields_read(tolerances)) is not None:
         usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
         row = without_unread(row, read | _READ_BY_THE_GATE | usage)
     extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
-    return masked_apart(replace(row, extra=without_credentials(extra)[0]), tolerances.masking_checks)
+    return masked_apart(replace(row, extra=extra), tolerances.masking_checks)
+
+
+def _with_credentials_masked(row: Row, tolerances: Tolerances) -> Row:
+    """A mask may fail a check of the key's form. The row would then excuse a new output that fails it."""
+    masked = with_credentials_masked(row)
+    if masked is row:
+        return row
+    findings = {check.name: check.findings([row, masked]) for check in tolerances.checks}
+    passed = [name for name, (was, now) in findings.items() if was and now and was.passed and not now.passed]
+    return replace(masked, extra={**masked.extra, PASSED_UNMASKED: passed}) if passed else masked
 
 
 def unlabelled(row: Row) -> Row:

@@ -13,6 +13,7 @@ from typing import IO
 from calibrate.files import checksum
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import GUESSED_LABEL, MASKED_INPUT
+from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.usage import Usage
@@ -156,10 +157,11 @@ class StoredRun:
         return Row(*pickle.loads(self._spool.read(end - start)))
 
     def masked(self, row: RunRow) -> Row:
-        """The row less what a leak check catches, as a baseline holds it and as it is shown."""
+        """The row less credentials and leaks, as a baseline holds it and as it is shown."""
         return self._masked(self.given(row))
 
     def _masked(self, row: Row) -> Row:
+        row = with_credentials_masked(row) if row.extra else row
         return masked_apart(row, self._checks) if self._checks else row
 
     def _store(self, row: Row) -> None:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
+from calibrate.goldens.bookkeeping import PASSED_UNMASKED
+from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import OBSERVERS
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.checks import is_budget, is_of_fact
@@ -84,7 +86,7 @@ class RunScorer:
             return [], [
                 _Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)
             ]
-        old = [self._old.given(row) for row in each.old]
+        old = [with_credentials_of(new, self._old.given(row)) for row in each.old]
         jobs = []
         splits = self._boilerplate.split(old, new)
         for scored, row, split in zip((*each.old, *each.new), (*old, *new), splits, strict=True):
@@ -152,6 +154,10 @@ class RunScorer:
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
         for job, verdict in zip(jobs, verdicts, strict=True):
             scored = job.scored
+            if passed := job.row.extra.get(PASSED_UNMASKED):
+                verdict = replace(
+                    verdict, findings=tuple(f for f in verdict.findings if f.name not in passed)
+                )
             scored.passed = within_bounds(verdict)
             scored.margins = tuple(_margin(found) for found in verdict.findings if not found.fixed)
             if not scored.passed:

@@ -198,3 +198,44 @@ def test_an_input_whose_call_failed_keeps_its_old_output(update, tmp_path):
     update(ferries(3))
     assert "1 call failed" in update([reworded(3)[0] | {"output": None}, *reworded(3)[1:]])
     assert [row.output.split()[1] for row in read_goldens(tmp_path / "b.jsonl")] == ["ferry", "boat", "boat"]
+
+
+KEY, OTHER_KEY = "sk-" + "a1B2c3D4" * 3, "sk-" + "e5F6g7H8" * 3
+
+
+def calling(wanted, **changed):
+    reference = json.dumps([{"name": "price", "arguments": wanted}])
+    fields = {"tool_calls": [{"name": "price", "arguments": wanted | changed}], "reference": reference}
+    history = [{"role": "user", "content": f"Use {OTHER_KEY[:-1]}"}]
+    return [{"input": f"Price {n}?", "output": "It is 9.", "history": history, **fields} for n in range(12)]
+
+
+SCHEMA = {"properties": {"api_key": {"pattern": "^sk-"}, "token": {"enum": ["ETH"]}}}
+
+
+@pytest.mark.parametrize(
+    ("check", "changed"),
+    [
+        (Check("tool_match"), {"token": "BTC"}),
+        (Check("tool_match"), {"api_key": OTHER_KEY}),
+        (Check("tool_calls", tools={"price": SCHEMA}), {"token": "BTC"}),
+        (Check("tool_calls", tools={"price": SCHEMA}), {"api_key": "none"}),
+    ],
+)
+def test_a_masked_credential_hides_no_regression(update, checks, tmp_path, check, changed):
+    wanted, path = {"token": "ETH", "api_key": KEY}, tmp_path / "b.jsonl"
+    update(calling(wanted), check)
+    assert KEY not in path.read_text()
+    rule = load_tolerances(checks(check))
+    assert not any(each.changed for each in rule.assert_no_regression(calling(wanted), path).inputs)
+    with pytest.raises(AssertionError, match="12 of 12 inputs fell"):
+        rule.assert_no_regression(calling(wanted, **changed), path)
+
+
+def test_a_baseline_excuses_no_key_in_a_call(update, checks, tmp_path):
+    rows = calling({"body": KEY})
+    with pytest.raises(AssertionError, match="does not excuse it"):
+        update(rows, Check("secrets"))
+    with pytest.raises(AssertionError, match='"secrets" newly fails') as caught:
+        load_tolerances(checks(Check("secrets"))).assert_no_regression(rows, tmp_path / "b.jsonl")
+    assert KEY not in str(caught.value) + "".join(file.read_text() for file in tmp_path.glob("*.jsonl"))
