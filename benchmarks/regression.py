@@ -11,6 +11,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,14 +73,15 @@ class Trial:
         return change.verdict == "worse" and change.mean <= -MARGIN
 
     def rate_missed(self, _: list[int], new: list[int]) -> bool:
-        return bool(self.passed[new].sum() < self.passes_needed(len(new)))
+        return bool(self.passed[new].sum() < self.passes_needed)
 
-    def passes_needed(self, size: int) -> int:
+    @cached_property
+    def passes_needed(self) -> int:
         """The pass-rate gate asks for as many as a healthy model reaches in 95% of runs."""
         held_out = self.tolerances.fitted.held_out
         rate, labels = held_out.false_fail_rate or 0, held_out.effective_pass or 0
-        failures = betabinom(size, rate * labels + 0.5, (1 - rate) * labels + 0.5)
-        return max(size - int(failures.ppf(1 - ALPHA)), 1)
+        failures = betabinom(INPUTS, rate * labels + 0.5, (1 - rate) * labels + 0.5)
+        return max(INPUTS - int(failures.ppf(1 - ALPHA)), 1)
 
 
 Test = Callable[[Trial, list[int], list[int]], bool]
