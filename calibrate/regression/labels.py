@@ -45,6 +45,8 @@ def _drop_copied_labels(inputs: Sequence[ComparedInput], goldens: StoredRun) -> 
 
     Where every changed output has just the label that its row had before, nobody has read them.
     """
+    if not any(row.label for each in inputs for row in each.new):
+        return
     by_id = {row.id: row.label for row in goldens.rows if row.label}
     changed = [
         (row, {old.label for old in each.old} - {None} or {by_id.get(row.id)} - {None})

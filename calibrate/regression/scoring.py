@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PASSED_UNMASKED
@@ -24,6 +26,7 @@ from calibrate.tolerances.verdict import within_bounds
 
 _TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
 _REASON_CHARACTERS = 600
+_ALIKE, _ALIKE_CHARACTERS = 75, 200
 
 
 class _Job(NamedTuple):
@@ -96,7 +99,8 @@ class RunScorer:
             scored.wording = content_hash(row, plain.rstrip(".!"), 0)
             stripped = row if answer == reply.strip() else replace(row, output=answer)
             jobs.append(_Job(scored, row, stripped, content_hash(row, plain, scored.context)))
-        if any(looks_broken(job.answer.output) for job in jobs):
+        answers = [job.answer.output for job in jobs]
+        if not _are_alike(answers) and any(map(looks_broken, answers)):
             self.suspects.append(each)
         kept = {row.content for row in each.new}
         return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
@@ -182,6 +186,13 @@ class RunScorer:
     @staticmethod
     def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:
         return tolerances.score_and_judge(rows) if tolerances and rows else [None] * len(rows)
+
+
+def _are_alike(answers: Sequence[str]) -> bool:
+    """An error stands in place of an answer, so two that are much alike need not be searched for one."""
+    if len(answers) != 2:
+        return False
+    return fuzz.ratio(answers[0][:_ALIKE_CHARACTERS], answers[1][:_ALIKE_CHARACTERS]) >= _ALIKE
 
 
 def _facts_and_form(tolerances: Tolerances) -> tuple[Tolerances | None, Tolerances | None]:

@@ -22,15 +22,17 @@ _PHRASE = re.compile(
     r"|\b40[134] (?:unauthorized|forbidden|not found)"
 )
 # Only a text with one of these can match, and most have none.
-_HINT = re.compile(
-    r"err|exce|fail|wrong|again|time|unavail|limit|overl|connect|object|gate|api|many|[45]\d\d|trace"
-)
+_HINTS = (
+    "error", "exce", "fail", "problem", "wrong", "again", "timed", "timeout", "gateway", "unavailable",
+    "rate", "overloaded", "connection", "object]", "traceback", "too many", "api", "http", "status",
+    "401", "403", "404",
+)  # fmt: skip
 _CHARACTERS_READ = 400
 _SHORT_WORDS = 35
 
 
 def reads_like_an_error(text: str) -> bool:
     opening = text[:_CHARACTERS_READ].strip().lower()
-    if not _HINT.search(opening):
+    if not any(map(opening.__contains__, _HINTS)):
         return False
     return bool(_OPENING.match(opening) or (_PHRASE.search(opening) and count_words(opening) <= _SHORT_WORDS))
