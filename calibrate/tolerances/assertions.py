@@ -111,7 +111,9 @@ def _input_line(each: InputRate) -> str:
 def _nothing_applied(verdicts: Sequence[Verdict]) -> ScorerError:
     scopes = list(dict.fromkeys(tag for c in verdicts[0].checks if c.required for tag in c.tags))
     why = "Every check is advisory: make one required, or fit a rule."
-    if scopes:
+    if not verdicts[0].checks:
+        why = "Add a check, or label some outputs and fit a rule."
+    elif scopes:
         hint = _first_hint((tag for verdict in verdicts for tag in verdict.row.tags), scopes)
         why = f"The required checks need one of these tags: {some(scopes)}.{hint}"
     return ScorerError(f"No rule or required check applied, so nothing was judged. {why}")

@@ -22,7 +22,7 @@ from calibrate.tolerances.check import Check, has_tag, leak_checks, named_apart
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
-from calibrate.tolerances.gate_settings import ALPHA, MARGIN, GateSettings
+from calibrate.tolerances.gate_settings import ALPHA, MARGIN, Budgets, GateSettings
 from calibrate.tolerances.notices import warn_once
 from calibrate.tolerances.rate_gate import RateGate
 from calibrate.tolerances.stand_ins import GoodOutputs, good_outputs, with_own_row, with_stand_ins
@@ -52,6 +52,7 @@ class Tolerances:
         evidence: Evidence | Mapping[str, Any] | None = None,
         goldens: Path | None = None,
         path: Path | None = None,
+        _may_be_empty: bool = False,
     ) -> None:
         self.rule = rule or Rule()
         self.thresholds = dict(thresholds or {})
@@ -66,8 +67,13 @@ class Tolerances:
         self.edited = False
         self._pins: Sequence[Pin] | None = None
         self._fresh = self._warned = self._is_part = False
-        if not self.rule.metrics and not self.checks:
+        if not self.rule.metrics and not self.checks and not _may_be_empty:
             raise InputError("there is no rule and no check, so everything would pass. Add a check or fit.")
+
+    @classmethod
+    def without_rule(cls, checks: Iterable[Check] = ()) -> "Tolerances":
+        """For comparing runs before there are labels. With no check, ``check`` passes no output."""
+        return cls(checks, _may_be_empty=True)
 
     @property
     def evidence(self) -> dict[str, Any]:
@@ -126,13 +132,17 @@ class Tolerances:
         alpha: float = ALPHA,
         margin: float = MARGIN,
         ignore: Sequence[str] = (),
+        min_pass_rate: float | None = None,
+        budgets: Budgets | None = None,
     ) -> "Comparison":
         """Whether the new run is worse than the old. Each is rows, dicts, a DataFrame or a file's path.
 
         ``margin`` is the smallest drop in the mean chance of passing that matters. ``ignore`` lists texts,
-        such as a footer, that are no part of any answer.
+        such as a footer, that are no part of any answer. ``min_pass_rate`` and ``budgets``, such as
+        ``{"latency": {"p95": 2.0}, "cost": {"ratio": 1.5}}``, hold even if no output has changed.
         """
-        return _gate().compare(self, old_rows, new_rows, GateSettings(alpha, margin, ignore))
+        settings = GateSettings(alpha, margin, ignore, min_pass_rate=min_pass_rate, budgets=budgets)
+        return _gate().compare(self, old_rows, new_rows, settings)
 
     def assert_no_regression(
         self,
@@ -143,15 +153,16 @@ class Tolerances:
         margin: float = MARGIN,
         ignore: Sequence[str] = (),
         goldens: str | Path | None = None,
+        min_pass_rate: float | None = None,
+        budgets: Budgets | None = None,
     ) -> "Comparison | None":
         """Raise ``AssertionError`` unless ``compare`` passes the rows against the baseline's.
 
         Under ``pytest --calibrate-update``, or outside CI with no baseline file, the rows are recorded in it
         instead. ``goldens`` names labelled rows to use beside the fit's.
         """
-        return _gate().assert_no_regression(
-            self, rows, baseline, GateSettings(alpha, margin, ignore, goldens)
-        )
+        settings = GateSettings(alpha, margin, ignore, goldens, min_pass_rate=min_pass_rate, budgets=budgets)
+        return _gate().assert_no_regression(self, rows, baseline, settings)
 
     def check_batch(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows together."""
