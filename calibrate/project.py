@@ -1,21 +1,27 @@
 """``calibrate.toml``: a project's suites, and where their files live."""
 
+import math
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import InputError, nearest
-from calibrate.files import write_together
+from calibrate.files import shown, write_together
 from calibrate.settings import checked
 from calibrate.tolerances.evidence import READING
 from calibrate.tolerances.file import place, read_toml
+from calibrate.tolerances.gate_settings import GateSettings
 
 FILE = "calibrate.toml"
 OUTPUT = "calibration"
 STARTER_SET = "goldens/support.jsonl"
+MOST_JOBS = 256
 
+# The keys that are keywords of `GateSettings`.
+_GATE_KEYS = ("margin", "ignore", "min_pass_rate", "budgets")
 _FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")
 _IGNORED = (f"{OUTPUT}/*/figures/", f"{OUTPUT}/*/report.html")
 
@@ -29,12 +35,30 @@ class Entry:
     root: Path
     goldens: Path
     tolerances: Path
-    #: The user's ``module:function``, which an exported test calls.
+    baseline: Path
+    #: The user's ``module:function``, which ``calibrate run`` and an exported test call.
     function: str | None
+    #: What the function is called on. ``None`` means the golden set's inputs.
+    inputs: Path | None
+    #: Calls to make at once, outputs to get for each input, and seconds to wait for one. ``None`` is unset.
+    jobs: int | None
+    samples: int | None
+    timeout: float | None
+    #: The keywords of ``GateSettings``.
+    gate: dict[str, Any]
     #: The keywords of ``read_goldens``.
     reading: dict[str, Any]
     #: The keys of a config file.
     config: dict[str, Any]
+
+    @property
+    def awaits_labels(self) -> bool:
+        """Whether the suite began with a function and inputs, and has nothing to fit yet."""
+        return bool(self.function and self.inputs) and not (self.goldens.exists() or self.tolerances.exists())
+
+    def settings(self) -> GateSettings:
+        """What the suite says of comparing two runs."""
+        return GateSettings(**self.gate, goldens=self.goldens if self.goldens.exists() else None)
 
 
 @dataclass(frozen=True)
@@ -89,9 +113,18 @@ def suite_named(name: str | Path, start: Path) -> Entry | None:
 def tolerances_path(name: str | Path, start: Path | None = None) -> Path:
     """The file of the suite with that name, or else the name as a path from ``start``."""
     entry = suite_named(name, start or Path.cwd())
+    if entry and entry.awaits_labels:
+        raise InputError(f"the suite {entry.name} has no fit yet.\n{how_to_label(entry)}")
     if entry and not entry.tolerances.is_file():
         raise InputError(f"the suite {entry.name} has no fit yet. Run `calibrate fit {entry.name}`.")
     return entry.tolerances if entry else Path(start or "", name)
+
+
+def how_to_label(entry: Entry) -> str:
+    """The commands that give a suite with a function and inputs its golden set."""
+    goldens, inputs = shown(entry.goldens), shown(entry.inputs or entry.goldens)
+    collect = ["calibrate", "collect", str(entry.function), inputs, "--out", goldens]
+    return f"To get outputs and label them: {shlex.join(collect)} && calibrate label {entry.name}"
 
 
 def _entries(root: Path, document: Mapping[str, Any]) -> dict[str, Entry]:
@@ -119,17 +152,52 @@ def _all_checks(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, 
 
 
 def _entry(root: Path, name: str, table: dict[str, Any]) -> Entry:
-    if "goldens" not in table:
-        raise InputError(
-            f'"goldens" is missing. Name the golden set, such as goldens = "goldens/{name}.jsonl".'
-        )
-    if "\0" in (goldens := checked("goldens", table.pop("goldens"), str)):
-        raise InputError('"goldens" is not a path. Mend it.')
     function = checked("function", table.pop("function", None), str | None)
+    goldens, inputs, baseline = (_path(root, table, key) for key in ("goldens", "inputs", "baseline"))
+    if not goldens and not (function and inputs):
+        raise InputError(
+            f'"goldens" is missing. Name the golden set, such as goldens = "goldens/{name}.jsonl", '
+            'or give both "function" and "inputs".'
+        )
+    jobs, samples = _positive(table, "jobs", int, MOST_JOBS), _positive(table, "samples", int)
+    timeout = _positive(table, "timeout", float)
+    gate = {key: table.pop(key) for key in _GATE_KEYS if key in table}
+    GateSettings(**gate)
     reading = {key: checked(key, table.pop(key), kind) for key, kind in READING.items() if key in table}
     return Entry(
-        name, root, root / goldens, root / OUTPUT / name / "tolerances.toml", function, reading, table
+        name=name,
+        root=root,
+        goldens=goldens or root / "goldens" / f"{name}.jsonl",
+        tolerances=root / OUTPUT / name / "tolerances.toml",
+        baseline=baseline or root / OUTPUT / name / "baseline.jsonl",
+        function=function,
+        inputs=inputs,
+        jobs=jobs,
+        samples=samples,
+        timeout=timeout,
+        gate=gate,
+        reading=reading,
+        config=table,
     )
+
+
+def _path(root: Path, table: dict[str, Any], key: str) -> Path | None:
+    """Take a key out of the table, as a path from the project's folder."""
+    if key not in table:
+        return None
+    if "\0" in (text := checked(key, table.pop(key), str)) or not text.strip():
+        raise InputError(f'"{key}" is not a path. Mend it.')
+    return root / text
+
+
+def _positive(table: dict[str, Any], key: str, kind: type, most: float = math.inf) -> Any:
+    """Take a key out of the table, as a number above 0, or ``None``."""
+    if key not in table:
+        return None
+    if not 0 < (value := checked(key, table.pop(key), kind)) <= most:
+        limit = f", and at most {most}" if math.isfinite(most) else ""
+        raise InputError(f'"{key}" is {value}. Give a number above 0{limit}.')
+    return value
 
 
 def write_starter(root: Path) -> list[Path]:

@@ -91,7 +91,7 @@ def command(
     """Tune thresholds on labelled rows; write tolerances.toml, plots and a report."""
     from calibrate.fitting.job import Job
     from calibrate.fitting.kept import Options
-    from calibrate.project import suite_named
+    from calibrate.project import how_to_label, suite_named
 
     options = {
         "panel": metric or None,
@@ -115,6 +115,8 @@ def command(
         _fit_project(Options({"probes": probes}), fresh, check, verbose, as_json)
         return
     entry = suite_named(goldens, Path.cwd())
+    if entry and entry.awaits_labels:
+        raise InputError(f"the suite {entry.name} has no labels to fit yet.\n{how_to_label(entry)}")
     out = out.absolute() if out and entry else out
     with chdir(entry.root if entry else Path.cwd()):
         given = Options(options | {"probes": probes}, add_check or (), reading)
@@ -128,12 +130,17 @@ def command(
 def _fit_project(given: "Options", fresh: bool, check: bool, verbose: bool, as_json: bool) -> None:
     """A suite that cannot be fitted does not hold up the others."""
     from calibrate.fitting.job import Job
-    from calibrate.project import Project
+    from calibrate.project import Project, how_to_label
 
     project, status = Project.require(Path.cwd(), "Give fit a golden set"), 0
     # The user's functions are found from there.
     with chdir(project.root):
-        jobs = {name: Job.of_entry(entry, given, fresh=fresh) for name, entry in project.suites.items()}
+        jobs = {}
+        for name, entry in project.suites.items():
+            if entry.awaits_labels:
+                (note if as_json else say)(f"{name}: no labels to fit yet. {how_to_label(entry)}")
+            else:
+                jobs[name] = Job.of_entry(entry, given, fresh=fresh)
         due = {name: job.out_of_date() for name, job in jobs.items()}
         if check:
             _report_due(due, as_json)

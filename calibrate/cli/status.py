@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from calibrate.project import Entry
 
 _MOST_LINES = 12
+_NO_LABELS = "no labels yet"
 _TALLIED = ("pass", "fail", "unlabelled")
 
 
@@ -37,12 +38,17 @@ def command(
 
     For a fit, the exit status is 3 if a scorer, a model, an option or the golden set has changed.
     """
-    from calibrate.project import suite_named
+    from calibrate.project import how_to_label, suite_named
 
     if path is None:
         _project(as_json)
         return
     if entry := suite_named(path, Path.cwd()):
+        if entry.awaits_labels:
+            if as_json:
+                print(json.dumps({"changed": False, "refit": None}))
+            (note if as_json else say)(f"{entry.name}: {_NO_LABELS}\n{how_to_label(entry)}")
+            return
         path = entry.tolerances
         if not path.is_file():
             refit = f"calibrate fit {entry.name}"
@@ -113,6 +119,7 @@ def _project(as_json: bool) -> None:
             counts = ("" if own[key] is None else f"{own[key]:,}" for key in _TALLIED)
             accuracy = "" if own["balanced_accuracy"] is None else f"{own['balanced_accuracy']:.0%}"
             state = printable(", ".join(own["out_of_date"])) or "up to date"
+            state = _NO_LABELS if project.suites[name].awaits_labels else state
             table.add_row(name, *counts, own["status"] or "", accuracy, state)
         console().print(table)
     if any(own["out_of_date"] for own in suites.values()):
@@ -129,6 +136,8 @@ def _suite(entry: "Entry") -> dict[str, Any]:
 
     job = Job.of_entry(entry)
     found: dict[str, Any] = dict.fromkeys([*_TALLIED, "status", "balanced_accuracy"])
+    if entry.awaits_labels:
+        return found | {"out_of_date": []}
     reasons = job.out_of_date()
     try:
         rows = read_goldens(job.goldens, **job.reading)

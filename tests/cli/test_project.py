@@ -9,6 +9,7 @@ import pytest
 
 import calibrate
 from calibrate.fitting.refit import refit_command, suite_of
+from calibrate.project import Project
 from tests.support.commands import run_apart
 
 PROJECT = """
@@ -220,3 +221,32 @@ def test_init_then_fit_works_and_replaces_nothing(project, cli, root):
     cli("fit", "--no-probes")
     cli("fit", "--check")
     assert "left alone" in cli("init", status=2).stderr
+
+
+RUN_ONLY = '[suites.bot]\nfunction = "app:answer"\ninputs = "questions.txt"\n'
+
+
+def test_a_suite_has_the_keys_of_a_run_and_none_of_them_reaches_a_fit(project):
+    keys = 'samples = 2\ntimeout = 1.5\nmargin = 0.1\nignore = ["Bye."]\n'
+    (project / "calibrate.toml").write_text(f"jobs = 4\n{RUN_ONLY}{keys}")
+    entry = Project.find(project).named("bot")
+    assert (entry.jobs, entry.samples, entry.timeout, entry.config) == (4, 2, 1.5, {})
+    assert (entry.settings().margin, entry.settings().ignore) == (0.1, ("Bye.",))
+    assert entry.goldens == project / "goldens/bot.jsonl"
+    assert entry.baseline == project / "calibration/bot/baseline.jsonl"
+
+
+@pytest.mark.parametrize(
+    "line", ["jobs = 0", "jobs = 999", "samples = 1.5", "timeout = -1", "margin = 3", 'baseline = ""']
+)
+def test_a_bad_key_of_a_run_is_named(project, cli, line):
+    (project / "calibrate.toml").write_text(RUN_ONLY + line)
+    said = cli("status", status=2).stderr
+    assert "[suites.bot]" in said and line.split()[0] in said
+
+
+def test_a_suite_with_no_labels_yet_is_not_out_of_date(project, cli):
+    (project / "calibrate.toml").write_text(RUN_ONLY)
+    for command in (["status"], ["status", "bot"], ["fit"], ["fit", "--check"]):
+        assert "no labels" in cli(*command).stdout
+    assert "calibrate collect app:answer questions.txt" in cli("fit", "bot", status=2).stderr
