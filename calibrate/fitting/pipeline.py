@@ -29,8 +29,8 @@ from calibrate.scorers import Metric, score_metrics
 from calibrate.scorers.custom.column import Column
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Threshold, Tolerances
+from calibrate.tolerances.approved import ApprovedAnswers
 from calibrate.tolerances.check import has_tag, leak_checks
-from calibrate.tolerances.stand_ins import good_outputs, with_stand_ins
 
 
 def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
@@ -82,8 +82,7 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
         suite.checks, rule=rule, thresholds=thresholds, evidence=evidence, goldens=goldens.path
     )
     tolerances.config = suite.origin.config if suite.origin and suite.flags() is not None else None
-    if evidence.stand_ins:
-        tolerances.good_outputs = good_outputs(written)
+    tolerances.approved = ApprovedAnswers(written)
 
     values = {name: each.values for name, each in found.metrics.items()}
     first, blend, ranked = rule.clauses[0], None, diagnosis.ranked(results, objective)
@@ -117,7 +116,7 @@ def _with_stand_ins(rows: list[Row], goldens: GoldenSet, warn: Callable[[str], N
     """Good rows alone, if most have no reference and another good output of their input, get those."""
     if any(row.label == "fail" for row in rows):
         return rows
-    filled = with_stand_ins(rows, good_outputs(rows))
+    filled = ApprovedAnswers(rows).filled(rows)
     if 2 * sum(new is not old for new, old in zip(filled, rows, strict=True)) < len(rows):
         return rows
     warn(

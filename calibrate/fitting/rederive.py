@@ -12,7 +12,7 @@ from calibrate.scorers.meaning.embedding import Embedding
 from calibrate.scorers.tone.politeness import Politeness
 from calibrate.scorers.tone.warmth import Warmth
 from calibrate.text.words import count_words
-from calibrate.tolerances.stand_ins import good_outputs, with_stand_ins
+from calibrate.tolerances.approved import ApprovedAnswers
 
 _TWO_SENTENCES = 40
 
@@ -50,8 +50,8 @@ class Rederiver:
             return sample
         positions = self._positions[sample.contents].tolist()
         written = [self._written[position] for position in positions]
-        pool = good_outputs(row for row, is_training in zip(written, training, strict=True) if is_training)
-        rows = with_stand_ins(written, pool)
+        known = [row for row, is_training in zip(written, training, strict=True) if is_training]
+        rows, pool = ApprovedAnswers(known).filled(written), {row.input_key() for row in known}
         keys = {
             index: (position, rows[index].texts("reference"))
             for index, position in enumerate(positions)

@@ -18,6 +18,7 @@ from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.gate import checked_rate
 from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
+from calibrate.tolerances.approved import ApprovedAnswers, lacks_reference, without_answer
 from calibrate.tolerances.check import Check, has_tag, leak_checks, named_apart
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
@@ -25,7 +26,6 @@ from calibrate.tolerances.findings import clause_finding, term_score
 from calibrate.tolerances.gate_settings import ALPHA, MARGIN, Budgets, GateSettings
 from calibrate.tolerances.notices import warn_once
 from calibrate.tolerances.rate_gate import RateGate
-from calibrate.tolerances.stand_ins import GoodOutputs, good_outputs, with_own_row, with_stand_ins
 from calibrate.tolerances.threshold import Pin, Threshold, pin_changes, pin_corrections, pin_of
 from calibrate.tolerances.verdict import Verdict
 
@@ -178,17 +178,42 @@ class Tolerances:
 
     def score_and_judge(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows with today's scorers, whatever has become of them."""
-        if not self.fitted.stand_ins:
+        if not self.needs_approved_answers or all(row.texts("reference") for row in rows):
             return self.judge(rows, score_metrics(rule_metrics(self), rows))
-        filled = with_stand_ins(rows, self.good_outputs)
+        filled = self.approved.filled(rows)
         verdicts = self.judge(filled, score_metrics(rule_metrics(self), filled))
-        return [with_own_row(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)]
+        return [self._as_given(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)]
+
+    @property
+    def needs_approved_answers(self) -> bool:
+        """Whether the rule was fitted with approved answers as the references of rows that had none."""
+        return bool(self.fitted.stand_ins)
+
+    def approved_answers(self, row: Row) -> tuple[str, ...]:
+        """The golden set's passing outputs for the row's input, less the row's own output."""
+        return self.approved.passing(row)
 
     @cached_property
-    def good_outputs(self) -> GoodOutputs:
-        """What stands in for a missing reference. The file holds no text, so it comes from the golden set."""
-        with place(f"{self.path or 'The rule'} compares outputs with the good ones of its golden set"):
-            return good_outputs(row for row in golden_rows(self) if has_tag(row, self.fitted.tags))
+    def approved(self) -> ApprovedAnswers:
+        """The file holds no text, so the answers are read from the golden set."""
+        if not self.needs_approved_answers and not (self.goldens and self.goldens.exists()):
+            return ApprovedAnswers(())
+        with place(f"{self.path or 'The rule'} compares outputs with the approved answers of its golden set"):
+            return ApprovedAnswers(row for row in golden_rows(self) if has_tag(row, self.fitted.tags))
+
+    def _as_given(self, verdict: Verdict, row: Row) -> Verdict:
+        """The verdict with the caller's row, so that no approved answer is recorded as its reference."""
+        metrics = {check.name: [check.metric] for check in self.checks}
+        for clause in self.rule.clauses:
+            metrics[clause.name] = [self.thresholds[term.metric].metric for term in clause.terms]
+        findings = [
+            without_answer(found)
+            if found.passed is None
+            and any(lacks_reference(each, verdict.row) for each in metrics[found.name])
+            else found
+            for found in verdict.findings
+        ]
+        return replace(verdict, row=row, findings=tuple(findings))
 
     def judge(self, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]]) -> list[Verdict]:
         """Judge rows whose tuned metrics are already scored."""
@@ -293,8 +318,8 @@ class Tolerances:
         )
         twin._is_part = self._is_part
         twin.edited, twin._pins, twin._warned = self.edited, self._pins, self._warned
-        if "good_outputs" in vars(self):
-            twin.good_outputs = self.good_outputs
+        if "approved" in vars(self):
+            twin.approved = self.approved
         return twin
 
     def _columns(self) -> set[str]:

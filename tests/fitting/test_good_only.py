@@ -75,7 +75,7 @@ def test_other_good_samples_stand_in_for_a_reference_in_the_fit_and_in_tests(sam
     assert good and good.row.reference is None
     assert tolerances.check("The kettle ships on day 30.", input=asked).failed == ("wrong_number",)
     unknown = tolerances.check("Soon.", input="When does my sofa ship?")
-    assert unknown.passed is None and "no other good output for its input" in unknown.reason
+    assert unknown.passed is None and "no other approved answer" in unknown.reason
     samples.unlink()
-    with pytest.raises(calibrate.InputError, match=r"(?s)good ones of its golden set.*does not exist"):
+    with pytest.raises(calibrate.InputError, match=r"(?s)approved answers of its golden set.*does not exist"):
         calibrate.load_tolerances(tmp_path).check("Soon.", input=asked)

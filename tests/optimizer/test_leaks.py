@@ -16,7 +16,7 @@ from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.optimizer.wording import WordingModel
 from calibrate.scorers import Metric, score_metrics
-from calibrate.tolerances.stand_ins import good_outputs, with_stand_ins
+from calibrate.tolerances.approved import ApprovedAnswers
 
 THINGS = "parcel refund invoice voucher password booking repair upgrade receipt order ticket".split()
 WARM = ["we will gladly send", "we are happy to send", "thank you, we will send"]
@@ -244,7 +244,7 @@ def test_a_good_rows_distance_is_measured_from_other_inputs():
 
 def test_no_output_stands_in_for_itself():
     rows = [Row(output, input="q", label="pass") for output in ("one", "two", "one")]
-    assert [row.reference for row in with_stand_ins(rows, good_outputs(rows))] == [
+    assert [row.reference for row in ApprovedAnswers(rows).filled(rows)] == [
         ("two",),
         ("one",),
         ("two",),
