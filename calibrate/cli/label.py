@@ -45,6 +45,7 @@ def command(
     """Label outputs pass or fail, one key each. Every label is saved at once."""
     from calibrate.files import shown
     from calibrate.goldens.store import GoldenFile
+    from calibrate.labelling.order import Order
     from calibrate.labelling.session import Session
     from calibrate.project import suite_named
 
@@ -57,7 +58,7 @@ def command(
     # A suite's fit finds the user's functions from the project's folder.
     with chdir(entry.root if entry else Path.cwd()):
         file = GoldenFile(shown(entry.goldens) if entry else goldens)
-        session = Session(file, voter=voter_name(voter), review=review, scarce_first=scarce_first, seed=seed)
+        session = Session(file, Order(seed, scarce_first), voter=voter_name(voter), review=review)
         _label(session, web, port, browser)
 
 

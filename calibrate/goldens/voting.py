@@ -1,6 +1,6 @@
-"""What one more opinion does to a row. Each function gives the fields to set; ``None`` removes one.
+"""Reading and writing the opinions on a row. ``precedence`` chooses which write an opinion gets.
 
-The one rule for every write: a writer replaces only what they saw. Anything else stays, beside theirs.
+Each write gives the fields to set; ``None`` removes one.
 """
 
 from collections import defaultdict
@@ -132,9 +132,7 @@ def dispute(row: Row, name: str, label: Label, criteria: Criteria | None = None)
 
 
 def join(row: Row, name: str, label: Label, criteria: Criteria | None = None) -> Changes:
-    """The label of a nameless labeller who did not see that someone else had got there first."""
-    if is_persons(row) and row.label != label:
-        return dispute(row, name, label, criteria)
+    """A label that contradicts no person's decision, and stands as a vote beside the others."""
     return amended(row, ballots(row) | _named(name, {OVERALL: label, **(criteria or {})}))
 
 

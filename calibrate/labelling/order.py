@@ -1,31 +1,35 @@
-"""Which row comes next."""
+"""Which row of a golden set comes next."""
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 
 from calibrate.goldens.row import Row
+from calibrate.labelling.labeller import Labeller
+from calibrate.labelling.queue import Question
 from calibrate.labelling.scarce import ScarceFinder
 
 
 class Order:
-    def __init__(self, seed: int, scarce_first: bool) -> None:
-        #: The ids of the rows that were brought forward for their scores.
-        self.picked: set[str] = set()
+    """The queue of a golden set: ties, then seeded random order, with repeats of labelled rows last."""
+
+    def __init__(self, seed: int = 0, scarce_first: bool = False) -> None:
         self._finder = ScarceFinder() if scarce_first else None
         self._place = cache(partial(_shuffled, seed))
 
-    def first(self, waiting: Sequence[Row], done: Sequence[Row], rows: Sequence[Row]) -> Row:
-        """Ties first, then the rest in seeded random order, with repeats of rows that are ``done`` last."""
+    def next(self, rows: Sequence[Row], labeller: Labeller, skipped: Collection[str]) -> Question | None:
+        waiting = labeller.waiting(rows, skipped)
+        if not waiting:
+            return None
         ties = [row for row in waiting if row.undecided]
         if self._finder and not ties:
             pool = sorted((row for row in waiting if not row.label), key=lambda row: self._place(row.id))
             if pick := self._finder.pick(pool, rows):
-                self.picked.add(pick.id)
-                return pick
-        judged = {(row.input, row.output) for row in done}
-        return min(ties or waiting, key=lambda row: ((row.input, row.output) in judged, self._place(row.id)))
+                return Question(pick, is_prioritised=True)
+        done = {(row.input, row.output) for row in rows if not labeller.is_pending(row)}
+        first = min(ties or waiting, key=lambda row: ((row.input, row.output) in done, self._place(row.id)))
+        return Question(first)
 
 
 def _shuffled(seed: int, id: str) -> bytes:

@@ -7,12 +7,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from calibrate.display import count, excerpt, printable
-from calibrate.goldens.overview import GOAL, Tally
+from calibrate.goldens.overview import GOAL
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import tool_calls, turns
 from calibrate.labelling.marks import Span, marked
 from calibrate.labelling.passages import passages
-from calibrate.labelling.session import Session
+from calibrate.labelling.view import RowView, View
 
 KEYS = {"p": "pass", "f": "fail", "s": "skip", "u": "undo", "n": "note", "m": "more", "q": "quit"}
 REASON_KEYS = tuple("123456789")
@@ -23,37 +23,35 @@ _MARKS = {"Reference": "underline cyan", "Output": "underline yellow"}
 _FRAME_LINES = 8
 
 
-def draw(
-    console: Console, session: Session, row: Row | None, whole: bool, message: Text, failed: Row | None
-) -> None:
-    """With ``failed``, the keys that give the reason for that row are offered too."""
-    rows = session.file.rows()
+def draw(console: Console, view: View, whole: bool, message: Text, asks_why: bool) -> None:
+    """``asks_why`` offers the keys that give the reason for the row that has just been failed."""
+    row, tally = view.row, view.tally
     with console:
         console.clear()
-        who = f" as {excerpt(session.voter, 30)}" if session.voter else ""
-        title = f"{excerpt(session.file.path.name, 40)}{who} · {len(session.waiting(rows)):,} to go"
+        who = f" as {excerpt(view.voter, 30)}" if view.voter else ""
+        title = f"{excerpt(view.file, 40)}{who} · {view.waiting:,} to go"
         console.rule(Text(title + (f" · {excerpt(row.id, 40)}" if row else "")), align="left", style="dim")
-        is_cut = _draw_parts(console, _parts(session, row), whole) if row else False
+        is_cut = _draw_parts(console, _parts(row.texts) + _opinions(row), whole) if row else False
         if row is None:
-            console.print(f"\n{_ending(session, rows)}", style="bold")
-        tally = Tally.of(rows)
+            console.print(f"\n{_ending(view)}", style="bold")
         console.print()
         console.print(Text("   ").join([_bar("pass", tally.passing), _bar("fail", tally.failing)]))
         console.print(tally.advice(), style="dim")
         console.print(message)
-        if failed:
-            reasons = [*zip(REASON_KEYS, session.reasons(rows), strict=False), ("r", "new reason")]
+        if asks_why:
+            reasons = [*zip(REASON_KEYS, view.reasons, strict=False), ("r", "new reason")]
             console.print(Text("Why? (optional)  ") + _keys(reasons))
         offered = ("pfsun" + "m" * is_cut + "q") if row else "uq"
         console.print(_keys((key, KEYS[key]) for key in offered), end="")
 
 
-def _ending(session: Session, rows: Sequence[Row]) -> str:
+def _ending(view: View) -> str:
     text = "No rows are left."
-    if session.skipped:
-        text += f" {len(session.skipped):,} skipped; they come back next time."
-    if ties := sum(row.undecided for row in rows):
-        text += f" Still open: {count(ties, 'tie')}, for another vote or for calibrate label without --as."
+    if view.skipped:
+        text += f" {view.skipped:,} skipped; they come back next time."
+    if view.ties:
+        ties = count(view.ties, "tie")
+        text += f" Still open: {ties}, for another vote or for calibrate label without --as."
     return text
 
 
@@ -76,7 +74,7 @@ def _draw_parts(console: Console, texts: list[tuple[str, list[Span]]], whole: bo
     return is_cut
 
 
-def _parts(session: Session, row: Row) -> list[tuple[str, list[Span]]]:
+def _parts(row: Row) -> list[tuple[str, list[Span]]]:
     marks, sources = marked(row), passages(row)
     earlier, question = turns(row)
     numbered = (f"[{name}] {text}" if len(sources) > 1 and text[0] != "[" else text for name, text in sources)
@@ -93,11 +91,16 @@ def _parts(session: Session, row: Row) -> list[tuple[str, list[Span]]]:
         parts.append(("Reference" + " (any of these)" * several, [("• " * several, False), *spans[1:]]))
     against = f" · underlined: not in the {marks.against}" if marks.against else ""
     parts.append(("Output" + (against if row.output.strip() else " (empty)"), marks.output))
-    if row.undecided and session.shows_opinions(row):
+    return parts
+
+
+def _opinions(row: RowView) -> list[tuple[str, list[Span]]]:
+    parts = []
+    if row.is_tie:
         votes = ", ".join(f"{name}: {vote}" for name, vote in row.votes.items())
         parts.append(("Tie: your label decides", [(votes, False)]))
-    if note := session.visible_note(row):
-        parts.append(("Note", [(note, False)]))
+    if row.note:
+        parts.append(("Note", [(row.note, False)]))
     return parts
 
 

@@ -13,17 +13,16 @@ from calibrate.display import excerpt, printable
 from calibrate.errors import InputError
 from calibrate.goldens.labels import Label
 from calibrate.goldens.notes import lines
-from calibrate.goldens.row import Row
-from calibrate.goldens.voting import takes_criteria
 from calibrate.labelling.keys import END_OF_INPUT, ESCAPE, PASTE, ReadKey, keyboard
 from calibrate.labelling.screen import COLOURS, KEYS, REASON_KEYS, draw
 from calibrate.labelling.seen import Seen
-from calibrate.labelling.session import Session
+from calibrate.labelling.session import Mask, Session
+from calibrate.labelling.view import RowView, View
 
 _LABEL_KEYS: dict[str, Label] = {"p": "pass", "f": "fail"}
 
 
-def label_in_terminal(session: Session, console: Console, mask: Callable[[Row], Row]) -> None:
+def label_in_terminal(session: Session, console: Console, mask: Mask) -> None:
     """Show rows until none is left or the labeller quits. ``mask`` gives a row as it is shown."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         name = shlex.quote(str(session.file.path))
@@ -41,69 +40,68 @@ def label_in_terminal(session: Session, console: Console, mask: Callable[[Row], 
 
 
 class _Keys:
-    def __init__(
-        self, session: Session, console: Console, read_key: ReadKey, mask: Callable[[Row], Row]
-    ) -> None:
+    def __init__(self, session: Session, console: Console, read_key: ReadKey, mask: Mask) -> None:
         self._mask = mask
         self._session = session
         self._console = console
         self._read_key = read_key
         self._message = Text()
         #: The row that has just been failed. A reason for it may follow, and need not.
-        self._failed: Row | None = None
+        self._failed: RowView | None = None
         #: Notes that were typed and not saved, by row id, each with the row as its writer saw it.
         self._drafts: dict[str, tuple[Seen, str]] = {}
 
     def run(self) -> None:
-        row, whole = self._session.next(), False
+        view, whole = self._view(), False
         while True:
-            draw(self._console, self._session, row and self._mask(row), whole, self._message, self._failed)
-            leaving = ("q", END_OF_INPUT) if row else ("q", END_OF_INPUT, "\n", "\r")
+            draw(self._console, view, whole, self._message, asks_why=self._failed is not None)
+            leaving = ("q", END_OF_INPUT) if view.row else ("q", END_OF_INPUT, "\n", "\r")
             while (key := self._read_key().lower()) not in (*KEYS, *REASON_KEYS, "r", *leaving):
                 pass
             if key in leaving:
                 return
             whole = key == "m" and not whole
             try:
-                row = self._act(key, row)
+                view = self._view(self._act(key, view))
             except InputError as error:
                 self._message = Text(f"Not saved: {printable(str(error))}", "bold red")
-                row = self._fresh(row)
+                view = self._view(view.row.id if view.row else "")
 
-    def _fresh(self, row: Row | None) -> Row | None:
-        """The row as the file has it; the next one if it is gone."""
-        rows = self._session.file.rows()
-        return next((new for new in rows if row and new.id == row.id), None) or self._session.next(rows)
+    def _view(self, id: str = "") -> View:
+        return self._session.view(id, self._mask)
 
-    def _act(self, key: str, row: Row | None) -> Row | None:
-        """Do what the key says, and return the row to show next."""
-        session = self._session
+    def _act(self, key: str, view: View) -> str:
+        """Do what the key says, and return the id of the row to show; none for the next in the queue."""
+        session, row = self._session, view.row
+        same = row.id if row else ""
         self._message = Text()
         if key in (*REASON_KEYS, "r"):
-            self._give_reason(key)
-            return row
+            self._give_reason(key, view.reasons)
+            return same
         if key == "u":
-            step, self._failed = session.last_step, None
+            step, self._failed = view.last_step, None
             self._message = Text(f"Undone: {excerpt(step, 80)}." if step else "Nothing to undo.")
-            return self._fresh(session.undo() or row)
+            undone = session.undo()
+            return undone.id if undone else same
         if row is None or key == "m":
-            return row
+            return same
         if key == "n":
-            return self._write_note(row)
+            self._write_note(row)
+            return same
         self._failed = None
-        self._save_draft(row.id, session.see(row))
+        self._save_draft(row.id, row.seen)
         if key == "s":
-            session.skip(session.see(row))
+            session.skip(row.seen)
             self._message = Text(f"Skipped {excerpt(row.id, 40)}.", "dim")
         else:
             label = _LABEL_KEYS[key]
-            saved = session.label(session.see(row), label)
-            self._failed = saved if label == "fail" and takes_criteria(saved) else None
-            tie = " Another labeller disagrees, so it needs a decision." if saved.undecided else ""
+            saved = session.row_view(session.label(row.seen, label))
+            self._failed = saved if label == "fail" and saved.own_reasons is not None else None
+            tie = " Another labeller disagrees, so it needs a decision." if saved.is_tie else ""
             self._message = Text(f"Saved {excerpt(row.id, 40)} as {label}.{tie}", COLOURS[label])
-        return session.next()
+        return ""
 
-    def _give_reason(self, key: str) -> None:
+    def _give_reason(self, key: str, reasons: list[str]) -> None:
         session, row = self._session, self._failed
         if row is None:
             return
@@ -113,17 +111,17 @@ class _Keys:
             )
             name = name.strip() if is_entered else ""
         else:
-            name = dict(zip(REASON_KEYS, session.reasons(session.file.rows()), strict=False)).get(key, "")
+            name = dict(zip(REASON_KEYS, reasons, strict=False)).get(key, "")
         if name:
-            fails = key == "r" or session.own_criteria(row).get(name) != "fail"
-            self._failed = session.reason(session.see(row), name, fails)
-            given = [name for name, label in session.own_criteria(self._failed).items() if label == "fail"]
+            fails = key == "r" or name not in (row.own_reasons or ())
+            self._failed = session.row_view(session.reason(row.seen, name, fails))
+            given = self._failed.own_reasons
             why = f": {excerpt(', '.join(given), 60)}" if given else ""
             self._message = Text(f"Saved {excerpt(row.id, 40)} as fail{why}.", COLOURS["fail"])
 
-    def _write_note(self, row: Row) -> Row:
-        seen = self._session.see(row)
-        start, text = self._drafts.get(row.id, (seen, seen.note + "\n" * self._session.shares_note(row)))
+    def _write_note(self, row: RowView) -> None:
+        seen = row.seen
+        start, text = self._drafts.get(row.id, (seen, seen.note + "\n" * row.shares_note))
 
         def keep(typed: str) -> None:
             self._drafts[row.id] = (start, typed)
@@ -132,10 +130,9 @@ class _Keys:
         if lines(text) != lines(start.note):
             if not is_entered:
                 self._message = Text("The note is not saved yet; n brings it back, and moving on saves it.")
-                return row
-            row = self._session.note(replace(seen, note=start.note), text)
+                return
+            self._session.note(replace(seen, note=start.note), text)
         del self._drafts[row.id]
-        return row
 
     def save_drafts(self) -> None:
         for id, (start, text) in list(self._drafts.items()):

@@ -66,7 +66,7 @@ class Fitter:
 
     def _hidden(self, result: "Calibration") -> set[str]:
         """The fit's rows that this labeller is yet to vote on. "False pass" would tell them the label."""
-        waiting = {row.id for row in self._file.rows() if not self._session.shows_opinions(row)}
+        waiting = {row.id for row in self._file.rows() if not self._session.labeller.shows_opinions(row)}
         return waiting.intersection(row.id for row in result.rows)
 
 

@@ -7,13 +7,15 @@ from typing import cast
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.goldens import voting
 from calibrate.goldens.labels import Label
-from calibrate.goldens.overview import GOAL, Tally
+from calibrate.goldens.overview import GOAL
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import turns
+from calibrate.labelling.editing import TEXT_FIELDS
+from calibrate.labelling.labeller import Labeller
 from calibrate.labelling.seen import Seen
-from calibrate.labelling.session import TEXT_FIELDS, Session
+from calibrate.labelling.session import Session
+from calibrate.labelling.view import RowView
 from calibrate.web.calls import Call, Json, taken
 from calibrate.web.texts import texts
 
@@ -49,12 +51,12 @@ class RowCalls:
         if body.get("label") not in ("pass", "fail"):
             raise InputError('the label must be "pass" or "fail".')
         row = self._session.label(_seen(body), cast(Label, body["label"]))
-        return self._state() | {"tie": row.undecided, "labelled": self._opinions(row)}
+        return self._state() | {"tie": row.undecided, "labelled": _opinions(self._session.row_view(row))}
 
     def reason(self, body: Json) -> Json:
         """Give or take back a reason, and go on showing the row ``id``."""
         row = self._session.reason(_seen(body), taken(body, "reason", str), taken(body, "fails", bool, True))
-        return self._state(taken(body, "id", str, "")) | {"labelled": self._opinions(row)}
+        return self._state(taken(body, "id", str, "")) | {"labelled": _opinions(self._session.row_view(row))}
 
     def note(self, body: Json) -> Json:
         return self._state(self._session.note(_seen(body), taken(body, "note", str)).id)
@@ -79,16 +81,17 @@ class RowCalls:
         return self._state()
 
     def rows(self, body: Json) -> Json:
+        labeller = self._session.labeller
         filters: dict[str, Callable[[Row], bool]] = {
             "all": lambda _: True,
-            "pass": lambda row: self._label(row) == "pass",
-            "fail": lambda row: self._label(row) == "fail",
-            "todo": self._session.is_pending,
-            "ties": self._is_tie,
+            "pass": lambda row: row.label == "pass" and labeller.shows_opinions(row),
+            "fail": lambda row: row.label == "fail" and labeller.shows_opinions(row),
+            "todo": labeller.is_pending,
+            "ties": labeller.sees_tie,
         }
         rows = self._session.file.rows()
         if query := taken(body, "query", str, "").strip().casefold():
-            rows = [row for row in rows if query in self._searched(row)]
+            rows = [row for row in rows if query in _searched(row, labeller)]
         found = {name: [row for row in rows if keep(row)] for name, keep in filters.items()}
         chosen = found.get(taken(body, "filter", str, "all"), rows)
         start = min(max(taken(body, "start", int, 0), 0), max(len(chosen) - 1, 0) // PAGE_ROWS * PAGE_ROWS)
@@ -96,78 +99,57 @@ class RowCalls:
             "counts": {name: len(kept) for name, kept in found.items()},
             "start": start,
             "page": PAGE_ROWS,
-            "rows": [
-                self._opinions(row)
-                | {"input": excerpt(turns(row)[1], 160), "output": excerpt(row.output, 240)}
-                for row in chosen[start : start + PAGE_ROWS]
-            ],
+            "rows": [_line(self._session.row_view(row)) for row in chosen[start : start + PAGE_ROWS]],
         }
-
-    def _searched(self, row: Row) -> str:
-        own = [text for name in ("input", "reference", "context") for text in row.texts(name)]
-        notes = [*row.tags, *self._failed(row), self._session.visible_note(row)]
-        return "\n".join([row.id, row.output, *own, *notes]).casefold()
 
     def _state(self, id: str = "") -> Json:
-        session = self._session
-        rows = session.file.rows()
-        row = next((row for row in rows if row.id == id), None) if id else None
-        row = row or session.next(rows)
-        tally = Tally.of(rows)
-        counts = {
-            "rows": len(rows),
-            "waiting": len(session.waiting(rows)),
-            "skipped": len(session.skipped),
-            "ties": sum(map(self._is_tie, rows)),
-        }
+        view = self._session.view(id)
+        counts = {"rows": view.rows, "waiting": view.waiting, "skipped": view.skipped, "ties": view.ties}
         return {
-            "file": session.file.path.name,
-            "voter": session.voter,
-            "counts": tally.to_dict() | counts,
+            "file": view.file,
+            "voter": view.voter,
+            "counts": view.tally.to_dict() | counts,
             "goal": GOAL,
-            "advice": tally.advice(),
-            "can_fit": tally.can_fit,
-            "can_undo": bool(session.last_step),
-            "last_step": session.last_step,
-            "reasons": session.reasons(rows),
-            "row": self._whole(row) if row else None,
+            "advice": view.tally.advice(),
+            "can_fit": view.tally.can_fit,
+            "can_undo": bool(view.last_step),
+            "last_step": view.last_step,
+            "reasons": view.reasons,
+            "row": _whole(view.row) if view.row else None,
         }
 
-    def _label(self, row: Row) -> Label | None:
-        return row.label if self._session.shows_opinions(row) else None
 
-    def _is_tie(self, row: Row) -> bool:
-        return row.undecided and self._session.shows_opinions(row)
-
-    def _failed(self, row: Row) -> list[str]:
-        return _failing(row.labels) if self._session.shows_opinions(row) else []
-
-    def _opinions(self, row: Row) -> Json:
-        session = self._session
-        shown = session.shows_opinions(row)
-        votes = dict(row.votes) if shown else {}
-        return {
-            "id": row.id,
-            # The page only hands this back. A hidden label or note is not in it.
-            "seen": asdict(session.see(row)),
-            "label": self._label(row),
-            "labelled_by": row.labelled_by if shown else None,
-            "votes": votes,
-            "vote_reasons": [[name, _failing(voting.criteria_by(row, name))] for name in votes],
-            "failed": self._failed(row),
-            "own_reasons": _failing(session.own_criteria(row)) if voting.takes_criteria(row) else None,
-            "tie": self._is_tie(row),
-            "note": session.visible_note(row),
-        }
-
-    def _whole(self, row: Row) -> Json:
-        about = {"has_label": bool(row.label or row.votes), "hides_votes": self._session.hides_people(row)}
-        about["shares_note"] = self._session.shares_note(row)
-        return self._opinions(row) | about | {"tags": row.tags} | texts(row)
+def _searched(row: Row, labeller: Labeller) -> str:
+    own = [text for name in ("input", "reference", "context") for text in row.texts(name)]
+    criteria = row.labels if labeller.shows_opinions(row) else {}
+    failed = [name for name, label in criteria.items() if label == "fail"]
+    return "\n".join([row.id, row.output, *own, *row.tags, *failed, labeller.visible_note(row)]).casefold()
 
 
-def _failing(criteria: voting.Criteria) -> list[str]:
-    return [name for name, label in criteria.items() if label == "fail"]
+def _opinions(row: RowView) -> Json:
+    return {
+        "id": row.id,
+        # The page only hands this back. A hidden label or note is not in it.
+        "seen": asdict(row.seen),
+        "label": row.label,
+        "labelled_by": row.labelled_by,
+        "votes": dict(row.votes),
+        "vote_reasons": list(row.vote_reasons.items()),
+        "failed": row.failed,
+        "own_reasons": row.own_reasons,
+        "tie": row.is_tie,
+        "note": row.note,
+    }
+
+
+def _line(row: RowView) -> Json:
+    question = turns(row.texts)[1]
+    return _opinions(row) | {"input": excerpt(question, 160), "output": excerpt(row.texts.output, 240)}
+
+
+def _whole(row: RowView) -> Json:
+    about = {"has_label": row.has_label, "hides_votes": row.hides_votes, "shares_note": row.shares_note}
+    return _opinions(row) | about | {"tags": row.texts.tags} | texts(row.texts)
 
 
 def _seen(body: Json) -> Seen:

@@ -60,7 +60,7 @@ def _page(session: Session | None) -> Callable[[Request], HTMLResponse]:
     script = "\n".join((static / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     html = (static / "page.html").read_text(encoding="utf-8")
     # The browser keeps unsent text by origin, and another set or voter may be served on this port next.
-    owner = _digest(ascii((str(session.file.path.resolve()), session.voter))) if session else ""
+    owner = _digest(ascii((str(session.file.path.resolve()), session.labeller.voter))) if session else ""
     html = html.replace("{has-set}", str(session is not None).lower()).replace("{owner}", owner)
     html = html.replace("/* style */", style).replace("/* script */", script)
     policy = (

@@ -7,11 +7,12 @@ from calibrate.errors import InputError
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers.merge import append_rows
 from calibrate.importers.read import read_goldens
+from calibrate.labelling.order import Order
 from calibrate.labelling.session import Seen, Session
 
 
-def sit(path, **options):
-    return Session(GoldenFile(path), **options)
+def sit(path, seed=0, scarce_first=False, **options):
+    return Session(GoldenFile(path), Order(seed, scarce_first), **options)
 
 
 def order(session):
@@ -61,10 +62,12 @@ def test_a_models_label_is_reviewed_unseen_and_gives_way(jsonl):
     assert sit(path).next() is None
     session = sit(path, review=True)
     row = session.next()
-    assert not session.shows_opinions(row) and not session.visible_note(row)
+    shown = session.view().row
+    assert (shown.label, shown.labelled_by, shown.note) == (None, None, "")
+    assert "looks right" not in repr(shown) and "pass" not in repr(shown)
     row = session.note(session.see(row), "wrong")
     session = sit(path, review=True)
-    assert session.visible_note(row) == "wrong"
+    assert session.view().row.note == "wrong"
     session.note(session.see(row), "wrong day")
     row = give(session, "fail")
     assert (row.label, row.labelled_by, row.note) == ("fail", None, "looks right\nreviewer: wrong day")
@@ -140,7 +143,7 @@ def test_a_voter_edits_their_own_lines_before_and_after_voting(jsonl):
     row = ana.note(ana.see(ana.next()), "from a log\n\ncurt")
     assert row.note == "from a log\n\nben: fine\nana: from a log\nana: curt"
     row = ana.label(ana.see(ana.note(ana.see(row), "curt")), "fail")
-    assert ana.visible_note(row) == "from a log\n\nben: fine\nana: curt"
+    assert ana.view(row.id).row.note == "from a log\n\nben: fine\nana: curt"
     row = ana.note(ana.see(row), f"{row.note} indeed\nand late")
     assert row.note == "from a log\n\nben: fine\nana: curt indeed\nana: and late"
 

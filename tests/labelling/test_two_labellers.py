@@ -17,6 +17,7 @@ from calibrate.errors import InputError
 from calibrate.goldens import Row, store
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers.merge import merge
+from calibrate.labelling.order import Order
 from calibrate.labelling.session import Session
 from tests.support.labelling import unsigned
 
@@ -25,7 +26,7 @@ MODES = {
     "voters": ({"voter": "ana"}, {"voter": "ben"}),
     "mixed": ({"voter": "ana"}, {}),
     "review": ({"review": True}, {"review": True}),
-    "review and voter": ({"review": True, "scarce_first": True}, {"voter": "ben"}),
+    "review and voter": ({"review": True, "queue": Order(scarce_first=True)}, {"voter": "ben"}),
 }
 SOURCE = [
     {"id": "a", "output": "a"},
@@ -85,7 +86,7 @@ class Team:
         if not rows:
             return
         person.row = row = row or self.chance.choice(rows)
-        person.seen, is_open = person.session.see(row), person.session.shows_opinions(row)
+        person.seen, is_open = person.session.see(row), person.session.labeller.shows_opinions(row)
         person.shown = [
             entry
             for entry in self.ledger
@@ -103,13 +104,13 @@ class Team:
         """One's own label, or a nameless one that a nameless labeller saw."""
         if entry.output != person.row.output or entry.kind not in ("label", "reason"):
             return False
-        is_nameless = not (person.session.voter or entry.author.session.voter)
+        is_nameless = not (person.session.labeller.voter or entry.author.session.labeller.voter)
         return entry.author is person or (is_nameless and person.saw(entry))
 
     def repeats(self, person, label):
         """Whether this person's label on the row is this one already."""
         own = [(e.output, e.value) for e in self.ledger if e.author is person]
-        own += [(row.output, row.votes.get(person.session.voter)) for row in self.file.rows()]
+        own += [(row.output, row.votes.get(person.session.labeller.voter)) for row in self.file.rows()]
         return (person.row.output, label) in own
 
     def give(self, person, label, write, *reasons):
@@ -163,7 +164,7 @@ class Team:
         person.row = None
 
     def import_again(self, person):
-        voter = person.session.voter
+        voter = person.session.labeller.voter
         outputs = {row.output for row in self.file.rows()}
         records = [{"output": "a", "label": "pass", "note": "from the file"}, SOURCE[1]]
         with self.file.edit() as draft:
