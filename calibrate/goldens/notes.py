@@ -3,6 +3,7 @@
 A row has one note. A line that a named labeller wrote is signed, as in ``ana: too curt``.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -31,6 +32,11 @@ def own_note(note: str | None, author: str) -> str:
     """The lines that ``author`` signed, without the signature."""
     signature = _signature(author)
     return "\n".join(line.removeprefix(signature) for line in lines(note) if line.startswith(signature))
+
+
+def signers(note: str | None) -> set[str]:
+    """The names that may have signed a line: one or two words before a colon."""
+    return set(re.findall(r"(?m)^(\S+(?: \S+)??): ", note or ""))
 
 
 def lines(note: str | None) -> list[str]:

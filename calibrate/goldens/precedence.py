@@ -39,7 +39,7 @@ def give(row: Row, opinion: Opinion) -> Changes:
         return voting.decision(label, opinion.labelled_by) | voting.with_criteria(row, criteria or {})
     if opinion.labelled_by == MODEL:
         return {}
-    if opinion.saw or not voting.people(row):
+    if opinion.saw or is_open(row):
         return _correction(row, opinion) if opinion.is_imported else voting.decide(row, name, label, criteria)
     if label != row.label and (voting.is_persons(row) or opinion.is_imported):
         return voting.dispute(row, name, label, criteria)

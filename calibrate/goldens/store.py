@@ -57,6 +57,11 @@ class GoldenFile:
         with self._threads:
             return self._load().rows
 
+    def local_file(self, suffix: str) -> Path:
+        """A path beside the set's lock, for what git need not keep. Its folder is there after an edit."""
+        target = self.path.resolve()
+        return target.parent / _FOLDER / f"{target.name}.{suffix}"
+
     @contextmanager
     def edit(self) -> Iterator[Draft]:
         """The file's present content, to change. It is on disk when the block ends without an error."""

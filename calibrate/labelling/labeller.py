@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from calibrate.goldens import voting
 from calibrate.goldens.labels import MODEL
-from calibrate.goldens.notes import lines, merged_note, own_note, signed_note
+from calibrate.goldens.notes import lines, merged_note, own_note, signed_note, signers
 from calibrate.goldens.row import Row
 from calibrate.labelling.seen import Seen
 
@@ -64,4 +64,9 @@ class Labeller:
         return seen.key == row.content_key() and has_labels and not self.hides_people(row)
 
     def saw_note(self, row: Row, seen: Seen) -> bool:
-        return seen.note == self.visible_note(row) and len(lines(seen.note)) == len(lines(row.note))
+        """Whether they saw every line of the note, but for those that came with a model's label."""
+        if seen.note != self.visible_note(row):
+            return False
+        if self.checks_model and row.labelled_by == MODEL and not self.shows_opinions(row):
+            return signers(row.note) <= {MODEL, self.voter or REVIEWER}
+        return len(lines(seen.note)) == len(lines(row.note))

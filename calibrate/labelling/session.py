@@ -12,18 +12,18 @@ from calibrate.goldens.bookkeeping import PRIORITISED
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.labels import Label
 from calibrate.goldens.overview import Tally
-from calibrate.goldens.row import Row, criteria_of
+from calibrate.goldens.row import Row
 from calibrate.goldens.store import GoldenFile
 from calibrate.labelling.editing import append_new, changes_texts, edit_changes, edited_copy
 from calibrate.labelling.history import History
 from calibrate.labelling.labeller import Labeller
 from calibrate.labelling.order import Order
 from calibrate.labelling.queue import Queue
+from calibrate.labelling.reasons import Reasons
 from calibrate.labelling.seen import Seen, find
 from calibrate.labelling.steps import Added, Changed, Deleted, Step
 from calibrate.labelling.view import RowView, View
 
-LONGEST_REASON = 40
 #: Gives a row as it may be shown.
 Mask = Callable[[Row], Row]
 
@@ -42,7 +42,7 @@ class Session:
         self._history = History(self.labeller)
         self._histories = [self._history]
         self._prioritised: set[str] = set()
-        self._reasons: list[str] = []
+        self._reasons = Reasons(file)
         self._lock = threading.RLock()
 
     def another(self) -> "Session":
@@ -76,7 +76,7 @@ class Session:
                 waiting=len(self.labeller.waiting(rows, self.skipped)),
                 skipped=len(self.skipped),
                 ties=sum(map(self.labeller.sees_tie, rows)),
-                reasons=self.reasons(rows),
+                reasons=self._reasons.offered(rows),
                 last_step=self.last_step,
             )
 
@@ -96,12 +96,6 @@ class Session:
                 self._prioritised.add(question.row.id)
             return question.row if question else None
 
-    def reasons(self, rows: Sequence[Row]) -> list[str]:
-        """The criteria to offer. Each keeps its place, and so its key, for the whole sitting."""
-        with self._lock:
-            self._reasons += [name for name in criteria_of(rows) if name not in self._reasons]
-            return list(self._reasons)
-
     def label(self, seen: Seen, label: Label) -> Row:
         with self._open(seen) as (draft, index):
             row = draft.rows[index]
@@ -112,8 +106,8 @@ class Session:
 
     def reason(self, seen: Seen, criterion: str, fails: bool = True) -> Row:
         """Say that the row fails on a criterion, which may be new; or take that back."""
-        criterion = self._spelled(criterion)
         with self._open(seen) as (draft, index):
+            criterion = self._reasons.spelled(criterion, draft.rows)
             row = draft.rows[index]
             criteria = {
                 name: label for name, label in self._history.criteria(row).items() if name != criterion
@@ -122,7 +116,7 @@ class Session:
                 criteria[criterion] = "fail"
             name, changes = self._give(row, seen, "fail", criteria)
             saved = self._change(draft, index, changes, f'the reason "{criterion}" on', name, criterion)
-            self._reasons += [criterion] * (criterion not in self.reasons(draft.rows))
+            self._reasons.offer(criterion, draft.rows)
             return saved
 
     def note(self, seen: Seen, text: str) -> Row:
@@ -150,7 +144,8 @@ class Session:
                 labeller.saw_labels(row, seen) and labeller.saw_note(row, seen) and row.tags == seen.tags
             ):
                 raise InputError(
-                    f'row "{row.id}" has a label or note that you have not seen, so it was kept.'
+                    f'row "{row.id}" has a label or note that you have not seen, so it was kept.\n'
+                    "Label it to see what others have said, and delete it then."
                 )
             self._history.steps.append(Deleted(f"deleting {row.id}", row, index, draft.remove(index)))
 
@@ -185,13 +180,6 @@ class Session:
         )
         return opinion.name, precedence.give(row, opinion)
 
-    def _spelled(self, criterion: str) -> str:
-        name = " ".join(criterion.split())
-        known = {other.casefold(): other for other in self.reasons(self.file.rows())}
-        if name.casefold() not in known and not 0 < len(name) <= LONGEST_REASON:
-            raise InputError(f"a reason is a name of up to {LONGEST_REASON} characters. Put more in a note.")
-        return known.get(name.casefold(), name)
-
     @contextmanager
     def _editing(self) -> Iterator[Draft]:
         with self._lock:
@@ -203,6 +191,7 @@ class Session:
                 # What did not reach the disk is nothing to undo.
                 del self._history.steps[done:]
                 raise
+            self._reasons.save()
 
     @contextmanager
     def _open(self, seen: Seen, *, may_be_edited: bool = False) -> Iterator[tuple[Draft, int]]:

@@ -16,12 +16,8 @@ from calibrate.report import phrases
 from calibrate.report.brief import brief
 from calibrate.stats.bounds import Bounds
 from calibrate.web.calls import Json
+from calibrate.web.saved_fit import held_out_figures
 
-_FIGURES = (
-    ("Balanced accuracy", "balanced_accuracy", "interval"),
-    ("Bad outputs let through", "false_pass_rate", "false_pass_interval"),
-    ("Good outputs rejected", "false_fail_rate", "false_fail_interval"),
-)
 _MOST_MISSES = 10
 _TERMINAL_WIDTH = 100
 
@@ -29,7 +25,6 @@ _TERMINAL_WIDTH = 100
 def fit_view(result: Calibration) -> Json:
     public = FitResult(result)
     summary = public.summary()
-    held_out = summary["held_out"]
     return {
         "status": summary["status"],
         "labels": phrases.labels(result),
@@ -38,7 +33,7 @@ def fit_view(result: Calibration) -> Json:
         "rows": summary["pass"] + summary["fail"],
         "rule_lines": phrases.rule_lines(result),
         "criteria": [_criterion_cells(criterion) for criterion in result.criteria],
-        "held_out": [{"title": t, "value": held_out[v], "interval": held_out[i]} for t, v, i in _FIGURES],
+        "held_out": held_out_figures(summary["held_out"]),
         "baselines": [
             [name, *phrases.held_out_cells(estimate)]
             for name, estimate in result.baselines.items()

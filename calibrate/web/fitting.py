@@ -2,15 +2,17 @@
 
 import shlex
 import threading
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from calibrate.files import is_edited
-from calibrate.goldens.row import labels_digest
+from calibrate.goldens.row import Row, labels_digest
 from calibrate.labelling.session import Session
 from calibrate.web.calls import Json
+from calibrate.web.saved_fit import saved_fit
 
 if TYPE_CHECKING:
     from calibrate.fitting.job import Job
@@ -41,9 +43,9 @@ class Fitter:
             return self._view(result)
 
     def last_fit(self, _: Json) -> Json:
-        """The last fit made here, if any, and whether a label has changed since."""
+        """The last fit made here, or else the saved one, and whether a label has changed since."""
         if self._result is None:
-            return {"fit": None, "stale": False}
+            return {"fit": None, "stale": False} | self._saved_fit()
         return {"fit": self._view(self._result), "stale": self._digest != labels_digest(self._file.rows())}
 
     def report(self, _: Request) -> Response:
@@ -51,23 +53,36 @@ class Fitter:
         from calibrate.report.html import render_html
 
         with self._lock:
-            if self._result is None:
-                return PlainTextResponse("There is no report yet. Fit the thresholds first.", 404)
-            if self._hidden(self._result):
+            result = self._result
+            saved = None if result else saved_fit(self._file.path)
+            if self._hidden(result.rows if result else self._labelled()):
                 return PlainTextResponse("The report shows labels that you have yet to give.", 403)
-            return HTMLResponse(render_html(self._result, render_figures(self._result)))
+            if result:
+                return HTMLResponse(render_html(result, render_figures(result)))
+            if saved and saved.report:
+                return HTMLResponse(saved.report)
+            return PlainTextResponse("There is no report yet. Fit the thresholds first.", 404)
+
+    def _saved_fit(self) -> Json:
+        if (saved := saved_fit(self._file.path)) is None:
+            return {}
+        has_report = bool(saved.report) and not self._hidden(self._labelled())
+        return {"saved": saved.view() | {"has_report": has_report}, "stale": saved.is_stale()}
+
+    def _labelled(self) -> list[Row]:
+        return [row for row in self._file.rows() if row.label]
 
     def _view(self, result: "Calibration") -> Json:
         from calibrate.web.fit_view import misses_view
 
-        hidden = self._hidden(result)
+        hidden = self._hidden(result.rows)
         misses = [miss for miss in result.misses if miss.verdict.id not in hidden]
         return self._shown | misses_view(misses) | {"hidden": len(hidden)}
 
-    def _hidden(self, result: "Calibration") -> set[str]:
+    def _hidden(self, rows: Sequence[Row]) -> set[str]:
         """The fit's rows that this labeller is yet to vote on. "False pass" would tell them the label."""
         waiting = {row.id for row in self._file.rows() if not self._session.labeller.shows_opinions(row)}
-        return waiting.intersection(row.id for row in result.rows)
+        return waiting.intersection(row.id for row in rows)
 
 
 def _save(result: "Calibration", job: "Job") -> Json:

@@ -41,7 +41,7 @@ def test_reasons_are_given_taken_back_and_dropped_by_a_pass(jsonl):
     row = session.reason(session.see(row), "polite", fails=False)
     assert (row.label, row.labels) == ("fail", {"on topic": "fail"})
     assert session.label(session.see(row), "pass").labels == {}
-    assert session.reasons(session.file.rows()) == ["Polite", "on topic"]
+    assert session.view().reasons == ["Polite", "on topic"]
     while session.undo():
         pass
     assert path.read_bytes() == before

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import time
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -23,7 +24,7 @@ def goldens(jsonl):
 class Terminal:
     """The real command on a pseudo-terminal, with its output drawn on an emulated screen."""
 
-    def __init__(self, args, folder):
+    def __init__(self, args, folder, command="label"):
         import fcntl
         import termios
 
@@ -36,7 +37,7 @@ class Terminal:
         self.raw = b""
         env = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "NO_COLOR")}
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "calibrate", "label", *map(str, args)],
+            [sys.executable, "-m", "calibrate", command, *map(str, args)],
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
@@ -70,8 +71,8 @@ def terminal(tmp_path):
     pytest.importorskip("termios", reason="needs a pseudo-terminal")
     started = []
 
-    def start(*args):
-        started.append(Terminal(args, tmp_path))
+    def start(*args, command="label"):
+        started.append(Terminal(args, tmp_path, command))
         started[-1].wait("quit")
         return started[-1]
 
@@ -85,11 +86,11 @@ def terminal(tmp_path):
 
 @pytest.fixture
 def serve(tmp_path):
-    """Start `calibrate label --web`, and return the link that it prints."""
+    """Start `calibrate label --web`, or another `command`, and return the link that it prints."""
 
-    def start(*args):
-        command = [sys.executable, "-m", "calibrate", "label", *map(str, args), "--web", "--no-browser"]
-        server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+    def start(*args, command="label"):
+        line = [sys.executable, "-m", "calibrate", command, *map(str, args), "--web", "--no-browser"]
+        server = subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
         start.servers.append(server)
         return next(line.strip() for line in server.stdout if "http://" in line)
 
@@ -126,6 +127,13 @@ def page(browser):
     yield page
     context.close()
     assert not faults
+
+
+def restart(serve, link, *args, **options):
+    """Kill the server, and start another on its port."""
+    serve.servers[-1].kill()
+    serve.servers[-1].wait()
+    return serve(*args, "--port", urlsplit(link).port, **options)
 
 
 def press(page, key, then):

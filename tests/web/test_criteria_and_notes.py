@@ -1,20 +1,12 @@
 """The page loses no criterion, and a note stays with its file and its author."""
 
-import httpx
 import pytest
 
-from tests.support.labelling import press, shown, stored
+from tests.support.labelling import press, restart, shown, stored
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 MODELS_FAIL = {"label": "fail", "labelled_by": "model", "labels": {"grounded": "fail", "polite": "pass"}}
-
-
-def restart(serve, link, *args):
-    """Stop the server, and start another on its port."""
-    serve.servers[-1].kill()
-    serve.servers[-1].wait()
-    return serve(*args, "--port", httpx.URL(link).port)
 
 
 @pytest.mark.parametrize("flags", [(), ("--review",), ("--as", "ana")], ids=str)

@@ -5,7 +5,7 @@ const card = (className, ...children) => el("div", { className: `card ${classNam
 
 function figure({ title, value, interval }) {
   if (value === null) return el("div", {}, el("b", {}, "–"), title, el("small", {}, "unmeasured"));
-  const range = `95% interval ${interval.map(percent).join(" to ")}`;
+  const range = interval && `95% interval ${interval.map(percent).join(" to ")}`;
   return el("div", {}, el("b", {}, percent(value)), title, el("small", {}, range));
 }
 
@@ -46,6 +46,19 @@ function verdictCard(fit) {
   );
 }
 
+// A fit from an earlier run: what its file holds.
+function drawSavedFit(fit, isStale) {
+  const report = fit.has_report && el("a", { href: `/report?token=${token}`, target: "_blank" }, "Open the full report");
+  const figures = !fit.edited && el("div", { className: "figures" }, ...fit.held_out.map(figure));
+  const about = fit.edited ? "The rule was edited after the fit, so it has no figures." : "Estimated on rows that the rule was not fitted on.";
+  const saved = el("p", {}, `Saved in ${fit.path}. Fit again to see the misjudged rows and the advice here.`);
+  const title = [el("h2", {}, sentence(fit.status)), el("small", {}, fit.labels)];
+  const rule = [el("p", {}, "The rule:"), el("pre", {}, fit.rule_lines.join("\n"))];
+  fill($("fit-result"), [card("wide", ...title, figures, el("small", {}, about), ...rule, saved, report)]);
+  $("fit-stale").hidden = !isStale;
+  $("fit-run").textContent = "Fit again";
+}
+
 function drawFit(fit, isStale) {
   const advice = fit.advice.map((step) => el("li", {}, ...withCode(step)));
   const spots = table("wordy", ["Change to a good output", "Still pass", "What would catch it"], fit.blind_spots);
@@ -66,10 +79,11 @@ function drawFit(fit, isStale) {
 
 const loadFit = latest(
   () => saving.then(() => call("last_fit")),
-  ({ fit, stale }) => {
+  ({ fit, saved, stale }) => {
     if ($("fit-run").disabled) return;
     const text = "A fit finds the thresholds that best match your labels, and says how far to trust them.";
     if (fit) drawFit(fit, stale);
+    else if (saved) drawSavedFit(saved, stale);
     else if (!$("fit-result").childElementCount) fill($("fit-result"), [el("p", { className: "empty" }, text)]);
   },
 );

@@ -50,11 +50,12 @@ function nameReason() {
 }
 
 function reasonKey(key) {
-  if (view !== views.label && view !== views.rows) return null;
+  if (view === views.check) return null;
   if (/^[1-9]$/.test(key)) return () => giveReason(() => state.reasons[key - 1]);
   return key.toLowerCase() === "r" ? nameReason : null;
 }
 
+$("new-reason").onblur = () => ($("why").hidden = !askedAbout());
 $("new-reason").onkeydown = async (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   const name = $("new-reason").value.trim();

@@ -60,11 +60,21 @@ function moveInList(step) {
   lines[Math.max(lines.indexOf(document.activeElement) + step, 0)]?.focus();
 }
 
-$("search").oninput = debounced(() => {
+function search() {
   Object.assign(listing, { query: $("search").value, start: 0 });
   loadRows();
-});
-$("done-ties").onclick = () => Object.assign(listing, { filter: "ties", query: "", start: 0 });
+}
+
+$("search").oninput = debounced(search);
+$("search").onkeydown = (event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  $("search").value = "";
+  search();
+};
+$("done-ties").onclick = () => {
+  $("search").value = "";
+  Object.assign(listing, { filter: "ties", query: "", start: 0 });
+};
 $("add").onclick = () => openEditor(null);
 
 views.rows = {
