@@ -14,14 +14,14 @@ def labelled(jsonl):
     return jsonl([*good, *bad, {"id": "odd", "output": "Terrible 9.", "label": "pass"}])
 
 
-def test_escape_ends_a_search(page, serve, goldens):
+def test_escape_leaves_the_search_box_saying_what_the_list_shows(page, serve, goldens):
     page.goto(serve(goldens) + "#rows")
     expect(page.locator(".line")).to_have_count(5)
     page.keyboard.type("/at 3")
     expect(page.locator(".line")).to_have_count(1)
     page.keyboard.press("Escape")
-    expect(page.locator(".line")).to_have_count(5)
-    assert page.input_value("#search") == ""
+    expect(page.locator("#search")).not_to_be_focused()
+    assert (page.input_value("#search"), page.locator(".line").count()) == ("at 3", 1)
 
 
 def test_a_reason_box_with_no_failed_row_goes_away(page, serve, goldens):

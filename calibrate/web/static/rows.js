@@ -60,16 +60,13 @@ function moveInList(step) {
   lines[Math.max(lines.indexOf(document.activeElement) + step, 0)]?.focus();
 }
 
-function search() {
+$("search").oninput = debounced(() => {
   Object.assign(listing, { query: $("search").value, start: 0 });
   loadRows();
-}
-
-$("search").oninput = debounced(search);
+});
+// Escape leaves the box, so that J and K move through what was found. The browser would also empty it.
 $("search").onkeydown = (event) => {
-  if (event.key !== "Escape" || event.isComposing) return;
-  $("search").value = "";
-  search();
+  if (event.key === "Escape") event.preventDefault();
 };
 $("done-ties").onclick = () => {
   $("search").value = "";
