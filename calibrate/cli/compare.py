@@ -48,6 +48,7 @@ def command(
     from calibrate.project import tolerances_path
     from calibrate.regression import reports
     from calibrate.regression.gate import compare
+    from calibrate.regression.origin import Origin
     from calibrate.tolerances import load_tolerances
     from calibrate.tolerances.gate_settings import GateSettings
     from calibrate.tolerances.tolerances import rule_metrics
@@ -62,7 +63,8 @@ def command(
         own = reading_for(tolerances, rows, reading)
         runs.append(stream_rows(rows, own, text=not no_text, checks=tolerances.masking_checks))
         announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
-    comparison = compare(tolerances, runs[0], runs[1], settings, files=[old, new])
+    origin = Origin.of_files(tolerances, settings, old, new)
+    comparison = compare(tolerances, runs[0], runs[1], settings, origin)
     if markdown:
         files.write("markdown", reports.markdown(comparison))
     if html:

@@ -24,6 +24,8 @@ GUESSED_LABEL = "calibrate_guessed_label"
 MASKED_INPUT = "calibrate_masked_input"
 #: On a stored row: the checks that it passed, and fails only now that its credentials are masked.
 PASSED_UNMASKED = "calibrate_passed_unmasked"
+#: On a row that a review of two runs asked about: that review's id, which tells nothing of the row's run.
+REVIEW = "calibrate_review"
 #: Values that a later import gave for own fields that the row already had, as ``{"plan": ["free"]}``.
 OTHER_VALUES = "calibrate_other_values"
 #: The key of the input that a row was collected for, where the function changed what that key is made of.
@@ -52,6 +54,7 @@ ABOUT_AN_OUTPUT = (
     COLLECTED_WITH,
     OLD_SCORES,
     PASSED_UNMASKED,
+    REVIEW,
     "collected_by",
     "sample",
 )

@@ -96,7 +96,7 @@ class GoldenFile:
         with ExitStack() as stack:
             with _explained(self.path):
                 target = self.path.resolve()
-                file = _folder(target.parent) / f"{target.name}.{checksum(task)}.lock"
+                file = ignored_folder(target.parent) / f"{target.name}.{checksum(task)}.lock"
                 like = self._like[0] if self._like and not target.exists() else target
                 lock = FileLock(file, mode=_lock_mode(like))
                 try:
@@ -171,7 +171,7 @@ def _locked(path: Path) -> Iterator[None]:
     with ExitStack() as stack:
         with _explained(path):
             target = path.resolve()
-            file = _folder(target.parent) / f"{target.name}.lock"
+            file = ignored_folder(target.parent) / f"{target.name}.lock"
             stack.enter_context(FileLock(file, mode=_lock_mode(target)).acquire(WAIT_SECONDS, _POLL_SECONDS))
         yield
         # The write may have made the set.
@@ -201,7 +201,8 @@ def _lock_mode(target: Path) -> int:
     return 0o666 if mode & stat.S_IROTH else 0o660 if mode & stat.S_IRGRP else 0o600
 
 
-def _folder(parent: Path) -> Path:
+def ignored_folder(parent: Path) -> Path:
+    """A folder for working files, which tells git to ignore it."""
     folder = parent / _FOLDER
     if not (folder / ".gitignore").exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -56,7 +56,9 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     content = b"".join(lines)
     _require_writable(path)
     if moved:
-        keep_for_review(path, moved)
+        # Under the id of its input's golden row, an import would take a row for an edit of that one.
+        renamed = [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in moved]
+        save_labels(review_file(path), renamed, like=[path])
     write_atomic(path, content, like=[tolerances.goldens, settings.goldens])
 
     said = [_recorded(verdicts, path)]
@@ -106,12 +108,11 @@ def unlabelled(row: Row) -> Row:
     return replace(row, label=None, labelled_by=None, votes={}, labels={}, extra=extra)
 
 
-def keep_for_review(path: Path, rows: Iterable[Row]) -> None:
-    """Add rows to the file beside a baseline, which is as private as the baseline."""
-    if not review_file(path).exists():
-        write_atomic(review_file(path), b"", like=[path])
-    # Under the id of its input's golden row, an import would take a row for an edit of that one.
-    append_rows(review_file(path), [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in rows])
+def save_labels(file: Path, rows: Iterable[Row], like: Sequence[Path]) -> int:
+    """Add the rows that the file lacks, and count them. A new file is as private as those in ``like``."""
+    if not file.exists():
+        write_atomic(file, b"", like=like)
+    return append_rows(file, rows)
 
 
 def _require_writable(path: Path) -> None:

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean, variance
 
 import numpy as np
 
+from calibrate.regression.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow
 from calibrate.stats.paired import pass_chances
 
 
-def set_chances(inputs: Sequence[ComparedInput], added: Sequence[ComparedInput]) -> None:
-    """``inputs`` have rows in both runs, and ``added`` in the new. A missed check leaves no chance."""
-    for row in (row for each in added for row in each.new if row.label and not row.failed_checks):
-        row.passed = row.label == "pass"
+def set_chances(inputs: Sequence[ComparedInput]) -> None:
+    """From the scores of inputs that have rows in both runs. A missed check leaves no chance."""
     if not inputs:
         return
     rows = [row for each in inputs for row in (*each.old, *each.new)]
@@ -21,14 +21,33 @@ def set_chances(inputs: Sequence[ComparedInput], added: Sequence[ComparedInput])
     for row, chance in zip(rows, chances, strict=True):
         row.chance = chance if row.passed is not None and not row.failed_checks else 0.0
     for each in inputs:
-        if any(row.label for row in (*each.old, *each.new)):
-            _follow_labels(each)
-        each.old_chance, each.new_chance = _mean_chance(each.old), _mean_chance(each.new)
-        each.size = abs(each.difference)
-        if len(each.old) != len(each.new):
-            # The difference is then lopsided, so it gets the spread that shuffling the samples would give.
-            spread = variance(row.chance for row in (*each.old, *each.new))
-            each.size = max(each.size, math.sqrt(spread * (1 / len(each.old) + 1 / len(each.new))))
+        _set_means(each)
+
+
+def with_labels(each: ComparedInput, labels: Labels) -> ComparedInput:
+    """The input, or a copy of it in which labels have outranked its scores and guards."""
+    if not any(map(labels.of, each.old)) and not any(map(labels.of, each.new)):
+        return each
+    old, new = ([replace(row, label=labels.of(row)) for row in rows] for rows in (each.old, each.new))
+    each = replace(each, old=old, new=new)
+    for row in new:
+        if row.label == "pass":
+            row.faults = ()
+        if not old and row.label and not row.failed_checks:
+            row.passed = row.label == "pass"
+    if old:
+        _follow_labels(each)
+        _set_means(each)
+    return each
+
+
+def _set_means(each: ComparedInput) -> None:
+    each.old_chance, each.new_chance = _mean_chance(each.old), _mean_chance(each.new)
+    each.size = abs(each.difference)
+    if len(each.old) != len(each.new):
+        # The difference is then lopsided, so it gets the spread that shuffling the samples would give.
+        spread = variance(row.chance for row in (*each.old, *each.new))
+        each.size = max(each.size, math.sqrt(spread * (1 / len(each.old) + 1 / len(each.new))))
 
 
 def _follow_labels(each: ComparedInput) -> None:
@@ -47,7 +66,7 @@ def _follow_labels(each: ComparedInput) -> None:
             row.passed, row.chance = True, max(row.chance, before, 0.5)
         elif row.label == "fail":
             row.passed, row.chance = False, 0.0 if was_good else before
-            row.reason = row.reason or "a person labelled it fail"
+            row.reason = row.reason or "it was labelled fail"
     for row in old:
         if row.label == "fail":
             row.passed, row.chance = False, min(row.chance, _mean_chance(each.new))

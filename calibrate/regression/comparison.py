@@ -1,11 +1,16 @@
 """The result that users get: the measurements of two runs, and the decision on them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from calibrate.goldens import Row
+from calibrate.goldens.labels import Label
 from calibrate.regression import words
 from calibrate.regression.decision import Decision, Failure, decide
 from calibrate.regression.measurements import Example, Measurements
+from calibrate.regression.review import words as review_words
+from calibrate.regression.review.engine import MAX_LABELS, Review
 from calibrate.regression.sensitivity import measured_sensitivity
 
 
@@ -35,6 +40,18 @@ class Comparison(Measurements):
     def headline(self) -> str:
         return words.headline(self, self._decision)
 
+    @property
+    def review_offer(self) -> review_words.Offer | None:
+        return review_words.offer(self, self._decision)
+
+    def review(self, ask: Callable[[Row], Label | None], max_labels: int = MAX_LABELS) -> "Comparison":
+        """Ask about the outputs whose labels narrow the answer most, and return the comparison after them.
+
+        ``ask`` gets a row of either run, and gives ``"pass"``, ``"fail"``, or ``None`` to skip it. Where a
+        run is a file, the labels are saved beside it as they are given.
+        """
+        return Review(self, max_labels).ask(ask)
+
     def summary(self) -> dict[str, Any]:
         """What ``compare --json`` prints."""
         sensitivity, inputs = measured_sensitivity(self), len(self.inputs)
@@ -49,18 +66,25 @@ class Comparison(Measurements):
             "margin": self.settings.margin,
             **self.overall._asdict(),
             "interval": list(self.change.interval),
+            "people": self._people(),
             "worse": self.worse,
             "better": self.better,
             "detectable": sensitivity.detectable(inputs),
             "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
             "newly_failed_checks": self.newly_failed_checks(),
-            "boilerplate": [each._asdict() for each in self.boilerplate] if self.settings.text else [],
+            "boilerplate": [each._asdict() for each in self.runs.boilerplate] if self.settings.text else [],
             "passages_changed": self.passages_changed,
             "usage": {name: {"old": old, "new": new} for name, (old, new) in self.usage.items()},
             "fell_most": [self._example(example) for example in self.examples],
             "tags": {tag: group._asdict() for tag, group in self.tags().items()},
             **{key: getattr(self.gaps, key) for key in gaps},
         }
+
+    def _people(self) -> dict[str, Any] | None:
+        if self.people is None or not self.people.labels:
+            return None
+        about = {"change": self.people.change, "interval": list(self.people.interval)}
+        return about | {"labels": self.people.labels, "by_model": self.people.by_model}
 
     def _example(self, example: Example) -> dict[str, Any]:
         each = example.compared
@@ -69,7 +93,9 @@ class Comparison(Measurements):
         return about | {"reason": example.reason} | (texts if self.settings.text else {})
 
     def __str__(self) -> str:
-        return "\n".join([self.headline, *(each.message for each in self.failures), *words.account(self)])
+        reasons = [each.message for each in self.failures]
+        offer = self.review_offer.lines() if self.review_offer else []
+        return "\n".join([self.headline, *reasons, *words.account(self), *offer])
 
     def __repr__(self) -> str:
         return f"Comparison(status={self.status}, verdict={self.verdict!r}, inputs={len(self.inputs)})"

@@ -7,6 +7,7 @@ from calibrate.display import count, excerpt, some
 from calibrate.regression.checks import is_estimate
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
 from calibrate.regression.measurements import RULE_SHARE, Measurements
+from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import FaultTally
 from calibrate.stats.counts import shared_level
@@ -62,6 +63,7 @@ def decide(found: Measurements) -> Decision:
     ]
     if not any(map(_fails, failures)):
         failures += rules.plain_failures()
+    failures = rules.after_labels(failures)
     return Decision(verdict, sorted(failures, key=lambda failure: not _fails(failure)))
 
 
@@ -72,14 +74,13 @@ def _fails(failure: Failure) -> bool:
 class _Rules:
     def __init__(self, found: Measurements) -> None:
         self.found = found
-        #: Where most answers are unchanged, the model does not sample, and a change is no accident.
-        self.steady = 2 * found.changed_answers < len(found.inputs)
+        self.steady = found.runs.steady
         by_name = {check.name: check for check in found.tolerances.checks}
         #: The checks that a healthy model fails now and then.
         self.tested = {
             name
             for name in found.checks
-            if name in found.lenient or (is_estimate(by_name[name]) and not self.steady)
+            if name in found.runs.lenient or (is_estimate(by_name[name]) and not self.steady)
         }
         tallies = [found.crossings, *found.guards.values(), *(found.checks[name] for name in self.tested)]
         if len(NO_ANSWER.intersection(found.guards)) > 1:
@@ -109,17 +110,50 @@ class _Rules:
         if verdict == "worse":
             what = "The scores" if found.change.verdict == "worse" else "The pass rate"
             yield Failure("regression", f"{what} fell by more than chance explains.", tuple(found.worse))
-        elif self.steady and (ids := self._failed_by_people()):
-            yield _failure("regression", "A person failed the new output of", ids)
         if found.crossings.added_test.p_value <= self.level:
             yield _failure(
                 "review", "New inputs fail more often than the old ones:", found.crossings.among_added
             )
 
-    def _failed_by_people(self) -> list[str]:
-        fell = [each for each in self._plain(-1) if any(row.label == "fail" for row in each.new)]
-        rose = [each for each in self._plain(1) if any(row.label == "pass" for row in each.new)]
-        return [each.id for each in fell] if len(fell) > len(rose) else []
+    def after_labels(self, failures: list[Failure]) -> list[Failure]:
+        """Enough labels outrank what the scores say of the run. An unfinished review passes nothing."""
+        people = self.found.people
+        if people is None:
+            return failures
+        has_enough = people.labels >= FEWEST_LABELS
+        if people.outcome or (has_enough and people.reviewed):
+            failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
+        if people.outcome == "worse":
+            ids = tuple(each.id for each in self._labelled(-1, "fail"))
+            return [
+                Failure("regression", "By the labels, fewer of the new outputs pass.", ids),
+                *failures,
+            ]
+        if named := self._failed_by_people(people):
+            failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
+            return [_failure("regression", "The new output was labelled fail on", named), *failures]
+        if people.reviewed and not people.outcome and (has_enough or people.unread):
+            return [*failures, Failure("review", "The review has too few labels to decide.")]
+        return failures
+
+    def _gives_way_to_people(self, failure: Failure) -> bool:
+        """The estimate says nothing of a critical input, or of one that is new to the suite."""
+        apart = {*self.found.critical.ids, *(each.id for each in self.found.added)}
+        return failure.kind == "regression" or (
+            failure.kind == "review" and not apart.issuperset(failure.ids)
+        )
+
+    def _failed_by_people(self, people: Estimate) -> list[str]:
+        """Where few outputs changed, their labels need no estimate."""
+        fell, rose = self._labelled(-1, "fail"), self._labelled(1, "pass")
+        if people.labels < FEWEST_LABELS:
+            is_enough = not people.unread or (self.steady and not people.reviewed)
+        else:
+            is_enough = self.steady and (not people.unread or self._is_in_doubt(len(fell), len(rose)))
+        return [each.id for each in fell] if is_enough and len(fell) > len(rose) else []
+
+    def _labelled(self, direction: int, label: str) -> list[ComparedInput]:
+        return [each for each in self._plain(direction) if any(row.label == label for row in each.new)]
 
     def checks(self) -> Iterator[Failure]:
         found = self.found
@@ -127,10 +161,10 @@ class _Rules:
             name: self.beyond_chance(tally) if name in self.tested else tally.ids
             for name, tally in found.checks.items()
         }
-        for name, ids in {**found.leaks, **proven}.items():
+        for name, ids in {**found.runs.leaks, **proven}.items():
             if ids:
                 yield _failure("check", f'The required check "{excerpt(name)}" newly fails on', ids)
-        for name, over in found.budgets.items():
+        for name, over in found.runs.budgets.items():
             yield _failure("budget", f'The limit "{excerpt(name)}" is newly exceeded on', over)
 
     def critical(self) -> Iterator[Failure]:
@@ -172,7 +206,7 @@ class _Rules:
     def _is_in_doubt(self, wrong: int, mended: int) -> bool:
         """Whether so many inputs newly went wrong that chance is a poor excuse."""
         inputs, net = len(self.found.inputs), wrong - mended
-        enough = max(_SHARE_OF_CHANGED * self.found.changed_answers, 1)
+        enough = max(_SHARE_OF_CHANGED * self.found.runs.changed_answers, 1)
         if self.steady and (net >= enough or wrong >= 2 * enough):
             return True
         return net >= max(_ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
@@ -195,9 +229,9 @@ class _Rules:
             yield Failure(
                 "incomplete", f"{message} At most a tenth of a run may be missing.", tuple(gaps.missing)
             )
-        elif not found.applied:
+        elif not found.runs.applied:
             yield Failure("incomplete", "No rule or required check applied to any output.")
-        if not found.tone_read and any(each.text and each.new_inputs for each in found.boilerplate):
+        if not found.runs.tone_read and any(each.text and each.new_inputs for each in found.runs.boilerplate):
             message = "The tone of the new boilerplate was not read, for want of the embedding model."
             yield Failure("incomplete", f"{message} Run `calibrate prefetch`, or ignore that text.")
 
@@ -211,7 +245,7 @@ class _Rules:
 
     def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:
         failed = {name for row in each.new for name in row.failed}
-        return bool(failed) and failed <= self.tested | self.found.leaks.keys()
+        return bool(failed) and failed <= self.tested | self.found.runs.leaks.keys()
 
     def _plain(self, direction: int) -> list[ComparedInput]:
         return [

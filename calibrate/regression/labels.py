@@ -1,17 +1,74 @@
 """People's labels on the outputs of a comparison."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from calibrate.goldens import Row
+from calibrate.goldens.bookkeeping import REVIEW
+from calibrate.goldens.labels import MODEL, Label
 from calibrate.importers.read import iter_stored_rows
-from calibrate.regression.rows import ComparedInput, StoredRun
-from calibrate.tolerances import Tolerances
+from calibrate.regression.rows import ComparedInput, OutputKey, RunRow, StoredRun
+from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.tolerances import golden_rows
 
 
+class Labels:
+    """The labelled rows of review files, as they bear on two runs."""
+
+    def __init__(
+        self,
+        rows: Iterable[Row],
+        old: StoredRun,
+        new: StoredRun,
+        checks: Sequence[Check],
+        under_way: str | None = None,
+    ) -> None:
+        """``under_way`` is the id of the review that is being given now."""
+        self.is_under_way = under_way is not None
+        self.rows = [row for row in rows if row.label]
+        self.reviewed: dict[OutputKey, Label | None] = {}
+        #: The outputs whose label is a judge's.
+        self.by_model: set[OutputKey] = set()
+        reviews = defaultdict(set)
+        for row, stored in zip(self.rows, StoredRun(self.rows, checks).rows, strict=True):
+            review = row.extra.get(REVIEW)
+            if review:
+                reviews[str(review)].add(stored.key)
+            if row.labelled_by != MODEL:
+                self.by_model.discard(stored.key)
+            elif review and stored.key not in self.reviewed:
+                self.by_model.add(stored.key)
+            else:
+                continue
+            self.reviewed[stored.key] = row.label
+        #: The outputs that were labelled in a review of these two runs.
+        self.of_these_runs = _of_these_runs(reviews.values(), old, new) if reviews else set()
+        self.of_these_runs |= reviews.get(under_way or "", set())
+
+    def of(self, row: RunRow) -> str | None:
+        """A review's label, else the row's own. A judge's gives way to a person's."""
+        if row.label and row.key in self.by_model:
+            return row.label
+        return self.reviewed.get(row.key) or row.label
+
+
+def _of_these_runs(reviews: Iterable[set[OutputKey]], old: StoredRun, new: StoredRun) -> set[OutputKey]:
+    """A review is of these runs while the new one has half of its outputs, old ones aside.
+
+    So it outlasts a change to a few outputs, and one output that a sampling model repeats does not revive it.
+    """
+    before, after = {row.key for row in old.rows}, {row.key for row in new.rows}
+    found: set[OutputKey] = set()
+    for keys in reviews:
+        later = keys - before
+        if later and 2 * len(later & after) >= len(later):
+            found |= keys
+    return found
+
+
 def review_file(run: Path) -> Path:
-    """Where the outputs that were in doubt wait for labels, beside a baseline or a run."""
+    """Where a review keeps its labels, beside a baseline or a run."""
     return run.with_suffix(".review.jsonl")
 
 
@@ -26,18 +83,15 @@ def all_golden_rows(tolerances: Tolerances, more: Path | None) -> list[Row]:
     return [row for path in paths for row in golden_rows(tolerances, path)]
 
 
-def apply_labels(inputs: Sequence[ComparedInput], goldens: StoredRun, reviewed: StoredRun) -> None:
-    """A row takes its label from a review, else keeps its own, else takes that of an equal golden row."""
+def apply_labels(inputs: Sequence[ComparedInput], goldens: StoredRun) -> None:
+    """A row keeps its own label, else takes that of an equal golden row."""
     _drop_copied_labels(inputs, goldens)
-    earlier, latest = (
-        {(row.asked, row.content): row.label for row in run.rows if row.label} for run in (goldens, reviewed)
-    )
-    if not earlier and not latest:
+    golden = {row.key: row.label for row in goldens.rows if row.label}
+    if not golden:
         return
     for each in inputs:
         for row in (*each.old, *each.new):
-            key = row.asked, row.content
-            row.label = latest.get(key) or row.label or earlier.get(key)
+            row.label = row.label or golden.get(row.key)
 
 
 def _drop_copied_labels(inputs: Sequence[ComparedInput], goldens: StoredRun) -> None:

@@ -1,106 +1,72 @@
-"""From two runs to the measurements of what changed."""
+"""The quick half of a comparison: from two scored runs and their labels to the measurements."""
 
-import heapq
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from calibrate.goldens import Row
-from calibrate.regression import checks
-from calibrate.regression.boilerplate.finding import Boilerplate
-from calibrate.regression.chances import set_chances
-from calibrate.regression.comparison import Comparison
-from calibrate.regression.gaps import Gaps
-from calibrate.regression.guards.facts import answer_lost_a_fact, passages_lost_the_answer
-from calibrate.regression.guards.inspection import inspect_outputs
+from calibrate.regression.chances import with_labels
+from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER
-from calibrate.regression.labels import all_golden_rows, apply_labels
-from calibrate.regression.measurements import RULE_SHARE, Critical, Example
-from calibrate.regression.pairing import paired, require_pairs
+from calibrate.regression.labels import Labels
+from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
+from calibrate.regression.origin import Origin
+from calibrate.regression.people import Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
-from calibrate.regression.scoring import RunScorer
+from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import Shows, tally
 from calibrate.stats.paired import Change, paired_change
-from calibrate.tolerances import Check, Tolerances
-from calibrate.tolerances.gate_settings import GateSettings
 
-#: Boilerplate is found in at most this many changed inputs, and the guards read as many.
-SAMPLED_INPUTS = 1000
 #: The texts of this many of the inputs that got worse are kept.
 KEPT_EXAMPLES = 50
 
+Result = TypeVar("Result", bound=Measurements)
 
-def measure(
-    tolerances: Tolerances,
-    old: StoredRun,
-    new: StoredRun,
-    settings: GateSettings,
-    reviewed: Iterable[Row] = (),
-) -> Comparison:
-    """``reviewed`` are labelled outputs of earlier comparisons."""
-    tolerances.require_fresh()
-    goldens = all_golden_rows(tolerances, settings.goldens)
-    everything = paired(old, new)
-    require_pairs(old, new, everything)
-    apply_labels(
-        everything,
-        StoredRun(goldens, tolerances.masking_checks),
-        StoredRun(reviewed, tolerances.masking_checks),
-    )
-    gaps = Gaps.of(everything)
-    answered = gaps.without_failed_calls(everything)
 
-    sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
-    texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
-    boilerplate = Boilerplate(texts, len(answered), settings.ignore)
-    scorer = RunScorer(tolerances, old, new, boilerplate, text=settings.text)
-    scorer.score(answered)
-
-    answered = gaps.without_unscored(answered)
-    compared, added = [each for each in answered if each.old], [each for each in answered if not each.old]
-    set_chances(compared, added)
+def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin) -> Result:
+    old, new = runs.old, runs.new
+    compared, added = ([with_labels(each, labels) for each in own] for own in (runs.compared, runs.added))
+    answered = [*compared, *added]
     compared.sort(key=lambda each: each.difference)
+    inspected, inspected_added = ([each for each in own if each.inspected] for own in (compared, added))
 
-    inspected, inspected_added = _for_the_guards(compared, added, scorer.suspects)
-    tone_read = inspect_outputs([*inspected, *inspected_added], old, new, boilerplate)
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
-    forgivable = [check for check in tolerances.checks if check.name in failed and check.forgivable]
-    leaking = [check for check in tolerances.checks if check.name in failed and not check.forgivable]
-    retrieved = [each for each in compared if each.passages_changed]
+    forgivable = [check for check in runs.tolerances.checks if check.name in failed and check.forgivable]
     before, after = old.usage.means(), new.usage.means()
-    comparison = Comparison(
-        tolerances,
-        settings,
+    found = kind(
+        runs,
+        labels,
+        origin,
         compared,
         added,
-        _change(compared, settings.alpha),
+        _change(compared, runs.settings.alpha),
+        people=_people(runs, labels, compared),
         crossings=tally(lambda row: row.passed is False, compared, added),
         checks={check.name: tally(_fails(check.name), compared, added) for check in forgivable},
         guards={name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults},
         unanswered=tally(_trips(NO_ANSWER), inspected, inspected_added),
-        lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
-        leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
-        budgets=_newly_over_budget(answered),
         critical=_critical(answered, old, new),
-        passages_changed=[each.id for each in retrieved],
-        passages_lost=[each.id for each in retrieved if _lost_its_answer(each, old, new)],
-        boilerplate=boilerplate.sentences,
+        passages_changed=[each.id for each in compared if each.passages_changed],
+        passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
         usage={name: (before[name], after[name]) for name in before if name in after},
-        gaps=gaps,
-        applied=scorer.applied,
-        tone_read=tone_read,
     )
-    shown = comparison.worsened[:KEPT_EXAMPLES]
-    return replace(comparison, examples=[_example(each, old, new, settings.text) for each in shown])
+    shown = found.worsened[:KEPT_EXAMPLES]
+    return replace(found, examples=[_example(each, old, new, runs.settings.text) for each in shown])
 
 
-def _evenly(inputs: Sequence[ComparedInput], most: int) -> Sequence[ComparedInput]:
-    if len(inputs) <= most:
-        return inputs
-    # At random, since a run may repeat its kinds of input in a cycle.
-    return [inputs[index] for index in np.sort(np.random.default_rng(0).choice(len(inputs), most, False))]
+def _is_excused(each: ComparedInput) -> bool:
+    """Whether a person passed every output that has new passages."""
+    earlier = {row.context for row in each.old}
+    return all(row.label == "pass" or row.context in earlier for row in each.new)
+
+
+def _people(runs: ScoredRuns, labels: Labels, inputs: Sequence[ComparedInput]) -> Estimate | None:
+    if not labels.is_under_way and not any(row.label for each in inputs for row in each.new):
+        return None
+    estimate, _ = runs.changed_outputs.estimate(labels)
+    return estimate if estimate.labels or (estimate.reviewed and estimate.unread) else None
 
 
 def _change(inputs: Sequence[ComparedInput], alpha: float) -> Change:
@@ -110,46 +76,12 @@ def _change(inputs: Sequence[ComparedInput], alpha: float) -> Change:
     return paired_change(differences, alpha, sizes, share=RULE_SHARE)
 
 
-def _for_the_guards(
-    compared: Sequence[ComparedInput], added: Sequence[ComparedInput], suspects: Sequence[ComparedInput]
-) -> tuple[list[ComparedInput], list[ComparedInput]]:
-    """Of a long run: the suspects, those that moved most either way, and a sample. None favours a run."""
-    # New inputs are held against the old run as a whole, so its unchanged outputs are then read too.
-    candidates = [each for each in compared if added or each.changed]
-    moved = heapq.nlargest(SAMPLED_INPUTS // 2, candidates, key=lambda each: each.size)
-    critical = [each for each in (*candidates, *added) if each.is_critical]
-    sampled = [*_evenly(candidates, SAMPLED_INPUTS), *_evenly(added, SAMPLED_INPUTS)]
-    first = [*_evenly(suspects, SAMPLED_INPUTS), *_evenly(critical, SAMPLED_INPUTS)]
-    chosen = set(map(id, (*first, *moved, *sampled)))
-    return [each for each in candidates if id(each) in chosen], [each for each in added if id(each) in chosen]
-
-
 def _trips(guards: Set[str]) -> Shows:
     return lambda row: not guards.isdisjoint(row.faults)
 
 
 def _fails(check: str) -> Shows:
     return lambda row: check in row.failed_checks
-
-
-def _new_leaks(
-    check: Check, inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, goldens: Sequence[Row]
-) -> list[str]:
-    allowed, ids = checks.allowed_strings(check, goldens), []
-    for each in inputs:
-        failing = [new.given(row) for row in each.new if check.name in row.failed_checks]
-        if failing and checks.leaks_anew(check, [old.given(row) for row in each.old], failing, allowed):
-            ids.append(each.id)
-    return ids
-
-
-def _newly_over_budget(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:
-    ids: dict[str, list[str]] = {}
-    for each in inputs:
-        for name in dict.fromkeys(name for row in each.new for name in row.over_budget):
-            if not any(name in row.over_budget for row in each.old):
-                ids.setdefault(name, []).append(each.id)
-    return ids
 
 
 def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -> Critical:
@@ -182,14 +114,6 @@ def _got_worse(each: ComparedInput, row: RunRow, old: StoredRun, new: StoredRun)
     if (best.passed and row.passed is False) or set(row.faults) - set(best.faults):
         return True
     return answer_lost_a_fact(old.masked(best), new.masked(row))
-
-
-def _lost_its_answer(each: ComparedInput, old: StoredRun, new: StoredRun) -> bool:
-    earlier = {row.context for row in each.old}
-    if all(row.label == "pass" or row.context in earlier for row in each.new):
-        return False
-    after = [new.masked(row) for row in each.new]
-    return all(passages_lost_the_answer(old.masked(row), after) for row in each.old[:3])
 
 
 def _example(each: ComparedInput, old: StoredRun, new: StoredRun, text: bool) -> Example:

@@ -1,15 +1,18 @@
 """What changed between two runs on the same inputs. Nothing here says whether that passes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.gaps import Gaps
+from calibrate.regression.labels import Labels
+from calibrate.regression.origin import Origin
+from calibrate.regression.people import Estimate
 from calibrate.regression.rows import ComparedInput
+from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import FaultTally
 from calibrate.stats.paired import Change
 from calibrate.tolerances import Tolerances
@@ -59,14 +62,17 @@ class Critical(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Measurements:
-    tolerances: Tolerances
-    settings: GateSettings
+    runs: ScoredRuns
+    labels: Labels
+    origin: Origin
     #: Every input that was compared, from the one that fell most.
     inputs: list[ComparedInput]
     #: The inputs that have a scored output in the new run alone.
     added: list[ComparedInput]
     #: The paired test of their chances.
     change: Change
+    #: What the labels on changed outputs say, if there are any.
+    people: Estimate | None
     #: The inputs that crossed the rule's bounds.
     crossings: FaultTally
     #: By the name of a required check, and of a guard.
@@ -74,24 +80,26 @@ class Measurements:
     guards: Mapping[str, FaultTally]
     #: Of the guards that mean that there is no answer, together.
     unanswered: FaultTally
-    #: The required checks that reject good golden rows too.
-    lenient: frozenset[str]
-    #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
-    leaks: Mapping[str, list[str]]
-    budgets: Mapping[str, list[str]]
     critical: Critical
     #: The ids of the inputs whose passages changed, and of those where they no longer hold the answer.
     passages_changed: list[str]
     passages_lost: list[str]
-    boilerplate: list[SharedSentence]
     #: The old and the new mean of latency, cost and the like.
     usage: Mapping[str, tuple[float, float]]
-    gaps: Gaps
-    #: Whether the rule or a required check applied to any new row, and whether tone could be read.
-    applied: bool
-    tone_read: bool
     #: The texts of the first of ``worsened``.
     examples: Sequence[Example] = ()
+
+    @property
+    def tolerances(self) -> Tolerances:
+        return self.runs.tolerances
+
+    @property
+    def settings(self) -> GateSettings:
+        return self.runs.settings
+
+    @property
+    def gaps(self) -> Gaps:
+        return self.runs.gaps
 
     @cached_property
     def worsened(self) -> list[ComparedInput]:
@@ -104,19 +112,8 @@ class Measurements:
         return first + [each for each in fell if each.id not in named]
 
     @cached_property
-    def labelled(self) -> Counter[str]:
-        """How many changed outputs of the new run a person passed, and failed."""
-        changed = [each for each in (*self.inputs, *self.added) if each.changed]
-        return Counter(row.label for each in changed for row in each.new if row.label)
-
-    @cached_property
     def overall(self) -> GroupChange:
         return GroupChange.of(self.inputs)
-
-    @cached_property
-    def changed_answers(self) -> int:
-        """For how many inputs the model said something else, boilerplate aside."""
-        return sum(each.answer_changed for each in self.inputs)
 
     @cached_property
     def worse(self) -> list[str]:
@@ -138,4 +135,4 @@ class Measurements:
     def newly_failed_checks(self) -> dict[str, list[str]]:
         """For each required check, the ids of the inputs that newly fail it."""
         others = {name: list(own.ids) for name, own in self.checks.items()}
-        return {name: ids for name, ids in (others | {**self.leaks, **self.budgets}).items() if ids}
+        return {name: ids for name, ids in (others | {**self.runs.leaks, **self.runs.budgets}).items() if ids}

@@ -19,6 +19,8 @@ def terminal(comparison: Comparison) -> list[str]:
     lines += ["", words.sensitivity_of_comparison(comparison)]
     if comparison.failures:
         lines += ["", *(failure.message for failure in comparison.failures)]
+    if comparison.review_offer:
+        lines += ["", *comparison.review_offer.lines()]
     return lines
 
 
@@ -29,6 +31,9 @@ def markdown(comparison: Comparison) -> str:
     lines += [f"- **{heading}:** {text}" for heading, text in (rate, change)]
     lines += [f"- {code(f'{heading}: {text}')}" for heading, text in naming]
     lines += ["", words.sensitivity_of_comparison(comparison)]
+    if comparison.review_offer:
+        why, command = comparison.review_offer
+        lines += ["", f"{why} {code(command)}"]
     if tags := words.tag_rows(comparison):
         rows = [(cell(tag), *rest) for tag, *rest in tags[: words.LISTED_TAGS]]
         lines += ["", *markdown_table(words.TAG_HEADS, rows), ""]

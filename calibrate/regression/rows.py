@@ -3,16 +3,17 @@
 import json
 import pickle
 import re
+import weakref
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from statistics import fmean
-from typing import IO
+from tempfile import TemporaryFile
 
 from calibrate.files import checksum
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import GUESSED_LABEL, MASKED_INPUT
+from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, MASKED_INPUT
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
@@ -20,6 +21,9 @@ from calibrate.regression.usage import Usage
 from calibrate.stats.paired import POINTS
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_row
+
+#: What a label is about: an input, and an output with its tool calls and passages.
+OutputKey = tuple[int | None, int]
 
 CRITICAL = "critical"
 _CONTENT, _WORDING, _CONTEXT = map(attrgetter, ("content", "wording", "context"))
@@ -64,6 +68,10 @@ class RunRow:
     #: The guards that it trips.
     faults: tuple[str, ...] = ()
 
+    @property
+    def key(self) -> OutputKey:
+        return self.asked, self.content
+
 
 @dataclass(slots=True)
 class ComparedInput:
@@ -76,6 +84,9 @@ class ComparedInput:
     new_chance: float = 0.0
     #: The size of its difference when the paired test flips signs.
     size: float = 0.0
+    #: Whether the guards have read it, and whether its new passages no longer hold the answer.
+    inspected: bool = False
+    lost_its_answer: bool = False
 
     @property
     def id(self) -> str:
@@ -134,11 +145,13 @@ class ComparedInput:
 
 
 class StoredRun:
-    """A run. Given a ``spool``, a temporary file, its rows wait there and not in memory."""
+    """A run. With ``spool``, its rows wait in a temporary file and not in memory."""
 
-    def __init__(self, rows: Iterable[Row], checks: Sequence[Check], spool: IO[bytes] | None = None) -> None:
+    def __init__(self, rows: Iterable[Row], checks: Sequence[Check], *, spool: bool = False) -> None:
         self._checks = [check for check in checks if check.is_leak]
-        self._spool = spool
+        self._spool = TemporaryFile() if spool else None  # noqa: SIM115
+        if self._spool:
+            weakref.finalize(self, self._spool.close)
         self._kept: list[Row] = []
         self._offsets = array("q", [0])
         self.rows: list[RunRow] = []
@@ -197,24 +210,27 @@ def masked_apart(row: Row, checks: Sequence[Check]) -> Row:
 def content_hash(row: Row, text: str, context: int) -> int:
     """Of ``text``, which stands for the output, with the row's tool calls and its passages' hash."""
     if calls := row.extra.get(TOOL_CALLS):
-        return hash((text, context, _without_ids(calls)))
+        return hash((text, context, json.dumps(without_call_ids(calls), sort_keys=True, default=str)))
     if not row.output:
         # A row of numbers alone has only those to go by.
-        numbers = {name: value for name, value in row.extra.items() if isinstance(value, int | float)}
-        return hash((context, row.no_output, frozenset({**numbers, **row.scores}.items())))
+        return hash((context, row.no_output, frozenset({**own_numbers(row), **row.scores}.items())))
     return hash((text, context))
 
 
-def _without_ids(calls: object) -> str:
+def own_numbers(row: Row) -> dict[str, float]:
+    return {k: v for k, v in row.extra.items() if isinstance(v, int | float) and k not in BOOKKEEPING}
+
+
+def without_call_ids(calls: object) -> object:
     """A provider gives each call a new id in every run."""
-    if isinstance(calls, list):
-        calls = [
-            {key: value for key, value in call.items() if not _CALL_ID.fullmatch(str(key))}
-            if isinstance(call, dict)
-            else call
-            for call in calls
-        ]
-    return json.dumps(calls, sort_keys=True, default=str)
+    if not isinstance(calls, list):
+        return calls
+    return [
+        {key: value for key, value in call.items() if not _CALL_ID.fullmatch(str(key))}
+        if isinstance(call, dict)
+        else call
+        for call in calls
+    ]
 
 
 def is_critical(row: Row) -> bool:

@@ -8,6 +8,7 @@ from calibrate.display import count, excerpt, number, percent, some
 from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.decision import FAILED, Decision
 from calibrate.regression.measurements import Example, GroupChange, Measurements
+from calibrate.regression.review import words as review_words
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
 from calibrate.stats.paired import Sensitivity
 from calibrate.tolerances.tolerances import Tolerances
@@ -34,7 +35,9 @@ def headline(found: Measurements, decision: Decision) -> str:
     change, inputs = found.change, count(len(found.inputs), "input")
     moved = f"{len(found.worse):,} of {inputs} fell and {len(found.better):,} rose"
     p_value = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.3g}"
-    if decision.verdict == change.verdict == "worse":
+    if by_people := review_words.headline(found.people, decision):
+        return by_people
+    if decision.status == FAILED and decision.verdict == change.verdict == "worse":
         return f"WORSE: {moved} ({p_value})."
     if decision.failures:
         word = "WORSE" if decision.status == FAILED else "UNDECIDED"
@@ -53,10 +56,13 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
     lines = [
-        ("Pass rate", f"{pass_rates(found.overall)}, with {count(found.changed_answers, 'answer')} changed"),
+        (
+            "Pass rate",
+            f"{pass_rates(found.overall)}, with {count(found.runs.changed_answers, 'answer')} changed",
+        ),
         ("Change", f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"),
     ]
-    if not found.changed_answers and not change.mean:
+    if not found.runs.changed_answers and not change.mean:
         lines[1] = ("Change", "none in the chance of passing")
     if not found.inputs:
         lines = [("Pass rate", "not measured"), ("Change", "not measured")]
@@ -64,12 +70,9 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))
-    if found.labelled:
-        passed, failed_by_people = found.labelled["pass"], found.labelled["fail"]
-        lines.append(
-            ("Labels", f"of the changed outputs, people passed {passed:,} and failed {failed_by_people:,}")
-        )
-    if found.boilerplate:
+    if found.people and found.people.labels:
+        lines.append(("Labels", review_words.result(found.people)))
+    if found.runs.boilerplate:
         lines.append(("Boilerplate", _boilerplate(found)))
     gaps = found.gaps
     for heading, ids, noun, fate in (
@@ -82,7 +85,7 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     ):
         if ids:
             lines.append((heading, f"{count(len(ids), noun)}{fate}: {some(ids)}"))
-    if not found.tone_read:
+    if not found.runs.tone_read:
         lines.append(("Tone", "not read, for want of the embedding model. `calibrate prefetch` gets it"))
     return lines
 
@@ -104,9 +107,9 @@ def _usage(old: float, new: float) -> str:
 
 def _boilerplate(found: Measurements) -> str:
     if not found.settings.text:
-        return f"{count(len(found.boilerplate), 'sentence')}, left out of the metrics of fact"
-    named = "; ".join(map(_shared_sentence, found.boilerplate[:_LISTED_SENTENCES]))
-    rest = len(found.boilerplate) - _LISTED_SENTENCES
+        return f"{count(len(found.runs.boilerplate), 'sentence')}, left out of the metrics of fact"
+    named = "; ".join(map(_shared_sentence, found.runs.boilerplate[:_LISTED_SENTENCES]))
+    rest = len(found.runs.boilerplate) - _LISTED_SENTENCES
     return named + (f"; and {rest:,} more" if rest > 0 else "") + ". The metrics of fact leave it out"
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from calibrate.errors import InputError, nearest
 from calibrate.stats.gate import checked_rate
@@ -63,6 +63,16 @@ class GateSettings:
         #: The share of the new run's outputs that must pass, whatever the baseline's was.
         self.min_pass_rate = None if min_pass_rate is None else checked_rate(min_pass_rate)
         self.budgets = () if budgets is None else tuple(_checked_budgets(budgets))
+
+    def keywords(self) -> dict[str, Any]:
+        """The arguments that give these settings again, as JSON values and less the defaults."""
+        budgets: dict[str, dict[str, float]] = {}
+        for budget in self.budgets:
+            budgets.setdefault(budget.name, {})[budget.statistic] = budget.limit
+        usual = vars(GateSettings())
+        given = {name: value for name, value in vars(self).items() if value != usual[name]}
+        plain = {"budgets": budgets, "goldens": self.goldens and str(self.goldens.resolve())}
+        return {name: plain.get(name, value) for name, value in given.items()}
 
 
 def _checked_budgets(budgets: object) -> Iterator[Budget]:

@@ -40,25 +40,6 @@ def test_a_check_that_rejects_good_rows_counts_in_the_statistics(recorded, jsonl
         recorded.assert_no_regression(answers(*(f"code {n} lol" for n in range(7))), "b.jsonl")
 
 
-def test_the_rows_that_fell_reach_the_golden_set_without_displacing_any(recorded, jsonl, cli):
-    recorded.goldens = jsonl([row | {"label": "pass"} for row in answers()])
-    for _ in range(2):
-        with pytest.raises(AssertionError) as caught:
-            recorded.assert_no_regression(answers("code 0 lol", *["no"] * 6), "b.jsonl")
-    command = next(line for line in str(caught.value).splitlines() if "calibrate import" in line)
-    cli(*command.split()[1:])
-    rows = read_goldens(recorded.goldens)
-    assert [row.label for row in rows] == ["pass"] * 12 + [None] * 6
-    assert all(row.prioritised for row in rows[12:])
-
-
-def test_no_import_is_advised_into_a_file_that_it_would_refuse(recorded, tmp_path):
-    recorded.goldens = tmp_path / "g.csv"
-    with pytest.raises(AssertionError, match=r"Then add them to g\.csv") as caught:
-        recorded.assert_no_regression(answers("code 0 lol", *["no"] * 6), "b.jsonl")
-    assert "calibrate import" not in str(caught.value)
-
-
 def test_an_update_loses_no_label(recorded, tmp_path, monkeypatch):
     path = tmp_path / "b.jsonl"
     path.write_text("".join(json.dumps(row | {"label": "pass"}) + "\n" for row in answers()))

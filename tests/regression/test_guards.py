@@ -102,7 +102,7 @@ def test_a_long_run_keeps_its_few_empty_outputs_in_view(checks):
     new = [row | {"output": f"{row['output']} Mind the gap."} for row in old]
     rule = load_tolerances(checks())
     passed = rule.compare(old, new)
-    assert (passed.status, passed.changed_answers) == (0, 0)
+    assert (passed.status, passed.runs.changed_answers) == (0, 0)
     new[4321] = new[4321] | {"output": "", "id": "blank"}
     assert [failure.ids for failure in rule.compare(old, new).failures] == [("blank",)]
 

@@ -1,7 +1,6 @@
 """Invariants 11 and 14 to 17 of docs/contributing.md."""
 
 import ast
-import json
 
 import pytest
 from hypothesis import given, settings
@@ -78,11 +77,9 @@ def test_16_a_label_that_was_copied_from_the_old_output_is_none(gate, tuned):
 def test_16_labels_count_from_the_review_file_and_the_golden_set(tuned, jsonl, tmp_path, cli):
     rule, baseline = load_tolerances(tuned("word_recall")), jsonl(ferries(), "b.jsonl")
     new = with_outputs(ferries(), "Just over half an hour.")
-    with pytest.raises(AssertionError, match=r"calibrate label .*b\.review\.jsonl"):
+    with pytest.raises(AssertionError, match=r"calibrate review .*tolerances\.toml .*b\.jsonl"):
         rule.assert_no_regression(new, baseline)
-    review = tmp_path / "b.review.jsonl"
-    (row,) = map(json.loads, review.read_text().splitlines())
-    jsonl([row | {"label": "pass"}], review.name)
+    review = jsonl([new[0] | {"label": "pass"}], "b.review.jsonl")
     assert rule.assert_no_regression(new, baseline).status == 0
     cli("compare", rule.path, baseline, jsonl(new, "new.jsonl"))
     goldens = review.rename(tmp_path / "g.jsonl")

@@ -1,6 +1,7 @@
 """A small suite about ferries, and the gate as the command line and a baseline test both show it."""
 
 import json
+import random
 import warnings
 
 import pytest
@@ -75,3 +76,25 @@ def gate(cli, jsonl):
         return result
 
     return run
+
+
+def swap(inputs, old_good, new_good, *, seed=0, skill=1.0):
+    """Two runs with a column `quality`, and the label of each output by its id.
+
+    Those shares of the runs are good, and `skill` is how well the column tells. At 0 it is noise.
+    """
+    rng, runs, labels = random.Random(seed), [], {}
+    for name, share in (("old", old_good), ("new", new_good)):
+        good = set(rng.sample(range(inputs), round(share * inputs)))
+        runs.append([])
+        for n in range(inputs):
+            labels[f"{name}{n}"] = "pass" if n in good else "fail"
+            quality = 0.55 + (0.12 * skill if n in good else -0.2 * skill) + rng.gauss(0, 0.12)
+            row = {
+                "id": f"{name}{n}",
+                "input": f"Question {n}?",
+                "tags": [name],
+                "scores": {"quality": quality},
+            }
+            runs[-1].append(row | {"output": f"Question {n}: {rng.getrandbits(40):x}"})
+    return *runs, labels

@@ -35,13 +35,12 @@ def inspect_outputs(
     language = _usual_language(old)
     remarks: list[tuple[RunRow, list[str]]] = []
     for each in inputs:
+        each.inspected = True
         before, after = [old.masked(row) for row in each.old], [new.masked(row) for row in each.new]
         splits = boilerplate.split(before, after)
         answers = [split.answer for split in splits]
         reworded = not each.changed or each.answer_changed
         for index, (scored, row) in enumerate(zip((*each.old, *each.new), (*before, *after), strict=True)):
-            if scored.label == "pass" and index >= len(before):
-                continue
             others = answers[len(before) :] if index < len(before) else answers[: len(before)]
             output = Output(row, splits[index], others, language)
             scored.faults = _faults(output, reworded)

@@ -1,0 +1,106 @@
+"""What labels say of two runs: the change in the share of outputs that people pass."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from calibrate.regression.labels import Labels
+from calibrate.regression.rows import ComparedInput, RunRow
+from calibrate.stats.intervals import Interval
+from calibrate.stats.pass_model import LARGEST_MARGIN, Outputs, posterior, scaled_margins
+
+Outcome = Literal["worse", "no worse"]
+
+#: A review tests whether people's pass rate fell by this much.
+DROP = 0.08
+#: From so many labels, the estimate outranks the scores.
+FEWEST_LABELS = 10
+#: The estimate decides once it is this many standard deviations from the drop.
+DECIDING_DEVIATIONS = 1.28
+_INTERVAL_DEVIATIONS = 1.645
+
+
+class Estimate(NamedTuple):
+    #: New less old, as a share of the compared inputs.
+    change: float
+    deviation: float
+    #: The labels on changed outputs that it rests on, and how many of them a model gave.
+    labels: int
+    by_model: int
+    #: Whether a review of these runs has begun.
+    reviewed: bool
+    #: How many changed outputs of the new run have no label.
+    unread: int
+    #: Whether most answers are unchanged. No drop is then put down to chance, however small.
+    steady: bool
+
+    @property
+    def interval(self) -> Interval:
+        """It holds the change with a chance of 90%."""
+        half_width = _INTERVAL_DEVIATIONS * self.deviation
+        return max(self.change - half_width, -1.0), min(self.change + half_width, 1.0)
+
+    @property
+    def certainty(self) -> float:
+        """From 0 to 1: how far the estimate has come towards deciding."""
+        needed = DECIDING_DEVIATIONS * self.deviation
+        return min(abs(self.change + DROP) / needed, 1.0) if needed else 1.0
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.labels < FEWEST_LABELS:
+            return None
+        if self.steady and round(self.interval[1], 9) < 0:
+            return "worse"
+        if self.certainty < 1:
+            return None
+        return "worse" if round(self.change + DROP, 9) <= 0 else "no worse"
+
+
+class ChangedOutputs:
+    """The distinct outputs that one run has more often than the other. Unchanged ones cancel."""
+
+    def __init__(self, inputs: Sequence[ComparedInput], *, steady: bool) -> None:
+        self._steady = steady
+        self.rows: list[RunRow] = []
+        weights: list[float] = []
+        for each in filter(lambda each: each.changed, inputs):
+            for row, share in _shares(each):
+                self.rows.append(row)
+                weights.append(share / len(inputs))
+        margins = scaled_margins(np.array([row.margins for row in self.rows])) if self.rows else np.zeros(0)
+        margins[np.array([bool(row.failed_checks) for row in self.rows], dtype=bool)] = -LARGEST_MARGIN
+        self._outputs = Outputs(margins, np.array(weights))
+        #: For each of ``rows``, whether it is the new run's.
+        self.is_new: list[bool] = (self._outputs.weights > 0).tolist()
+
+    def estimate(self, labels: Labels) -> tuple[Estimate, np.ndarray]:
+        """With it, for each of ``rows``, how much a label on it would narrow the estimate."""
+        given = [labels.of(row) for row in self.rows]
+        found = posterior(self._outputs, np.array([label == "pass" if label else np.nan for label in given]))
+        # The golden set labels old outputs. That informs the estimate, and says nothing of the new run.
+        counted = [
+            row.key
+            for row, label, is_new in zip(self.rows, given, self.is_new, strict=True)
+            if label and (is_new or row.key in labels.of_these_runs)
+        ]
+        estimate = Estimate(
+            found.mean,
+            found.deviation,
+            labels=len(counted),
+            by_model=len(labels.by_model.intersection(counted)),
+            reviewed=labels.is_under_way or not labels.of_these_runs.isdisjoint(counted),
+            unread=sum(is_new and not label for label, is_new in zip(given, self.is_new, strict=True)),
+            steady=self._steady,
+        )
+        return estimate, found.gains
+
+
+def _shares(each: ComparedInput) -> list[tuple[RunRow, float]]:
+    """A row for each output, with its share of the new samples less its share of the old."""
+    old, new = Counter(row.content for row in each.old), Counter(row.content for row in each.new)
+    shares = {key: new[key] / len(each.new) - old[key] / len(each.old) for key in old | new}
+    old_rows, new_rows = ({row.content: row for row in rows} for rows in (each.old, each.new))
+    return [((new_rows if share > 0 else old_rows)[key], share) for key, share in shares.items() if share]

@@ -1,0 +1,1 @@
+"""A review: asking about the few outputs whose labels settle a comparison."""

@@ -1,0 +1,53 @@
+"""The last run that was held to a baseline, kept out of git for ``calibrate review``."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from calibrate.errors import InputError
+from calibrate.files import checksum, shown, write_atomic
+from calibrate.goldens import Row
+from calibrate.goldens.jsonl import as_json
+from calibrate.goldens.store import ignored_folder
+from calibrate.regression.baseline import storable
+from calibrate.regression.measurements import Measurements
+
+
+class LastRun(NamedTuple):
+    rows: Sequence[Row]
+    #: The keywords of the ``GateSettings`` that it was judged with.
+    settings: Mapping[str, Any]
+    #: The ids of its new leaks, by check. The rows are masked, and no longer show them.
+    leaks: Mapping[str, list[str]]
+
+
+def keep(found: Measurements, rows: Sequence[Row], baseline: Path) -> None:
+    content = {
+        "baseline": _digest(baseline),
+        "settings": found.settings.keywords(),
+        "leaks": found.runs.leaks,
+        "rows": [as_json(storable(row, found.tolerances).to_dict()) for row in rows],
+    }
+    write_atomic(_file(baseline), json.dumps(content), like=[baseline])
+
+
+def read(baseline: Path) -> LastRun:
+    try:
+        content = json.loads(_file(baseline).read_bytes())
+        if content["baseline"] == _digest(baseline):
+            return LastRun(list(map(Row.from_dict, content["rows"])), content["settings"], content["leaks"])
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    raise InputError(
+        f"no run has been compared with {shown(baseline)} on this machine since it was recorded.\n"
+        "Run `calibrate run`, or your regression test, and then review what it found."
+    )
+
+
+def _file(baseline: Path) -> Path:
+    return ignored_folder(baseline.resolve().parent) / f"{baseline.name}.last-run.json"
+
+
+def _digest(baseline: Path) -> str:
+    return checksum("\n".join(baseline.read_text("utf-8", errors="replace").splitlines()))

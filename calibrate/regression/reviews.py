@@ -1,0 +1,47 @@
+"""Opening a review: of two files, or of the last run that was held to a baseline."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from calibrate.files import missing
+from calibrate.goldens import Row
+from calibrate.importers.read import iter_stored_rows
+from calibrate.regression.comparison import Comparison
+from calibrate.regression.gate import compare
+from calibrate.regression.measure import measure
+from calibrate.regression.origin import Origin
+from calibrate.regression.review import last_run
+from calibrate.regression.review.engine import MAX_LABELS, Review
+from calibrate.tolerances import Tolerances
+from calibrate.tolerances.gate_settings import GateSettings
+
+
+def open_files(
+    tolerances: Tolerances,
+    old_path: Path,
+    new_path: Path,
+    settings: GateSettings,
+    max_labels: int = MAX_LABELS,
+    *,
+    old: Iterable[Row] | None = None,
+    new: Iterable[Row] | None = None,
+) -> Review[Comparison]:
+    """``old`` and ``new`` are the files' rows, where the caller reads them with options of its own."""
+    origin = Origin.of_files(tolerances, settings, old_path, new_path)
+    runs = (old_path if old is None else old), (new_path if new is None else new)
+    return Review(compare(tolerances, *runs, settings, origin), max_labels)
+
+
+def open_baseline(
+    tolerances: Tolerances, baseline: Path, settings: GateSettings, max_labels: int = MAX_LABELS
+) -> Review[Comparison]:
+    """The run is judged with the settings of its test, but for those that ``settings`` changes."""
+    if not baseline.is_file():
+        raise missing(baseline)
+    last = last_run.read(baseline)
+    settings = GateSettings(**{**last.settings, **settings.keywords()})
+    origin = Origin.of_baseline(tolerances, baseline)
+    found = compare(tolerances, iter_stored_rows(baseline), last.rows, settings, origin)
+    runs = replace(found.runs, leaks={**found.runs.leaks, **last.leaks})
+    return Review(measure(Comparison, runs, found.labels, origin), max_labels)

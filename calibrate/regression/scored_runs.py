@@ -1,0 +1,171 @@
+"""The slow half of a comparison: pairing, scoring and inspecting two runs. A review does it only once."""
+
+import heapq
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from calibrate.goldens import Row
+from calibrate.regression import checks
+from calibrate.regression.boilerplate.finding import Boilerplate, SharedSentence
+from calibrate.regression.chances import set_chances
+from calibrate.regression.gaps import Gaps
+from calibrate.regression.guards.facts import passages_lost_the_answer
+from calibrate.regression.guards.inspection import inspect_outputs
+from calibrate.regression.labels import Labels, all_golden_rows, apply_labels
+from calibrate.regression.pairing import paired, require_pairs
+from calibrate.regression.people import ChangedOutputs
+from calibrate.regression.rows import ComparedInput, StoredRun
+from calibrate.regression.scoring import RunScorer
+from calibrate.tolerances import Check, Tolerances
+from calibrate.tolerances.gate_settings import GateSettings
+
+#: Boilerplate is found in at most this many changed inputs, and the guards read as many.
+SAMPLED_INPUTS = 1000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ScoredRuns:
+    """What two runs show before any label outranks a score."""
+
+    tolerances: Tolerances
+    settings: GateSettings
+    old: StoredRun
+    new: StoredRun
+    #: The labels of earlier reviews.
+    labels: Labels
+    #: The inputs with a scored output in both runs, and those with one in the new run alone.
+    compared: list[ComparedInput]
+    added: list[ComparedInput]
+    #: The required checks that reject good golden rows too.
+    lenient: frozenset[str]
+    #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
+    leaks: Mapping[str, list[str]]
+    budgets: Mapping[str, list[str]]
+    boilerplate: list[SharedSentence]
+    gaps: Gaps
+    #: Whether the rule or a required check applied to any new row, and whether tone could be read.
+    applied: bool
+    tone_read: bool
+
+    @cached_property
+    def changed_answers(self) -> int:
+        """For how many inputs the model said something else, boilerplate aside."""
+        return sum(each.answer_changed for each in self.compared)
+
+    @property
+    def steady(self) -> bool:
+        """Where most answers are unchanged, the model does not sample, and a change is no accident."""
+        return 2 * self.changed_answers < len(self.compared)
+
+    @cached_property
+    def changed_outputs(self) -> ChangedOutputs:
+        return ChangedOutputs(self.compared, steady=self.steady)
+
+
+def score_runs(
+    tolerances: Tolerances,
+    old: StoredRun,
+    new: StoredRun,
+    settings: GateSettings,
+    reviewed: Iterable[Row] = (),
+) -> ScoredRuns:
+    """``reviewed`` are the rows of review files."""
+    tolerances.require_fresh()
+    goldens = all_golden_rows(tolerances, settings.goldens)
+    everything = paired(old, new)
+    require_pairs(old, new, everything)
+    labels = Labels(reviewed, old, new, tolerances.masking_checks)
+    apply_labels(everything, StoredRun(goldens, tolerances.masking_checks))
+    gaps = Gaps.of(everything)
+    answered = gaps.without_failed_calls(everything)
+
+    sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
+    texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
+    boilerplate = Boilerplate(texts, len(answered), settings.ignore)
+    scorer = RunScorer(tolerances, old, new, boilerplate, text=settings.text)
+    scorer.score(answered)
+
+    _label_the_unscored(answered, labels)
+    answered = gaps.without_unscored(answered)
+    compared, added = [each for each in answered if each.old], [each for each in answered if not each.old]
+    set_chances(compared)
+    inspected = _for_the_guards(compared, added, scorer.suspects)
+    tone_read = inspect_outputs(inspected, old, new, boilerplate)
+    for each in compared:
+        each.lost_its_answer = _lost_its_answer(each, old, new)
+    failed = {name for each in answered for row in each.new for name in row.failed_checks}
+    forgivable = [check for check in tolerances.checks if check.name in failed and check.forgivable]
+    leaking = [check for check in tolerances.checks if check.name in failed and not check.forgivable]
+    return ScoredRuns(
+        tolerances,
+        settings,
+        old,
+        new,
+        labels,
+        compared,
+        added,
+        lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
+        leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
+        budgets=_newly_over_budget(answered),
+        boilerplate=boilerplate.sentences,
+        gaps=gaps,
+        applied=scorer.applied,
+        tone_read=tone_read,
+    )
+
+
+def _label_the_unscored(inputs: Sequence[ComparedInput], labels: Labels) -> None:
+    """An output with a label is compared, though it has no score."""
+    for row in (row for each in inputs for row in each.new if row.passed is None):
+        row.label = labels.of(row)
+
+
+def _evenly(inputs: Sequence[ComparedInput], most: int) -> Sequence[ComparedInput]:
+    if len(inputs) <= most:
+        return inputs
+    # At random, since a run may repeat its kinds of input in a cycle.
+    return [inputs[index] for index in np.sort(np.random.default_rng(0).choice(len(inputs), most, False))]
+
+
+def _for_the_guards(
+    compared: Sequence[ComparedInput], added: Sequence[ComparedInput], suspects: Sequence[ComparedInput]
+) -> list[ComparedInput]:
+    """Of a long run: the suspects, those that moved most either way, and a sample. None favours a run."""
+    # New inputs are held against the old run as a whole, so its unchanged outputs are then read too.
+    candidates = [each for each in compared if added or each.changed]
+    moved = heapq.nlargest(SAMPLED_INPUTS // 2, candidates, key=lambda each: each.size)
+    critical = [each for each in (*candidates, *added) if each.is_critical]
+    sampled = [*_evenly(candidates, SAMPLED_INPUTS), *_evenly(added, SAMPLED_INPUTS)]
+    first = [*_evenly(suspects, SAMPLED_INPUTS), *_evenly(critical, SAMPLED_INPUTS)]
+    chosen = set(map(id, (*first, *moved, *sampled)))
+    return [each for each in (*candidates, *added) if id(each) in chosen]
+
+
+def _new_leaks(
+    check: Check, inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, goldens: Sequence[Row]
+) -> list[str]:
+    allowed, ids = checks.allowed_strings(check, goldens), []
+    for each in inputs:
+        failing = [new.given(row) for row in each.new if check.name in row.failed_checks]
+        if failing and checks.leaks_anew(check, [old.given(row) for row in each.old], failing, allowed):
+            ids.append(each.id)
+    return ids
+
+
+def _newly_over_budget(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:
+    ids: dict[str, list[str]] = {}
+    for each in inputs:
+        for name in dict.fromkeys(name for row in each.new for name in row.over_budget):
+            if not any(name in row.over_budget for row in each.old):
+                ids.setdefault(name, []).append(each.id)
+    return ids
+
+
+def _lost_its_answer(each: ComparedInput, old: StoredRun, new: StoredRun) -> bool:
+    if not each.passages_changed or {row.context for row in each.new} <= {row.context for row in each.old}:
+        return False
+    after = [new.masked(row) for row in each.new]
+    return all(passages_lost_the_answer(old.masked(row), after) for row in each.old[:3])

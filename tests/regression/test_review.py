@@ -1,0 +1,220 @@
+"""A review's questions, its result, and what the gate says afterwards."""
+
+import json
+import shlex
+from dataclasses import replace
+
+import pytest
+
+from calibrate import Check, InputError, load_tolerances, read_goldens
+from calibrate.regression.review.engine import Review
+from calibrate.regression.reviews import open_baseline
+from calibrate.tolerances.gate_settings import GateSettings
+from tests.support.gate import ferries, kinds, swap, with_outputs
+
+
+class Person:
+    """Answers from known labels, and remembers the questions."""
+
+    def __init__(self, labels, otherwise=None, stops_after=None):
+        self.labels, self.otherwise, self.stops_after, self.asked = labels, otherwise, stops_after, []
+
+    def __call__(self, row):
+        if len(self.asked) == self.stops_after:
+            raise KeyboardInterrupt
+        self.asked.append(row)
+        return self.labels.get(row.id, self.labels.get(row.output, self.otherwise))
+
+
+@pytest.fixture
+def rule(tuned, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return load_tolerances(tuned())
+
+
+def answered(review, labels, runs, **marks):
+    """The stored rows after a whole review, as the terminal and the page make them."""
+    by_output, stored = {row["output"]: labels[row["id"]] for run in runs for row in run}, []
+    while row := review.next(stored):
+        stored.append(replace(row, label=by_output[row.output], **marks))
+    return stored
+
+
+def test_it_finds_a_drop_that_the_scores_miss(rule, tmp_path):
+    old, new, labels = swap(80, 0.85, 0.4, skill=0)
+    before = rule.compare(old, new)
+    assert before.status == 0 and "scores alone may miss a drop" in str(before)
+    person = Person(labels)
+    after = before.review(person)
+    people = after.summary()["people"]
+    assert (after.status, kinds(after.summary()), before.status) == (1, ["regression"], 0)
+    assert people["labels"] == len(person.asked) == len({row.id for row in person.asked}) >= 10
+    assert people["interval"][0] < people["change"] < people["interval"][1] < 0
+    assert after.headline.startswith(f"WORSE: people pass {round(-100 * people['change'])} points fewer (")
+    assert {row.tags for row in person.asked} == {("old",), ("new",)}
+    assert [path.name for path in tmp_path.iterdir()] == ["tolerances.toml"]
+
+
+def test_it_clears_a_model_whose_style_lowers_every_score(rule):
+    old, new, labels = swap(80, 0.85, 0.9)
+    new = [row | {"scores": {"quality": row["scores"]["quality"] - 0.15}} for row in new]
+    before = rule.compare(old, new)
+    after = before.review(Person(labels))
+    assert (before.status, after.status, after.verdict) == (1, 0, "worse")
+    assert after.headline.startswith("NO WORSE: people pass") and "review" not in str(after)
+
+
+@pytest.mark.parametrize("most", [1, 5, 11])
+def test_labels_that_run_out_leave_it_undecided_there_and_afterwards(rule, jsonl, most):
+    old, new, labels = swap(80, 0.6, 0.52, skill=0, seed=1)
+    files = jsonl(old, "old.jsonl"), jsonl(new, "new.jsonl")
+    assert rule.compare(*files).status == 0
+    person = Person(labels)
+    after = rule.compare(*files).review(person, max_labels=most)
+    assert (len(person.asked), after.status, kinds(after.summary())) == (most, 3, ["review"])
+    assert rule.compare(*files).summary() == after.summary()
+    rule.compare(*files).review(person, max_labels=most)
+    assert len({row.id for row in person.asked}) == 2 * most
+
+
+def test_skipping_everything_passes_nothing(rule):
+    old, new, _ = swap(80, 0.8, 0.8)
+    assert rule.compare(old, new).review(lambda row: None).status == 3
+
+
+def test_an_unchanged_run_has_nothing_to_ask(rule):
+    old, _, _ = swap(20, 0.8, 0.8)
+    assert rule.compare(old, old).review(Person({}, stops_after=0)).status == 0
+
+
+@pytest.mark.parametrize(("ask", "most"), [(lambda row: "maybe", 40), (lambda row: "pass", 0)])
+def test_a_wrong_answer_or_limit_is_refused(rule, ask, most):
+    with pytest.raises(InputError, match=r"'maybe'|max_labels is 0"):
+        rule.compare(*swap(20, 0.8, 0.8)[:2]).review(ask, most)
+
+
+def test_a_review_that_was_stopped_goes_on_as_if_it_had_not_been(rule, jsonl, cli):
+    old, new, labels = swap(80, 0.85, 0.5)
+    whole, first, second = Person(labels), Person(labels, stops_after=6), Person(labels)
+    expected = rule.compare(old, new).review(whole)
+    files = jsonl(old, "old.jsonl"), jsonl(new, "new.jsonl")
+    with pytest.raises(KeyboardInterrupt):
+        rule.compare(*files).review(first)
+    assert len(read_goldens("new.review.jsonl")) == 6
+    rule.compare(*files).review(second)
+    assert [row.id for row in first.asked + second.asked] == [row.id for row in whole.asked]
+    printed = json.loads(cli("compare", rule.path, *files, "--json", status=1).stdout)
+    assert printed["people"] == expected.summary()["people"]
+
+
+def test_labels_outlast_a_changed_output_and_not_a_changed_run(rule, jsonl):
+    old, new, labels = swap(80, 0.85, 0.3, skill=0)
+    path, person = jsonl(old, "old.jsonl"), Person(labels)
+    given = rule.compare(path, new).review(person).summary()["people"]["labels"]
+    unasked = next(row for row in new if row["id"] not in {each.id for each in person.asked})
+    unasked["output"] += "0"
+    assert rule.compare(path, new).summary()["people"]["labels"] == given
+    asked = next(row for row in new if row["id"] in {each.id for each in person.asked})
+    later = [asked if row is asked else row | {"output": row["output"] + "1"} for row in new]
+    assert rule.compare(path, later).status == 0
+    asked["output"] += "2"
+    assert rule.compare(path, later).summary()["people"] is None
+
+
+def test_the_golden_sets_labels_of_old_outputs_are_no_review(rule, jsonl):
+    old, new, labels = swap(80, 0.7, 0.7)
+    rule.goldens = jsonl([row | {"label": labels[row["id"]]} for row in old[:25]])
+    assert (rule.compare(old, new).status, rule.compare(old, new).summary()["people"]) == (0, None)
+    person = Person(labels)
+    rule.compare(old, new).review(person)
+    assert len(person.asked) >= 10 and not {row.id for row in person.asked} & {row["id"] for row in old[:25]}
+
+
+@pytest.mark.parametrize(("label", "status"), [("pass", 0), ("fail", 1)])
+@pytest.mark.parametrize("changed", [1, 3, 7])
+def test_a_few_doubts_among_unchanged_outputs_are_settled_by_their_labels(tuned, changed, label, status):
+    rule, new = load_tolerances(tuned("word_recall")), with_outputs(ferries(200), *["Not long."] * changed)
+    person = Person({"Not long.": label}, otherwise="pass")
+    assert rule.compare(ferries(200), new).status != 0
+    assert rule.compare(ferries(200), new).review(person).status == status
+    assert [row.output for row in person.asked[:changed]].count("Not long.") >= min(changed, 2)
+
+
+def test_no_estimate_excuses_a_check_or_an_empty_output_that_nobody_passed(tuned):
+    old, new, _ = swap(80, 1, 1)
+    rule = load_tolerances(tuned(checks=[Check("banned", phrases=["guarantee"])]))
+    person = Person({"": "fail"}, otherwise="pass")
+    assert kinds(rule.compare(old, with_outputs(new, "{} guarantee")).review(person).summary()) == ["check"]
+    assert kinds(rule.compare(old, with_outputs(new, "")).review(person).summary()) == ["guard"]
+    assert rule.compare(old, with_outputs(new, "")).review(lambda row: "pass").status == 0
+
+
+def test_a_question_tells_nothing_of_its_run(rule):
+    old, new, labels = swap(30, 0.8, 0.8)
+    for run, name in ((old, "old"), (new, "new")):
+        for row in run:
+            row |= {"note": name, "model": name, "latency": 2, "tool_calls": [{"id": name, "name": "find"}]}
+    stored = answered(Review(rule.compare(old, new)), labels, (old, new))
+    records = [row.to_dict() for row in stored]
+    assert len({(*record, record["calibrate_review"]) for record in records}) == 1
+    assert not any(word in json.dumps(records) for word in ("old", "new", "quality", "latency"))
+
+
+def test_a_judges_labels_decide_are_named_and_give_way_to_a_persons(rule, jsonl):
+    old, new, labels = swap(80, 0.85, 0.3, skill=0)
+    stored = answered(Review(rule.compare(old, new)), labels, (old, new), labelled_by="model")
+    files = jsonl(old, "old.jsonl"), jsonl(new, "new.jsonl")
+    jsonl([row.to_dict() for row in stored], "new.review.jsonl")
+    assert rule.compare(*files).headline.startswith("WORSE: the judge passes")
+    assert rule.compare(*files).summary()["people"]["by_model"] == len(stored)
+    rule.goldens = jsonl([row | {"label": "pass"} for row in new])
+    assert rule.compare(*files).status == 0
+
+
+def test_a_failed_test_is_reviewed_and_accepted_and_its_labels_reach_the_golden_set(rule, jsonl):
+    old, new, labels = swap(80, 0.85, 0.9)
+    new = [row | {"scores": {"quality": row["scores"]["quality"] - 0.15}} for row in new]
+    baseline, rule.goldens = jsonl(old, "b.jsonl"), jsonl([old[0] | {"label": labels["old0"]}])
+    with pytest.raises(InputError, match="no run has been compared"):
+        open_baseline(rule, baseline, GateSettings())
+    with pytest.raises(AssertionError, match=r"calibrate review tolerances\.toml b\.jsonl"):
+        rule.assert_no_regression(new, baseline, margin=0.01)
+    review = open_baseline(rule, baseline, GateSettings())
+    assert review.result([]).settings.margin == 0.01 and not review.can_accept([])
+    stored = answered(review, labels, (old, new))
+    jsonl([row.to_dict() for row in stored], review.file.name)
+    assert rule.assert_no_regression(new, baseline).headline == review.result(stored).headline
+    review.accept(stored)
+    assert [row.output for row in read_goldens(baseline)] == [row["output"] for row in new]
+    assert rule.assert_no_regression(new, baseline).summary()["people"] is None
+    assert review.hand_to_goldens(stored) and review.hand_to_goldens(stored) is None
+    added = read_goldens(rule.goldens)[1:]
+    assert len(added) == len(stored) and all(row.prioritised and row.label and row.scores for row in added)
+
+
+def test_a_leak_is_masked_in_the_kept_run_and_still_cannot_be_accepted(tuned, jsonl, tmp_path):
+    rule = load_tolerances(tuned("word_recall", checks=[Check("emails")]))
+    baseline = jsonl(ferries(), "b.jsonl")
+    with pytest.raises(AssertionError):
+        rule.assert_no_regression(with_outputs(ferries(), "{} Ask kit@example.com"), baseline)
+    review = open_baseline(rule, baseline, GateSettings())
+    stored = [replace(review.next([]), label="pass")]
+    assert kinds(review.result(stored).summary()) == ["check"]
+    with pytest.raises(InputError, match="only a run that passes"):
+        review.accept(stored)
+    assert not any("kit@" in path.read_text() for path in (tmp_path / ".calibrate").iterdir())
+
+
+def test_the_command_is_printed_in_the_terminal_and_the_comment_with_its_flags(rule, jsonl, cli, tmp_path):
+    old, new, _ = swap(80, 0.9, 0.3)
+    arguments = [
+        rule.path.name,
+        jsonl(old, "old.jsonl").name,
+        jsonl(new, "a b.jsonl").name,
+        "--margin",
+        "0.1",
+    ]
+    done = cli("compare", *arguments, "--markdown", "pr.md", "--html", "pr.html", status=1)
+    command = shlex.join(["calibrate", "review", *arguments])
+    assert command in done.stdout and command in (tmp_path / "pr.md").read_text()
+    assert "calibrate review" in (tmp_path / "pr.html").read_text()
