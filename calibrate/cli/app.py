@@ -18,6 +18,7 @@ from calibrate.cli.console import INTERRUPTED, StderrHandler, cause_of, explanat
 from calibrate.cli.export import bridge
 from calibrate.cli.reports import ReportingCommand
 from calibrate.errors import CalibrateError
+from calibrate.threads import limit_exit
 
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
 COMMANDS = (
@@ -79,7 +80,7 @@ def main() -> None:
         warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
         # Each command says in its own words when a rule is unproven.
         warnings.filterwarnings("ignore", ".* is unproven: ")
-        sys.exit(_exit_status())
+        sys.exit(limit_exit(_exit_status()))
 
 
 def _exit_status() -> int:

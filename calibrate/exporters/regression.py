@@ -58,7 +58,7 @@ def regression_test(plan: Plan) -> RegressionTest:
     labelled = plan.goldens if has_labels else None
     inputs = _distinct(input_cases(tolerances, plan.goldens)) if plan.goldens or tolerances.goldens else 0
     if inputs or plan.function:
-        _require_power(plan, inputs)
+        _require_power(plan, inputs, labelled)
     recorded, warnings = _record(plan, labelled)
     for name, ids in lenient_checks(tolerances.checks, all_golden_rows(tolerances, labelled)).items():
         warnings.append(
@@ -82,13 +82,13 @@ def _distinct(cases: Sequence[Mapping[str, Any]]) -> int:
     return sum(amount if amount >= INSTRUCTION_CONTEXTS else 1 for amount in contexts.values())
 
 
-def _require_power(plan: Plan, inputs: int) -> None:
+def _require_power(plan: Plan, inputs: int, labelled: Path | None) -> None:
     tolerances, sensitivity = plan.tolerances, sensitivity_of(plan.tolerances)
     if not tolerances.rule.clauses:
         strict = {check.name for check in tolerances.checks if check.required}
         if not strict:
             raise InputError("every check is advisory, so the test could never fail. Require one of them.")
-        goldens = all_golden_rows(tolerances, plan.goldens)
+        goldens = all_golden_rows(tolerances, labelled)
         if not inputs or strict - lenient_checks(tolerances.checks, goldens).keys():
             return
     proven = tolerances.fitted.status in ("usable", "promising")

@@ -2,8 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -100,30 +99,13 @@ def load(name: str) -> Callable[..., Any]:
 
 
 def call(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """The function's result. An ``async`` one runs in a thread, since this one may have a loop already."""
+    """The function's result. Every ``async`` one runs on the same event loop."""
     result = function(*args, **kwargs)
     if not inspect.iscoroutine(result):
         return result
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
+    from calibrate.user_code.loop import wait_for
 
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, result).result()
-
-
-def on_case(function: Callable[..., Any], case: Mapping[str, Any]) -> partial[Any]:
-    """The call of a user's model for one case, ready to run. Its ``args[0]`` is what was asked.
-
-    It gets the input, or else the context, and any other field that it names, but never the reference.
-    """
-    first = case.get("input") or case.get("context") or ""
-    known = {"context": None} | {name: value for name, value in case.items() if name != "reference"}
-    try:
-        named = list(inspect.signature(function).parameters)[1:]
-    except (TypeError, ValueError):  # a function written in C may have no signature
-        named = []
-    text = first if isinstance(first, str) else "\n\n".join(first)
-    return partial(function, text, **{name: known[name] for name in named if name in known})
+    return wait_for(result)
 
 
 def is_class(name: str) -> bool:

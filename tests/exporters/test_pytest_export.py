@@ -140,3 +140,11 @@ def test_fixed_checks_alone_export_and_a_harsh_one_is_named(codes, cli):
 
 def test_the_golden_set_is_never_the_baseline(codes, cli):
     assert "would overwrite" in export(cli, "--baseline", "goldens.jsonl", status=2).stderr
+
+
+def test_fixed_checks_export_with_a_text_file_of_inputs(codes, cli):
+    (codes / "tolerances.toml").write_text('[[checks]]\nscorer = "contains"\nphrases = ["item"]\n')
+    (codes / "q.txt").write_text("Which code has item 1\nWhich code has item 2\n")
+    (codes / "echo.py").write_text("def answer(question): return question")
+    export(cli, "--function", "echo:answer", "--goldens", "q.txt")
+    assert "nothing was compared" in run(codes)

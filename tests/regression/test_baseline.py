@@ -50,7 +50,7 @@ def test_an_update_loses_no_label(recorded, tmp_path, monkeypatch):
 
 
 def test_a_function_that_returns_nothing_is_named_as_the_cause():
-    with pytest.raises(InputError, match='returned None for "q0"'):
+    with pytest.raises(InputError, match='"q0": it returned None'):
         outputs(lambda question: None, [{"input": "q0"}])
 
 

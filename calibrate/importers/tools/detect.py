@@ -12,6 +12,7 @@ from calibrate.goldens.row import Row
 from calibrate.importers.formats.document import from_list
 from calibrate.importers.formats.source import STEP, Records, RecordSource
 from calibrate.importers.tools import (
+    adk,
     argilla,
     braintrust,
     chat,
@@ -24,6 +25,7 @@ from calibrate.importers.tools import (
     opentelemetry,
     own_sheet,
     promptfoo,
+    promptfoo_tests,
 )
 from calibrate.importers.tools.tool import Tool
 
@@ -31,6 +33,8 @@ from calibrate.importers.tools.tool import Tool
 TOOLS = (
     own_sheet.TOOL,
     promptfoo.TOOL,
+    promptfoo_tests.TOOL,
+    adk.TOOL,
     inspect_.TOOL,
     label_studio.TASKS,
     label_studio.FLAT,

@@ -10,7 +10,7 @@ from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.importers import numbers
 from calibrate.importers.tools.tool import Tool, table, tables
 
-_COMPARISONS = ("equals", "similar", "factuality", "levenshtein", "rouge-n", "bleu", "gleu", "meteor")
+COMPARISONS = ("equals", "similar", "factuality", "levenshtein", "rouge-n", "bleu", "gleu", "meteor")
 
 
 def results(document: Any) -> list[Record] | None:
@@ -68,7 +68,7 @@ def _references(case: Record, variables: Record) -> list[str]:
         return []
     found = []
     for assertion in tables(case.get("assert")):
-        value = assertion.get("value") if assertion.get("type") in _COMPARISONS else None
+        value = assertion.get("value") if assertion.get("type") in COMPARISONS else None
         for text in value if isinstance(value, list) else [value]:
             if isinstance(text, str) and (variable := re.fullmatch(r"\{\{\s*(\w+)\s*\}\}", text)):
                 text = variables.get(variable[1])

@@ -1,5 +1,7 @@
 """``calibrate collect`` with real modules."""
 
+import json
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -83,7 +85,7 @@ def test_a_failed_call_is_reported_and_is_no_row(collect, tmp_path):
 
 
 def test_a_function_that_never_works_is_not_called_for_long(collect, tmp_path):
-    assert "returned NoneType" in collect("nothing", "--samples", "50", status=2).stderr
+    assert "returned None" in collect("nothing", "--samples", "50", status=2).stderr
     assert len((tmp_path / "calls").read_text().split()) == 5
     assert "cannot be called" in collect("needy", status=2).stderr
 
@@ -166,11 +168,11 @@ def test_an_edited_function_is_called_afresh_and_no_output_is_lost(collect, tmp_
 
 
 HELD = """
-import sys
+import os
 
 def answer(question):
-    print("called", file=sys.stderr, flush=True)
-    sys.stdin.read()
+    os.write(2, b"called\\n")
+    os.read(0, 1)
     return question
 """
 
@@ -187,3 +189,99 @@ def test_two_runs_at_once_make_each_call_once(collect, tmp_path):
     assert "called" in first_lines[0] and "Another run" in first_lines[1]
     assert "Collected 3" in said[0] and "Collected 0" in said[1]
     assert outputs(tmp_path) == {"a": 1, "b": 1, "c": 1}
+
+
+STUCK = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+pool = ThreadPoolExecutor()
+
+def answer(question):
+    pool.submit(time.sleep, 3600 * (question == "b")).result()
+    return question
+"""
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_process_ends_though_a_thread_of_the_function_is_stuck(collect, cli_process, tmp_path, jobs):
+    (tmp_path / "stuck.py").write_text(STUCK)
+    command = ["collect", "stuck:answer", "in.txt", "--out", "set.jsonl", "--jobs", jobs, "--timeout", 0.5]
+    assert '"b": it timed out' in cli_process(*command, status=2).stderr
+    assert outputs(tmp_path) == {"a": 1, "c": 1}
+
+
+@pytest.mark.parametrize(("jobs", "presses", "kept"), [(1, 1, 1), (2, 1, 2), (1, 2, 0), (2, 2, 0)])
+def test_ctrl_c_says_so_and_keeps_the_calls_under_way(collect, tmp_path, jobs, presses, kept):
+    (tmp_path / "held.py").write_text(HELD)
+    command = [sys.executable, "-m", "calibrate", "collect", "held:answer", "in.txt", "--out", "set.jsonl"]
+    with subprocess.Popen(
+        [*command, "--jobs", str(jobs)],
+        cwd=tmp_path,
+        text=True,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as run:
+        assert [run.stderr.readline() for _ in range(jobs)] == ["called\n"] * jobs
+        run.send_signal(signal.SIGINT)
+        assert f"Waiting for {jobs} call" in run.stderr.readline()
+        if presses == 2:
+            run.send_signal(signal.SIGINT)
+            run.wait(30)
+        assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == 130
+    assert len(GoldenFile(tmp_path / "set.jsonl", create=True).rows()) == kept
+
+
+def test_promptfoos_assertions_give_only_the_answers_that_they_hold(collect, tmp_path):
+    cells = {
+        "contains:nine": ("nine",),
+        "similar(0.8): At 9:30.": ("At 9:30.",),
+        "contains-any:nine, 9": ("nine", "9"),
+        "note: bring cash": ("note: bring cash",),
+        "cost": ("cost",),
+        "not-contains:evening": (),
+        "llm-rubric:is polite": (),
+        "is-json": (),
+        "file://check.py": (),
+    }
+    lines = [f'q{n},"{cell}",A test' for n, cell in enumerate(cells)]
+    (tmp_path / "in.csv").write_text("\n".join(["question,__expected,__description", *lines]))
+    collect("later", inputs="in.csv")
+    assert [row.texts("reference") for row in read_goldens(tmp_path / "set.jsonl")] == list(cells.values())
+
+
+def test_an_adk_eval_set_gives_each_turn_with_its_reference(collect, tmp_path):
+    def turn(asked, expected):
+        return {
+            "user_content": {"parts": [{"text": asked}]},
+            "final_response": {"parts": [{"text": expected}]},
+        }
+
+    turns = [turn("When?", "At nine."), turn("And Sunday?", "At ten.")]
+    case = {"eval_id": "ferry", "conversation": turns, "session_input": {"app_name": "ferry", "state": {}}}
+    (tmp_path / "a.evalset.json").write_text(json.dumps({"eval_set_id": "a", "eval_cases": [case]}))
+    collect("later", inputs="a.evalset.json")
+    first, second = read_goldens(tmp_path / "set.jsonl")
+    assert (first.input, first.reference, second.reference) == ("When?", "At nine.", "At ten.")
+    assert [each["content"] for each in second.extra["history"]] == ["When?", "At nine."]
+
+
+SHARED_CLIENT = """
+import asyncio
+lock = asyncio.Lock()
+
+async def polite(row):
+    async def ask():
+        async with lock:  # Waiting for it ties it to a loop, as a client's connections are tied.
+            await asyncio.sleep(0)
+    await asyncio.gather(ask(), ask())
+    return True
+"""
+
+
+def test_an_async_check_with_a_shared_client_scores_every_row(cli, jsonl, tmp_path):
+    (tmp_path / "tone.py").write_text(SHARED_CLIENT)
+    (tmp_path / "async.toml").write_text('[[checks]]\nscorer = "tone:polite"\n')
+    lines = cli("check", "async.toml", jsonl([{"output": f"Ferry {n}."} for n in range(6)]), "--json").stdout
+    assert [json.loads(line)["passed"] for line in lines.splitlines()] == [True] * 6
