@@ -17,21 +17,24 @@ from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
 from calibrate.regression import checks
 from calibrate.regression.labels import all_golden_rows, review_file
+from calibrate.regression.limits.jitter import with_earlier_timings
+from calibrate.regression.limits.usage import SETUP_FIELDS, is_usage
 from calibrate.regression.pairing import paired
 from calibrate.regression.rows import CRITICAL, ComparedInput, StoredRun, masked_apart
-from calibrate.regression.usage import is_usage
 from calibrate.runs.cases import fields_read, without_unread
+from calibrate.scorers.custom.column import Column
 from calibrate.scorers.form.cut_off import FINISH_REASON
 from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.assertions import RegressionError
-from calibrate.tolerances.gate_settings import GateSettings
+from calibrate.tolerances.gate_settings import Budget, GateSettings
+from calibrate.tolerances.tolerances import rule_metrics
 from calibrate.tolerances.verdict import within_bounds
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
 
-_READ_BY_THE_GATE = frozenset([TOOL_CALLS, CRITICAL, FINISH_REASON])
+_READ_BY_THE_GATE = frozenset([TOOL_CALLS, CRITICAL, FINISH_REASON, *SETUP_FIELDS])
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 #: The test that recorded each baseline in this process.
 _recorded_by: dict[Path, str] = {}
@@ -46,11 +49,15 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     _require_one_test(path)
     answered = [row for row in rows if row.no_output is None]
     verdicts = list(tolerances.check_many(answered or rows))
-    if all(within_bounds(verdict) is None for verdict in verdicts):
+    # A rule that borrows its references takes them from the very baseline that is being recorded.
+    may_lack_scores = tolerances.needs_approved_answers or not tolerances.judges_outputs
+    if not answered and may_lack_scores:
+        raise ScorerError(f"Every call failed, so no baseline was recorded: {rows[0].no_output}")
+    if not may_lack_scores and all(within_bounds(verdict) is None for verdict in verdicts):
         raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
     earlier = _earlier_rows(path)
-    stored = [storable(row, tolerances) for row in rows]
-    kept, moved, dropped = _merged(earlier, stored, tolerances)
+    stored = [storable(row, tolerances, settings.budgets) for row in rows]
+    kept, moved, dropped = _merged(earlier, stored, tolerances, settings.budgets)
 
     lines = (encode_line(as_json(row.to_dict())) + b"\n" for row in kept)
     content = b"".join(lines)
@@ -61,7 +68,7 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
         save_labels(review_file(path), renamed, like=[path])
     write_atomic(path, content, like=[tolerances.goldens, settings.goldens])
 
-    said = [_recorded(verdicts, path)]
+    said = [_recorded(verdicts, path, counts_passes=not may_lack_scores)]
     if failed := len(rows) - len(answered):
         said.append(f"{count(failed, 'call')} failed; their inputs keep any earlier output.")
     if dropped:
@@ -83,12 +90,13 @@ def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
         raise InputError(f"{path} is the golden set, which a baseline would overwrite. Name another file.")
 
 
-def storable(row: Row, tolerances: Tolerances) -> Row:
+def storable(row: Row, tolerances: Tolerances, budgets: Sequence[Budget] = ()) -> Row:
     """The row as git may hold it: only the fields that something reads, and no credential or leak."""
     row = _with_credentials_masked(row, tolerances)
     if (read := fields_read(tolerances)) is not None:
         usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
-        row = without_unread(row, read | _READ_BY_THE_GATE | usage)
+        limited = {budget.name.casefold() for budget in budgets}
+        row = without_unread(row, read | _READ_BY_THE_GATE | usage | limited)
     extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
     return masked_apart(replace(row, extra=extra), tolerances.masking_checks)
 
@@ -160,28 +168,51 @@ def _earlier_rows(path: Path) -> list[Row]:
 
 
 def _merged(
-    earlier: Sequence[Row], rows: Sequence[Row], tolerances: Tolerances
+    earlier: Sequence[Row], rows: Sequence[Row], tolerances: Tolerances, budgets: Sequence[Budget]
 ) -> tuple[list[Row], list[Row], list[str]]:
     """The new baseline, the rows with a label or a note that leave it, and the ids of the inputs that do."""
     old, new = StoredRun(earlier, tolerances.masking_checks), StoredRun(rows, tolerances.masking_checks)
     kept: dict[int, list[Row]] = {}
     moved: list[Row] = []
     inputs = paired(old, new)
+    timed = _without_jitter(inputs, old, new, tolerances, budgets)
     for each in inputs:
         annotated = [row for row in each.old if _is_annotated(old.given(row))]
         if each.new and all(row.failed_call for row in each.new):
-            kept[each.new[0].position] = [storable(old.given(row), tolerances) for row in each.old]
+            kept[each.new[0].position] = [storable(old.given(row), tolerances, budgets) for row in each.old]
             continue
         for row in each.new:
             same = next((own for own in annotated if own.content == row.content), None)
             annotated = [own for own in annotated if own is not same]
-            marked = _with_marks(new.given(row), each)
+            marked = _with_marks(timed.get(row.position) or new.given(row), each)
             kept[row.position] = (
                 [] if row.failed_call else [_with_annotations(marked, old.given(same) if same else None)]
             )
         moved += [storable(old.given(row), tolerances) for row in annotated]
     in_order = [row for position in sorted(kept) for row in kept[position]]
     return in_order, moved, [each.id for each in inputs if not each.new]
+
+
+def _without_jitter(
+    inputs: Sequence[ComparedInput],
+    old: StoredRun,
+    new: StoredRun,
+    tolerances: Tolerances,
+    budgets: Sequence[Budget],
+) -> dict[int, Row]:
+    """By position, the new rows whose output the baseline has, with its timings if those still hold."""
+    pairs = {}
+    for each in inputs:
+        earlier = list(each.old)
+        for row in each.new:
+            if same := next((own for own in earlier if own.content == row.content), None):
+                earlier.remove(same)
+                pairs[row.position] = old.given(same), new.given(row)
+    columns = [check.metric.scorer for check in tolerances.checks] + [
+        metric.scorer for metric in rule_metrics(tolerances)
+    ]
+    checked = {scorer.column.casefold() for scorer in columns if isinstance(scorer, Column)}
+    return dict(zip(pairs, with_earlier_timings(list(pairs.values()), budgets, checked), strict=True))
 
 
 def _is_annotated(row: Row) -> bool:
@@ -204,11 +235,11 @@ def _with_annotations(row: Row, old: Row | None) -> Row:
     return replace(row, note=old.note or row.note, extra=extra, **labels)
 
 
-def _recorded(verdicts: Sequence[Verdict], path: Path) -> str:
+def _recorded(verdicts: Sequence[Verdict], path: Path, *, counts_passes: bool) -> str:
     counts = PassCount.of(within_bounds(verdict) for verdict in verdicts)
     unscored = f" and {counts.unscored:,} have no score" if counts.unscored else ""
-    outputs = count(len(verdicts), "output")
-    return f"Recorded {outputs} in {shown(path)}, of which {counts.passed:,} pass{unscored}. Commit it."
+    passes = f", of which {counts.passed:,} pass{unscored}" if counts_passes else ""
+    return f"Recorded {count(len(verdicts), 'output')} in {shown(path)}{passes}. Commit it."
 
 
 def _require_no_leak(

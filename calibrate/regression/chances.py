@@ -21,7 +21,40 @@ def set_chances(inputs: Sequence[ComparedInput]) -> None:
     for row, chance in zip(rows, chances, strict=True):
         row.chance = chance if row.passed is not None and not row.failed_checks else 0.0
     for each in inputs:
+        if each.new[0].basis:
+            _level_the_unscored(each)
         _set_means(each)
+
+
+def scored_samples(each: ComparedInput) -> ComparedInput:
+    """The input less the outputs that serve as its reference. If a run has no other, it is unchanged."""
+    if not each.new[0].basis:
+        return each
+    old, new = ([row for row in rows if row.is_scored] for rows in (each.old, each.new))
+    scored = replace(each, old=old, new=new) if old and new else as_unchanged(each)
+    _set_means(scored)
+    return scored
+
+
+def as_unchanged(each: ComparedInput) -> ComparedInput:
+    return ComparedInput(each.new, each.new, each.new_chance, each.new_chance)
+
+
+def _level_the_unscored(each: ComparedInput) -> None:
+    """An output that is the reference passes, and has no margin to be compared with another's.
+
+    So it takes the chance of the other old samples. With none, a new output has fallen only if it fails.
+    """
+    rows = (*each.old, *each.new)
+    if rows[0].basis == "nothing":
+        for row in rows:
+            row.passed, row.chance = False, 0.0
+        return
+    others = [row for row in each.old if row.is_scored] or [row for row in each.new if row.is_scored]
+    if others and (any(row.is_scored for row in each.old) or all(row.passed for row in others)):
+        for row in rows:
+            if not row.is_scored and row.passed:
+                row.chance = _mean_chance(others)
 
 
 def with_labels(each: ComparedInput, labels: Labels) -> ComparedInput:

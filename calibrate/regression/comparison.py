@@ -7,7 +7,9 @@ from typing import Any
 from calibrate.goldens import Row
 from calibrate.goldens.labels import Label
 from calibrate.regression import words
-from calibrate.regression.decision import Decision, Failure, decide
+from calibrate.regression.answers.words import LABELS_WOULD_ADD
+from calibrate.regression.decision import Decision, decide
+from calibrate.regression.failures import Failure
 from calibrate.regression.measurements import Example, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.review.engine import MAX_LABELS, Review
@@ -54,31 +56,52 @@ class Comparison(Measurements):
 
     def summary(self) -> dict[str, Any]:
         """What ``compare --json`` prints."""
-        sensitivity, inputs = measured_sensitivity(self), len(self.inputs)
-        smaller = sensitivity.next_step(inputs)
         gaps = ("only_old", "only_new", "failed_calls", "unscored_old", "unscored")
         return {
             "status": self.status,
             "failures": [failure._asdict() | {"ids": list(failure.ids)} for failure in self.failures],
             "verdict": self.verdict,
-            "p_value": self.change.p_value,
             "alpha": self.settings.alpha,
             "margin": self.settings.margin,
-            **self.overall._asdict(),
-            "interval": list(self.change.interval),
+            "inputs": len(self.inputs),
+            **self._scores(),
             "people": self._people(),
             "worse": self.worse,
             "better": self.better,
-            "detectable": sensitivity.detectable(inputs),
-            "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
+            "changed": self.agreement and self.agreement.changed,
+            "unstable": self.unstable,
+            "labels_would_add": self.agreement and LABELS_WOULD_ADD,
+            "references": self._references(),
             "newly_failed_checks": self.newly_failed_checks(),
             "boilerplate": [each._asdict() for each in self.runs.boilerplate] if self.settings.text else [],
             "passages_changed": self.passages_changed,
             "usage": {name: {"old": old, "new": new} for name, (old, new) in self.usage.items()},
+            "budgets": [each.to_dict() for each in self.runs.spendings],
+            "setup": {name: {"old": old, "new": new} for name, (old, new) in self.setup.items()},
             "fell_most": [self._example(example) for example in self.examples],
             "tags": {tag: group._asdict() for tag, group in self.tags().items()},
             **{key: getattr(self.gaps, key) for key in gaps},
         }
+
+    def _scores(self) -> dict[str, Any]:
+        """Each is ``None`` where there is no pass rate."""
+        sensitivity, inputs = measured_sensitivity(self), len(self.inputs)
+        smaller = sensitivity.next_step(inputs)
+        scores = {
+            "old_pass_rate": self.overall.old_pass_rate,
+            "new_pass_rate": self.overall.new_pass_rate,
+            "change": self.change.mean,
+            "interval": list(self.change.interval),
+            "p_value": self.change.p_value,
+            "detectable": sensitivity.detectable(inputs),
+            "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
+        }
+        return scores if self.has_pass_rate else dict.fromkeys(scores)
+
+    def _references(self) -> dict[str, int] | None:
+        if (found := self.borrowing) is None:
+            return None
+        return {"approved": found.approved, "unapproved": found.unapproved, "none": found.nothing}
 
     def _people(self) -> dict[str, Any] | None:
         if self.people is None or not self.people.labels:

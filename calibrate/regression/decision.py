@@ -1,20 +1,24 @@
 """The one place that decides whether a run passes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt, some
+from calibrate.regression.answers.fairness import is_unapproved
+from calibrate.regression.answers.rules import changed_answers
 from calibrate.regression.checks import is_estimate
+from calibrate.regression.failures import Failure, failure_on
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
-from calibrate.regression.measurements import RULE_SHARE, Measurements
+from calibrate.regression.limits.rules import budget_failures, floor_failures
+from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
 from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import FaultTally
 from calibrate.stats.counts import shared_level
+from calibrate.stats.paired import Change
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
 
-Kind = Literal["regression", "check", "critical", "guard", "retrieval", "budget", "incomplete", "review"]
 ScoreVerdict = Literal["worse", "better", "same"]
 
 #: At most this share of the old run's inputs may go uncompared.
@@ -23,18 +27,8 @@ MOST_MISSING = 0.1
 PLAIN_CHANGE = 0.4
 #: So many plain failures leave a run in doubt even where it has too few inputs for the test to be sure.
 _ALARMING_SHARE = 1 / 3
-#: Among mostly unchanged answers, so many of the changed ones do. A model that samples a little flips fewer.
-_SHARE_OF_CHANGED = 0.2
 #: Each input that tripped a guard in the old run adds this many to the number that proves a fault.
 _PROOF_FOR_EACH_OLD = 5
-
-
-class Failure(NamedTuple):
-    """One reason why a run does not pass."""
-
-    kind: Kind
-    message: str
-    ids: tuple[str, ...] = ()
 
 
 class Decision(NamedTuple):
@@ -59,10 +53,11 @@ def decide(found: Measurements) -> Decision:
         *rules.checks(),
         *rules.critical(),
         *rules.guards(),
-        *rules.incomplete(),
     ]
     if not any(map(_fails, failures)):
         failures += rules.plain_failures()
+        failures += list(changed_answers(found, failures))
+    failures = [*rules.incomplete(), *failures, *floor_failures(found), *budget_failures(found)]
     failures = rules.after_labels(failures)
     return Decision(verdict, sorted(failures, key=lambda failure: not _fails(failure)))
 
@@ -96,7 +91,9 @@ class _Rules:
     def verdict(self) -> ScoreVerdict:
         """Some outputs may collapse while the others gain margin, so the pass rate is tested too."""
         found, margin = self.found, self.found.settings.margin
-        if found.change.verdict == "worse" and found.change.mean <= -margin:
+        if not found.has_pass_rate:
+            return "same"
+        if self._fell(found.change) or self._fell_from_approved_answers():
             return "worse"
         lost = found.overall.old_pass_rate - found.overall.new_pass_rate
         crossings = found.crossings.paired_test
@@ -105,13 +102,31 @@ class _Rules:
             return "worse"
         return "better" if found.change.verdict == "better" and lost <= 0 else "same"
 
+    def _fell(self, change: Change) -> bool:
+        return change.verdict == "worse" and change.mean <= -self.found.settings.margin
+
+    def _fell_from_approved_answers(self) -> bool:
+        borrowing, overall = self.found.borrowing, self.found.overall
+        if borrowing is None or overall.old_pass_rate - overall.new_pass_rate < self.found.settings.margin:
+            return False
+        return borrowing.unpaired_p_value <= self.level
+
+    def _rests_on_unapproved_answers(self) -> bool:
+        found = self.found
+        if found.borrowing is None or not any(is_unapproved(e) and e.direction < 0 for e in found.inputs):
+            return False
+        return not self._fell(found.borrowing.trusted_change) and not self._fell_from_approved_answers()
+
     def regression(self, verdict: ScoreVerdict) -> Iterator[Failure]:
         found = self.found
-        if verdict == "worse":
+        if verdict == "worse" and self._rests_on_unapproved_answers():
+            opening = "The scores fell, against old answers that nobody has approved, on"
+            yield failure_on("review", opening, found.worse)
+        elif verdict == "worse":
             what = "The scores" if found.change.verdict == "worse" else "The pass rate"
             yield Failure("regression", f"{what} fell by more than chance explains.", tuple(found.worse))
         if found.crossings.added_test.p_value <= self.level:
-            yield _failure(
+            yield failure_on(
                 "review", "New inputs fail more often than the old ones:", found.crossings.among_added
             )
 
@@ -131,7 +146,7 @@ class _Rules:
             ]
         if named := self._failed_by_people(people):
             failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
-            return [_failure("regression", "The new output was labelled fail on", named), *failures]
+            return [failure_on("regression", "The new output was labelled fail on", named), *failures]
         if people.reviewed and not people.outcome and (has_enough or people.unread):
             return [*failures, Failure("review", "The review has too few labels to decide.")]
         return failures
@@ -163,17 +178,15 @@ class _Rules:
         }
         for name, ids in {**found.runs.leaks, **proven}.items():
             if ids:
-                yield _failure("check", f'The required check "{excerpt(name)}" newly fails on', ids)
-        for name, over in found.runs.budgets.items():
-            yield _failure("budget", f'The limit "{excerpt(name)}" is newly exceeded on', over)
+                yield failure_on("check", f'The required check "{excerpt(name)}" newly fails on', ids)
 
     def critical(self) -> Iterator[Failure]:
         critical = self.found.critical
         sure = critical.ids if self.steady else critical.repeatedly
         if sure:
-            yield _failure("critical", "A critical answer got worse on", sure)
+            yield failure_on("critical", "A critical answer got worse on", sure)
         if doubtful := [name for name in critical.ids if name not in sure]:
-            yield _failure("review", "A critical answer got worse, which may be chance, on", doubtful)
+            yield failure_on("review", "A critical answer got worse, which may be chance, on", doubtful)
 
     def guards(self) -> Iterator[Failure]:
         failures = [self._guard(GUARDS[name], tally) for name, tally in self.found.guards.items()]
@@ -199,21 +212,21 @@ class _Rules:
         """Refusals, filler and the like may each be too few, and together too many."""
         tally, added = self.found.unanswered, len(self.found.added)
         if ids := self.beyond_chance(tally):
-            yield _failure("guard", "There is newly no real answer for", ids)
+            yield failure_on("guard", "There is newly no real answer for", ids)
         elif not in_doubt and not tally.old_inputs and len(tally.among_added) >= max(added / 2, 2):
-            yield _failure("review", "There is no real answer for the new", tally.among_added)
+            yield failure_on("review", "There is no real answer for the new", tally.among_added)
 
     def _is_in_doubt(self, wrong: int, mended: int) -> bool:
         """Whether so many inputs newly went wrong that chance is a poor excuse."""
         inputs, net = len(self.found.inputs), wrong - mended
-        enough = max(_SHARE_OF_CHANGED * self.found.runs.changed_answers, 1)
+        enough = max(SHARE_OF_CHANGED * self.found.runs.changed_answers, 1)
         if self.steady and (net >= enough or wrong >= 2 * enough):
             return True
         return net >= max(_ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
 
     def retrieval(self) -> Iterator[Failure]:
         if ids := self.found.passages_lost:
-            yield _failure("retrieval", "The retrieved passages no longer hold the answer for", ids)
+            yield failure_on("retrieval", "The retrieved passages no longer hold the answer for", ids)
 
     def incomplete(self) -> Iterator[Failure]:
         found, gaps = self.found, self.found.gaps
@@ -221,7 +234,7 @@ class _Rules:
             message = f"{count(len(gaps.unscored), 'new output')} could not be scored: {some(gaps.unscored)}."
             yield Failure("incomplete", f"{message} The first: {gaps.cause}", tuple(gaps.unscored))
         if gaps.critical:
-            yield _failure("incomplete", "The new run has no output for a critical row, on", gaps.critical)
+            yield failure_on("incomplete", "The new run has no output for a critical row, on", gaps.critical)
         if gaps.missing_share > MOST_MISSING + 1e-9:
             message = (
                 f"{len(gaps.missing):,} of {count(gaps.expected, 'input')} could not be compared in full."
@@ -229,7 +242,7 @@ class _Rules:
             yield Failure(
                 "incomplete", f"{message} At most a tenth of a run may be missing.", tuple(gaps.missing)
             )
-        elif not found.runs.applied:
+        elif found.has_pass_rate and not found.runs.applied:
             yield Failure("incomplete", "No rule or required check applied to any output.")
         if not found.runs.tone_read and any(each.text and each.new_inputs for each in found.runs.boilerplate):
             message = "The tone of the new boilerplate was not read, for want of the embedding model."
@@ -241,7 +254,7 @@ class _Rules:
         if len(fell) - mended < _ALARMING_SHARE * len(self.found.inputs):
             fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
         if self._is_in_doubt(len(fell), mended):
-            yield _failure("review", "The output newly fails on", [each.id for each in fell])
+            yield failure_on("review", "The output newly fails on", [each.id for each in fell])
 
     def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:
         failed = {name for row in each.new for name in row.failed}
@@ -254,7 +267,3 @@ class _Rules:
             if each.difference * direction >= PLAIN_CHANGE
             and (each.new_pass_rate - each.old_pass_rate) * direction > 0
         ]
-
-
-def _failure(kind: Kind, opening: str, ids: Sequence[str]) -> Failure:
-    return Failure(kind, f"{opening} {count(len(ids), 'input')}: {some(ids)}.", tuple(ids))

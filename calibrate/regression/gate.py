@@ -159,7 +159,9 @@ def _not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Excep
     accounts = str(comparison), str(replace(comparison, examples=examples))
     if comparison.status != FAILED and comparison.gaps.unscored:
         return error_with_context(ScorerError, *accounts)
-    opening = "are worse than in" if comparison.status == FAILED else "could not be shown to be as good as in"
+    opening = "are worse than in" if comparison.has_pass_rate else "do not pass against"
+    if comparison.status != FAILED:
+        opening = "could not be shown to be as good as in"
     advice = f"To accept the new outputs: {how_to_update}"
     messages = ("\n".join([f"The outputs {opening} {shown(path)}.", each, advice]) for each in accounts)
     return error_with_context(RegressionError, *messages)

@@ -6,17 +6,23 @@ from typing import TypeVar
 
 import numpy as np
 
-from calibrate.regression.chances import with_labels
+from calibrate.regression.answers.agreement import measure_agreement
+from calibrate.regression.answers.fairness import Borrowing, is_unapproved, measure_borrowing
+from calibrate.regression.answers.references import reading_the_reference
+from calibrate.regression.answers.words import DIFFERENCES
+from calibrate.regression.chances import as_unchanged, scored_samples, with_labels
 from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER
 from calibrate.regression.labels import Labels
+from calibrate.regression.limits.usage import changes_of_setup, paired_means
 from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.people import Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scored_runs import ScoredRuns
-from calibrate.regression.tally import Shows, tally
+from calibrate.regression.tally import FaultTally, Shows, tally
 from calibrate.stats.paired import Change, paired_change
+from calibrate.tolerances import Check
 
 #: The texts of this many of the inputs that got worse are kept.
 KEPT_EXAMPLES = 50
@@ -34,23 +40,26 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
     forgivable = [check for check in runs.tolerances.checks if check.name in failed and check.forgivable]
-    before, after = old.usage.means(), new.usage.means()
+    scored = list(map(scored_samples, compared))
     found = kind(
         runs,
         labels,
         origin,
         compared,
         added,
-        _change(compared, runs.settings.alpha),
+        _change(scored, runs.settings.alpha),
         people=_people(runs, labels, compared),
-        crossings=tally(lambda row: row.passed is False, compared, added),
-        checks={check.name: tally(_fails(check.name), compared, added) for check in forgivable},
+        crossings=tally(lambda row: row.passed is False, scored, added),
+        checks={check.name: _tally_check(check, runs, compared, scored, added) for check in forgivable},
         guards={name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults},
         unanswered=tally(_trips(NO_ANSWER), inspected, inspected_added),
         critical=_critical(answered, old, new),
         passages_changed=[each.id for each in compared if each.passages_changed],
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
-        usage={name: (before[name], after[name]) for name in before if name in after},
+        usage=paired_means(old.usage, new.usage),
+        setup=changes_of_setup(old.usage, new.usage),
+        agreement=None if runs.spreads is None else measure_agreement(compared, runs.spreads),
+        borrowing=_borrowing(runs, compared, scored),
     )
     shown = found.worsened[:KEPT_EXAMPLES]
     return replace(found, examples=[_example(each, old, new, runs.settings.text) for each in shown])
@@ -74,6 +83,30 @@ def _change(inputs: Sequence[ComparedInput], alpha: float) -> Change:
         return Change("same", 1.0, 0.0, (-1.0, 1.0))
     differences, sizes = np.array([(each.difference, each.size) for each in inputs]).T
     return paired_change(differences, alpha, sizes, share=RULE_SHARE)
+
+
+def _borrowing(
+    runs: ScoredRuns, inputs: Sequence[ComparedInput], scored: Sequence[ComparedInput]
+) -> Borrowing | None:
+    if not any(each.new[0].basis for each in inputs):
+        return None
+    trusted = [as_unchanged(each) if is_unapproved(each) else each for each in scored]
+    change = _change(trusted, runs.settings.alpha)
+    return measure_borrowing(inputs, change, runs.tolerances.fitted, steady=runs.steady)
+
+
+def _tally_check(
+    check: Check,
+    runs: ScoredRuns,
+    inputs: Sequence[ComparedInput],
+    scored: Sequence[ComparedInput],
+    added: Sequence[ComparedInput],
+) -> FaultTally:
+    """An output that is the reference cannot fail a check against it, so the test leaves it out."""
+    found = tally(_fails(check.name), inputs, added)
+    if not runs.tolerances.needs_approved_answers or check.name not in reading_the_reference(runs.tolerances):
+        return found
+    return found._replace(paired_test=tally(_fails(check.name), scored, ()).paired_test)
 
 
 def _trips(guards: Set[str]) -> Shows:
@@ -119,7 +152,7 @@ def _got_worse(each: ComparedInput, row: RunRow, old: StoredRun, new: StoredRun)
 def _example(each: ComparedInput, old: StoredRun, new: StoredRun, text: bool) -> Example:
     worst = each.worst_new
     faults = [f"the output {GUARDS[name].fault}" for name in worst.faults]
-    reason = "; ".join(filter(None, [*faults, worst.reason]))
+    reason = "; ".join(filter(None, [*faults, worst.reason, DIFFERENCES.get(worst.difference)]))
     if not text:
         return Example(each, "", False, None, "", reason)
     row = new.masked(worst)

@@ -1,12 +1,14 @@
 """What changed between two runs on the same inputs. Nothing here says whether that passes."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
+from calibrate.regression.answers.agreement import Agreement
+from calibrate.regression.answers.fairness import Borrowing
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.labels import Labels
 from calibrate.regression.origin import Origin
@@ -20,6 +22,9 @@ from calibrate.tolerances.gate_settings import GateSettings
 
 #: The rule's test gets this share of the false alarms. The guards and the other counts share the rest.
 RULE_SHARE = 0.9
+#: Among mostly unchanged answers, a run is in doubt once this share of the changed ones goes wrong. A model
+#: that samples a little flips fewer.
+SHARE_OF_CHANGED = 0.2
 
 
 class Example(NamedTuple):
@@ -84,8 +89,14 @@ class Measurements:
     #: The ids of the inputs whose passages changed, and of those where they no longer hold the answer.
     passages_changed: list[str]
     passages_lost: list[str]
-    #: The old and the new mean of latency, cost and the like.
-    usage: Mapping[str, tuple[float, float]]
+    #: The old and the new mean of latency, cost and the like. The old run may lack one.
+    usage: Mapping[str, tuple[float | None, float]]
+    #: The old and the new values of the model's name and settings, where they differ.
+    setup: Mapping[str, tuple[list[str], list[str]]]
+    #: With no rule, how far the answers moved.
+    agreement: Agreement | None
+    #: If any input was given one of its answers as its reference.
+    borrowing: Borrowing | None
     #: The texts of the first of ``worsened``.
     examples: Sequence[Example] = ()
 
@@ -101,15 +112,36 @@ class Measurements:
     def gaps(self) -> Gaps:
         return self.runs.gaps
 
+    @property
+    def has_pass_rate(self) -> bool:
+        """With no rule and no required check, no output passes or fails, and ``overall`` means nothing."""
+        return self.tolerances.judges_outputs
+
+    @cached_property
+    def unstable(self) -> list[str]:
+        """The ids of the inputs whose samples in one run disagree: in passing, or with no rule in fact."""
+        in_fact = {position for position, spread in (self.runs.spreads or {}).items() if spread.unstable}
+        inputs = sorted((*self.inputs, *self.added), key=lambda each: each.new[0].position)
+        return [each.id for each in inputs if each.is_unstable or each.new[0].position in in_fact]
+
     @cached_property
     def worsened(self) -> list[ComparedInput]:
-        """Every input that got worse. Those that a check or a guard names come first."""
+        """Every input that got worse, or with no rule changed. First those that a check or guard names."""
         lists = [*self.newly_failed_checks().values(), *(each.ids for each in self.guards.values())]
         named = {name for ids in (*lists, self.critical.ids, self.passages_lost) for name in ids}
         fell = [each for each in self.inputs if each.direction < 0]
         fell += [each for each in self.added if not each.new_pass_rate]
+        fell += self._changed({each.id for each in fell})
         first = [each for each in (*self.inputs, *self.added) if each.id in named]
         return first + [each for each in fell if each.id not in named]
+
+    def _changed(self, listed: Set[str]) -> list[ComparedInput]:
+        if self.agreement is None:
+            return []
+        has_drifted = self.agreement.recall_test.p_value <= self.settings.alpha
+        ids = dict.fromkeys([*self.agreement.changed, *(self.agreement.drifted if has_drifted else ())])
+        by_id = {each.id: each for each in self.inputs if each.id in ids}
+        return [by_id[name] for name in ids if name not in listed]
 
     @cached_property
     def overall(self) -> GroupChange:
@@ -126,7 +158,7 @@ class Measurements:
     def tags(self) -> dict[str, GroupChange]:
         """From the tag that lost most."""
         tagged = defaultdict(list)
-        for each in self.inputs:
+        for each in self.inputs if self.has_pass_rate else ():
             for tag in dict.fromkeys(each.new[0].tags or each.old[0].tags):
                 tagged[tag].append(each)
         groups = {tag: GroupChange.of(inputs) for tag, inputs in tagged.items()}

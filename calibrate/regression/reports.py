@@ -46,11 +46,14 @@ def markdown(comparison: Comparison) -> str:
 
 def _examples(comparison: Comparison) -> list[str]:
     has_text = comparison.settings.text
-    heads = ["Row", "Chance of passing", "Reason", *(["Input", "Old", "New"] if has_text else [])]
+    change = "Chance of passing" if comparison.has_pass_rate else "Answer"
+    heads = ["Row", change, "Reason", *(["Input", "Old", "New"] if has_text else [])]
     rows = []
     for example in comparison.examples[:_ROWS_IN_MARKDOWN]:
         texts = (example.input, *words.differing(example)) if has_text else ()
-        rows.append([cell(example.compared.id), words.chances(example), cell(words.reason(example))])
+        rows.append(
+            [cell(example.compared.id), words.chances(comparison, example), cell(words.reason(example))]
+        )
         rows[-1] += map(cell, texts)
     rest = words.left_out(len(comparison.worsened), _ROWS_IN_MARKDOWN, "input")
     return [*markdown_table(heads, rows), *([""] if rest else []), *rest]

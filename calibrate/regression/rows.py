@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from statistics import fmean
 from tempfile import TemporaryFile
+from typing import Literal
 
 from calibrate.files import checksum
 from calibrate.goldens import Row
@@ -17,13 +18,18 @@ from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, MASKED_INP
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
-from calibrate.regression.usage import Usage
+from calibrate.regression.limits.usage import Usage
 from calibrate.stats.paired import POINTS
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_row
 
 #: What a label is about: an input, and an output with its tool calls and passages.
 OutputKey = tuple[int | None, int]
+
+#: What the rule holds an output against, if its row has no reference: an approved answer, or an old answer
+#: that nobody has approved. One that is itself that answer has no score, and passes by its ``label`` or as
+#: the ``baseline``. With ``nothing``, its input has no answer that could serve.
+Basis = Literal["", "approved", "unapproved", "label", "baseline", "nothing"]
 
 CRITICAL = "critical"
 _CONTENT, _WORDING, _CONTEXT = map(attrgetter, ("content", "wording", "context"))
@@ -67,6 +73,21 @@ class RunRow:
     chance: float = 0.0
     #: The guards that it trips.
     faults: tuple[str, ...] = ()
+    basis: Basis = ""
+    #: With no rule: its mean share of the key words of the old samples, itself aside, and the kind of fact in
+    #: which it differs from them all. An input whose samples are all alike has neither.
+    agreement: float | None = None
+    difference: str = ""
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether the rule had something to compare it with."""
+        return self.basis in ("", "approved", "unapproved")
+
+    @property
+    def passes(self) -> bool:
+        """As a pass rate counts it."""
+        return self.passed is True and not self.over_budget
 
     @property
     def key(self) -> OutputKey:
@@ -98,6 +119,10 @@ class ComparedInput:
 
     @property
     def old_pass_rate(self) -> float:
+        if len(self.old) > 1 and self.changed:
+            # The sample that serves as the reference passes by that alone, so the others stand for the run.
+            reference = next((row for row in self.old if not row.is_scored), None)
+            return _pass_rate([row for row in self.old if row is not reference])
         return _pass_rate(self.old)
 
     @property
@@ -131,12 +156,17 @@ class ComparedInput:
         return any(row.critical for row in self.old) or any(row.critical for row in self.new)
 
     @property
+    def is_unstable(self) -> bool:
+        """Whether, in one run, some of its samples pass and others fail."""
+        return any(len({row.passed for row in rows}) > 1 for rows in (self.old, self.new) if len(rows) > 1)
+
+    @property
     def best_old(self) -> RunRow:
-        return max(self.old, key=lambda row: row.chance)
+        return max(self.old, key=lambda row: (not row.is_scored, row.chance))
 
     @property
     def worst_new(self) -> RunRow:
-        return min(self.new, key=lambda row: (not row.failed_checks, not row.faults, row.chance))
+        return min(self.new, key=_worst_first)
 
     def _differ_in(self, part: Callable[[RunRow], int]) -> bool:
         if len(self.old) == len(self.new) == 1:
@@ -157,8 +187,9 @@ class StoredRun:
         self.rows: list[RunRow] = []
         self.usage = Usage()
         for row in rows:
-            self.rows.append(run_row(self._masked(row), len(self.rows)))
-            self.usage.add(row)
+            masked = self._masked(row)
+            self.rows.append(run_row(masked, len(self.rows)))
+            self.usage.add(masked)
             self._store(row)
 
     def given(self, row: RunRow) -> Row:
@@ -244,7 +275,11 @@ def _squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+def _worst_first(row: RunRow) -> tuple[float, ...]:
+    return not row.failed_checks, not row.faults, row.chance, not row.difference, row.agreement or 0
+
+
 def _pass_rate(rows: Sequence[RunRow]) -> float:
     if len(rows) == 1:
-        return float(rows[0].passed is True and not rows[0].over_budget)
+        return float(rows[0].passes)
     return fmean(_pass_rate([row]) for row in rows)

@@ -9,12 +9,15 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.regression import checks
+from calibrate.regression.answers.agreement import Spreads, has_several_answers
+from calibrate.regression.answers.samples import read_spread
 from calibrate.regression.boilerplate.finding import Boilerplate, SharedSentence
 from calibrate.regression.chances import set_chances
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.guards.facts import passages_lost_the_answer
 from calibrate.regression.guards.inspection import inspect_outputs
 from calibrate.regression.labels import Labels, all_golden_rows, apply_labels
+from calibrate.regression.limits.budgets import Spending, measure_budget, newly_over_a_check
 from calibrate.regression.pairing import paired, require_pairs
 from calibrate.regression.people import ChangedOutputs
 from calibrate.regression.rows import ComparedInput, StoredRun
@@ -44,6 +47,9 @@ class ScoredRuns:
     #: By the name of a check, the ids of the inputs with a new leak, and of those newly over a limit.
     leaks: Mapping[str, list[str]]
     budgets: Mapping[str, list[str]]
+    spendings: list[Spending]
+    #: With no rule, how each input's samples differ.
+    spreads: Spreads | None
     boilerplate: list[SharedSentence]
     gaps: Gaps
     #: Whether the rule or a required check applied to any new row, and whether tone could be read.
@@ -85,7 +91,7 @@ def score_runs(
     sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
     texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
     boilerplate = Boilerplate(texts, len(answered), settings.ignore)
-    scorer = RunScorer(tolerances, old, new, boilerplate, text=settings.text)
+    scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, text=settings.text)
     scorer.score(answered)
 
     _label_the_unscored(answered, labels)
@@ -109,12 +115,21 @@ def score_runs(
         added,
         lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
         leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
-        budgets=_newly_over_budget(answered),
+        budgets=newly_over_a_check(answered),
+        spendings=[measure_budget(budget, answered, old, new) for budget in settings.budgets],
+        spreads=None if tolerances.rule.clauses else _spreads(compared, old, new, boilerplate),
         boilerplate=boilerplate.sentences,
         gaps=gaps,
         applied=scorer.applied,
         tone_read=tone_read,
     )
+
+
+def _spreads(
+    inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, boilerplate: Boilerplate
+) -> Spreads:
+    read = _evenly(list(filter(has_several_answers, inputs)), SAMPLED_INPUTS)
+    return {each.new[0].position: read_spread(each, old, new, boilerplate) for each in read}
 
 
 def _label_the_unscored(inputs: Sequence[ComparedInput], labels: Labels) -> None:
@@ -152,15 +167,6 @@ def _new_leaks(
         failing = [new.given(row) for row in each.new if check.name in row.failed_checks]
         if failing and checks.leaks_anew(check, [old.given(row) for row in each.old], failing, allowed):
             ids.append(each.id)
-    return ids
-
-
-def _newly_over_budget(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:
-    ids: dict[str, list[str]] = {}
-    for each in inputs:
-        for name in dict.fromkeys(name for row in each.new for name in row.over_budget):
-            if not any(name in row.over_budget for row in each.old):
-                ids.setdefault(name, []).append(each.id)
     return ids
 
 

@@ -1,7 +1,7 @@
 """Scoring the rows of both runs. The metrics of fact read each output less its boilerplate."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import OBSERVERS
+from calibrate.regression.answers.references import LabelOf, borrow_references, reading_the_reference
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.checks import is_budget, is_of_fact
 from calibrate.regression.guards.outputs import looks_broken
@@ -22,7 +23,7 @@ from calibrate.stats.rule import Clause
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Finding, Tolerances, Verdict
 from calibrate.tolerances.tolerances import BATCH_ROWS
-from calibrate.tolerances.verdict import within_bounds
+from calibrate.tolerances.verdict import is_checked, within_bounds
 
 _TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
 _REASON_CHARACTERS = 600
@@ -37,16 +38,29 @@ class _Job(NamedTuple):
     answer: Row
     #: Rows of one input that share it get the same scores of fact.
     key: int
+    #: What serves as the reference of a row that has none.
+    references: tuple[str, ...] = ()
+
+    def to_score(self, row: Row) -> Row:
+        return replace(row, reference=self.references) if self.references and self.scored.is_scored else row
 
 
 class RunScorer:
     """Fills in the scores of ``RunRow``. An output that both runs have is scored once, as the new run's."""
 
     def __init__(
-        self, tolerances: Tolerances, old: StoredRun, new: StoredRun, boilerplate: Boilerplate, *, text: bool
+        self,
+        tolerances: Tolerances,
+        old: StoredRun,
+        new: StoredRun,
+        boilerplate: Boilerplate,
+        label_of: LabelOf,
+        *,
+        text: bool,
     ) -> None:
         self._tolerances, self._old, self._new = tolerances, old, new
-        self._boilerplate, self._text = boilerplate, text
+        self._boilerplate, self._label_of, self._text = boilerplate, label_of, text
+        self._of_reference = reading_the_reference(tolerances)
         self._facts, self._form = _facts_and_form(tolerances)
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
         #: Whether the rule or a required check has applied to any new row.
@@ -63,7 +77,7 @@ class RunScorer:
     def _score_batch(self, inputs: Sequence[ComparedInput]) -> None:
         jobs = [self._jobs(each) for each in inputs]
         new_jobs = [job for _, new in jobs for job in new]
-        facts = self._judge(self._facts, [job.answer for job in new_jobs])
+        facts = self._judge(self._facts, [job.to_score(job.answer) for job in new_jobs])
         verdicts = self._record(new_jobs, facts, explain=True)
 
         known = iter(facts)
@@ -72,11 +86,12 @@ class RunScorer:
             by_answer = {job.key: next(known) for job in new}
             reworded += [(job, by_answer.get(job.key)) for job in old]
             self._copy_unchanged(each, {job.scored.position for job in old})
-        fresh = iter(self._judge(self._facts, [job.answer for job, was in reworded if was is None]))
+        unknown = [job.to_score(job.answer) for job, was in reworded if was is None]
+        fresh = iter(self._judge(self._facts, unknown))
         self._record([job for job, _ in reworded], [next(fresh) if v is None else v for _, v in reworded])
         self._fall_back_on_old(inputs)
         verdicts = self._with_budgets(inputs, verdicts)
-        self.applied = self.applied or any(f.required for verdict in verdicts for f in verdict.findings)
+        self.applied = self.applied or any(map(is_checked, verdicts))
         for observer in OBSERVERS:
             observer(self._tolerances, verdicts)
 
@@ -86,9 +101,12 @@ class RunScorer:
         if each.old and not each.changed:
             for scored in (*each.old, *each.new):
                 scored.wording = scored.content
-            return [], [
-                _Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)
-            ]
+            same = [_Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)]
+            if not self._borrows(new):
+                return [], same
+            given = [(scored, self._old.given(scored)) for scored in each.old]
+            earlier = [_Job(scored, row, row, scored.content) for scored, row in given]
+            return [], self._with_references(each, [*earlier, *same])[len(earlier) :]
         old = [with_credentials_of(new, self._old.given(row)) for row in each.old]
         jobs = []
         splits = self._boilerplate.split(old, new)
@@ -102,8 +120,18 @@ class RunScorer:
         answers = [job.answer.output for job in jobs]
         if not _are_alike(answers) and any(map(looks_broken, answers)):
             self.suspects.append(each)
+        if self._borrows(new):
+            jobs = self._with_references(each, jobs)
         kept = {row.content for row in each.new}
         return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
+
+    def _borrows(self, rows: Sequence[Row]) -> bool:
+        return self._tolerances.needs_approved_answers and not any(row.texts("reference") for row in rows)
+
+    def _with_references(self, each: ComparedInput, jobs: Sequence[_Job]) -> list[_Job]:
+        rows, answers = [job.row for job in jobs], [job.answer.output for job in jobs]
+        references = borrow_references(self._tolerances, each, rows, answers, self._label_of)
+        return [job._replace(references=references) for job in jobs]
 
     def _copy_unchanged(self, each: ComparedInput, rescored: set[int]) -> None:
         """Both copies of an output get one judgement, so that an edited reference makes neither worse."""
@@ -154,19 +182,25 @@ class RunScorer:
     def _record(
         self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, explain: bool = False
     ) -> list[Verdict]:
-        forms = self._judge(self._form, [job.row for job in jobs])
+        forms = self._judge(self._form, [job.to_score(job.row) for job in jobs])
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
-        for job, verdict in zip(jobs, verdicts, strict=True):
+        for index, (job, verdict) in enumerate(zip(jobs, verdicts, strict=True)):
             scored = job.scored
+            left_out = () if scored.is_scored else self._of_reference
+            tuned = [found for found in verdict.findings if not found.fixed]
+            scored.margins = tuple(math.nan if found.name in left_out else _margin(found) for found in tuned)
+            if left_out:
+                verdict = verdicts[index] = _without_scores(verdict, left_out, scored)
             if passed := job.row.extra.get(PASSED_UNMASKED):
                 verdict = replace(
                     verdict, findings=tuple(f for f in verdict.findings if f.name not in passed)
                 )
             scored.passed = within_bounds(verdict)
-            scored.margins = tuple(_margin(found) for found in verdict.findings if not found.fixed)
             if not scored.passed:
                 scored.failed = verdict.failed
                 checks = {found.name for found in verdict.findings if found.fixed}
+                if scored.basis == "unapproved":  # the old answer may be the wrong one
+                    checks -= self._of_reference
                 scored.failed_checks = tuple(name for name in scored.failed if name in checks)
                 if explain or scored.passed is None:
                     scored.reason = self._reason(verdict)
@@ -181,11 +215,23 @@ class RunScorer:
             return parts[0]
         scores = {name: value for part in parts for name, value in part.scores.items()}
         findings = sorted((found for part in parts for found in part.findings), key=lambda found: found.fixed)
-        return Verdict(row, scores, tuple(findings), self._tolerances.masking_checks)
+        is_part = facts is not None and facts.is_part
+        return Verdict(row, scores, tuple(findings), self._tolerances.masking_checks, is_part)
 
     @staticmethod
     def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:
         return tolerances.score_and_judge(rows) if tolerances and rows else [None] * len(rows)
+
+
+def _without_scores(verdict: Verdict, names: Collection[str], scored: RunRow) -> Verdict:
+    """For an output with no reference but itself. With none at all, a check may have read its context."""
+    is_reference = scored.basis != "nothing"
+    findings = tuple(
+        found
+        for found in verdict.findings
+        if found.name not in names or (found.fixed and found.value is not None and not is_reference)
+    )
+    return replace(verdict, findings=findings, is_part=is_reference)
 
 
 def _are_alike(answers: Sequence[str]) -> bool:

@@ -4,9 +4,12 @@ from collections import Counter
 
 from rapidfuzz.distance import Prefix
 
-from calibrate.display import count, excerpt, number, percent, some
+from calibrate.display import count, excerpt, percent, some
+from calibrate.regression.answers import words as answer_words
+from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.decision import FAILED, Decision
+from calibrate.regression.limits import words as limit_words
 from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
@@ -22,6 +25,7 @@ _CAUSES = {
     "critical": "a critical answer got worse",
     "guard": "some outputs are broken",
     "retrieval": "the retriever lost answers",
+    "floor": "the pass rate is under its floor",
     "budget": "a limit is exceeded",
     "incomplete": "the runs could not be compared in full",
     "review": "a person should read some outputs",
@@ -37,6 +41,8 @@ def headline(found: Measurements, decision: Decision) -> str:
     p_value = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.3g}"
     if by_people := review_words.headline(found.people, decision):
         return by_people
+    if found.agreement and not found.has_pass_rate:
+        return _headline_with_no_rule(found, decision, found.agreement)
     if decision.status == FAILED and decision.verdict == change.verdict == "worse":
         return f"WORSE: {moved} ({p_value})."
     if decision.failures:
@@ -51,22 +57,39 @@ def headline(found: Measurements, decision: Decision) -> str:
     return f"{'BETTER' if decision.verdict == 'better' else 'NO WORSE'}: {moved} ({p_value})."
 
 
-def facts(found: Measurements) -> list[tuple[str, str]]:
-    """Lines with headings. Those after the first two may hold ids and the rows' text."""
+def _headline_with_no_rule(found: Measurements, decision: Decision, agreement: Agreement) -> str:
+    if not decision.failures:
+        return f"NO DETECTABLE CHANGE: {answer_words.unchanged(agreement, len(found.inputs))}."
+    kind = decision.failures[0].kind
+    cause = "answers have changed, and a person should read some" if kind == "review" else _CAUSES[kind]
+    return f"{'FAILED' if decision.status == FAILED else 'UNDECIDED'}: {cause}."
+
+
+def _rate_and_change(found: Measurements) -> list[tuple[str, str]]:
+    if found.agreement and not found.has_pass_rate:
+        return answer_words.summary_lines(found.agreement, len(found.inputs))
+    if not found.inputs:
+        return [("Pass rate", "not measured"), ("Change", "not measured")]
     change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
-    lines = [
-        (
-            "Pass rate",
-            f"{pass_rates(found.overall)}, with {count(found.runs.changed_answers, 'answer')} changed",
-        ),
-        ("Change", f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"),
-    ]
+    rates = f"{pass_rates(found.overall)}, with {count(found.runs.changed_answers, 'answer')} changed"
+    moved = f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"
     if not found.runs.changed_answers and not change.mean:
-        lines[1] = ("Change", "none in the chance of passing")
-    if not found.inputs:
-        lines = [("Pass rate", "not measured"), ("Change", "not measured")]
-    lines += [(excerpt(name, 30), _usage(*means)) for name, means in found.usage.items()]
+        moved = "none in the chance of passing"
+    return [("Pass rate", rates), ("Change", moved)]
+
+
+def facts(found: Measurements) -> list[tuple[str, str]]:
+    """Lines with headings. Those after the first two may hold ids and the rows' text."""
+    lines = _rate_and_change(found)
+    if found.agreement and found.agreement.changed and found.has_pass_rate:
+        lines.append(answer_words.changed_line(found.agreement))
+    if found.borrowing:
+        lines.append(answer_words.references_line(found.borrowing))
+    lines += [limit_words.setup_line(name, *values) for name, values in found.setup.items()]
+    lines += [limit_words.usage_line(name, *means) for name, means in found.usage.items()]
+    kept = [each for each in found.runs.spendings if each.outcome in ("within", "noise")]
+    lines += map(limit_words.budget_line, kept)
     if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))
@@ -76,6 +99,7 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
         lines.append(("Boilerplate", _boilerplate(found)))
     gaps = found.gaps
     for heading, ids, noun, fate in (
+        ("Unstable", found.unstable, "input", " whose samples disagree"),
         ("Passages changed", found.passages_changed, "input", ""),
         ("Unscored", gaps.unscored, "new output", ", left out"),
         ("Failed calls", gaps.failed_calls, "input", ""),
@@ -100,11 +124,6 @@ def _newly_failed(found: Measurements) -> Counter[str]:
     return failed
 
 
-def _usage(old: float, new: float) -> str:
-    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 and number(old) != number(new) else ""
-    return f"{number(old)} to {number(new)} on average{times}"
-
-
 def _boilerplate(found: Measurements) -> str:
     if not found.settings.text:
         return f"{count(len(found.runs.boilerplate), 'sentence')}, left out of the metrics of fact"
@@ -126,7 +145,11 @@ def sensitivity_of_suite(tolerances: Tolerances, inputs: int) -> str:
 
 
 def sensitivity_of_comparison(found: Measurements) -> str:
-    return _sensitivity(found.tolerances, measured_sensitivity(found), len(found.inputs))
+    """What the comparison can notice, and with no rule, what labels would add."""
+    if not found.has_pass_rate:
+        return answer_words.LABELS_WOULD_ADD
+    line = _sensitivity(found.tolerances, measured_sensitivity(found), len(found.inputs))
+    return f"{line} {answer_words.LABELS_WOULD_ADD}" if found.agreement else line
 
 
 def _sensitivity(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) -> str:
@@ -154,13 +177,15 @@ def account(found: Measurements) -> list[str]:
 
 
 def examples_title(found: Measurements) -> str:
-    return "Fell most" if found.worse else "To look at"
+    return "Fell most" if found.worse and found.has_pass_rate else "To look at"
 
 
 def example_lines(found: Measurements) -> list[str]:
     lines = [f"{examples_title(found)}:"] if found.examples else []
     for example in found.examples[:LISTED_ROWS]:
-        lines.append(f"  {excerpt(example.compared.id, 60)} ({chances(example)}): {reason(example, 400)}")
+        lines.append(
+            f"  {excerpt(example.compared.id, 60)} ({chances(found, example)}): {reason(example, 400)}"
+        )
         if found.settings.text:
             old, new = differing(example)
             lines += [f"      input: {excerpt(example.input, _SHOWN_CHARACTERS)}"] if example.input else []
@@ -174,7 +199,9 @@ def left_out(total: int, shown: int, noun: str) -> list[str]:
 
 
 def reason(example: Example, limit: int = 1000) -> str:
-    unexplained = "its passages changed" if example.compared.passages_changed else "it still passes"
+    each = example.compared
+    unexplained = "it still passes" if each.worst_new.agreement is None else answer_words.FEWER_KEY_WORDS
+    unexplained = "its passages changed" if each.passages_changed else unexplained
     return excerpt(example.reason, limit) or unexplained
 
 
@@ -200,10 +227,12 @@ def tag_rows(found: Measurements) -> list[tuple[str, ...]]:
     ]
 
 
-def chances(example: Example) -> str:
+def chances(found: Measurements, example: Example) -> str:
     each = example.compared
     if not each.old:
         return "new input"
+    if found.agreement and not (found.has_pass_rate and each.direction):
+        return "changed" if each.changed else "unchanged"
     return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.direction else "same scores"
 
 

@@ -40,7 +40,7 @@ _LEGEND: dict[str, Any] = {"loc": "lower left", "frameon": False, "columnspacing
 
 def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
     """``old`` and ``new`` are the runs' files."""
-    plots = [_svg(comparison, plot) for plot in (plot_pairs, plot_changes)] if comparison.inputs else []
+    plots = [_svg(comparison, plot) for plot in _plots(comparison)]
     names = (old.name, new.name) if old.name != new.name else (str(old), str(new))
     page = templates().get_template("comparison.html")
     return page.render(
@@ -52,6 +52,29 @@ def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
         words=words,
         with_middle_cut=with_middle_cut,
     )
+
+
+def _plots(comparison: Comparison) -> list[Callable[[Comparison, Axes], None]]:
+    if comparison.has_pass_rate:
+        return [plot_pairs, plot_changes] if comparison.inputs else []
+    return [plot_agreement] if comparison.runs.spreads else []
+
+
+def plot_agreement(comparison: Comparison, ax: Axes) -> None:
+    """With no rule: how near the new answers are to the old ones, and how near those are to each other."""
+    runs = (
+        ("old samples", "chance", [row for each in comparison.inputs for row in each.old]),
+        ("new answers", "pass", [row for each in comparison.inputs for row in each.new]),
+    )
+    for offset, (name, colour, rows) in zip((-0.04, 0.04), runs, strict=True):
+        if shares := [row.agreement for row in rows if row.agreement is not None]:
+            counts, edges = np.histogram(shares, bins=5, range=(0, 1))
+            ax.bar(edges[:-1] + 0.1 + offset, counts / len(shares), 0.08, color=COLOURS[colour], label=name)
+    ax.set(xlim=(0, 1), xlabel="Share of the old key words", ylabel="Answers")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set_title("How near the answers are", loc="left", fontweight="bold", pad=24)
+    ax.legend(bbox_to_anchor=(-0.03, 0.98), ncols=2, **_LEGEND)
 
 
 def plot_pairs(comparison: Comparison, ax: Axes) -> None:

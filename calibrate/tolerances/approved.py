@@ -38,6 +38,10 @@ class ApprovedAnswers:
         answers, own = self._passing.get(self._key(row), {}), _bare(row.output)
         return tuple(answer for bare, answer in answers.items() if bare != own)[:_MOST]
 
+    def is_failed(self, row: Row) -> bool:
+        """Whether the row's own output is one that was labelled fail for its input."""
+        return (self._key(row), _bare(row.output)) in self._failed
+
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         """The rows with their approved answers as references. One that gains none is returned as it is."""
         found = [() if row.texts("reference") else self.passing(row) for row in rows]

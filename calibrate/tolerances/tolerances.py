@@ -76,6 +76,11 @@ class Tolerances:
         return cls(checks, _may_be_empty=True)
 
     @property
+    def judges_outputs(self) -> bool:
+        """Whether there is a rule or a required check, so that an output can pass or fail."""
+        return bool(self.rule.clauses) or any(check.required for check in self.checks)
+
+    @property
     def evidence(self) -> dict[str, Any]:
         """The file's ``[evidence]`` table."""
         return self.fitted.to_table()

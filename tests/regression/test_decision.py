@@ -196,7 +196,7 @@ def test_latency_and_cost_are_shown_and_a_limit_stops_an_unchanged_run(gate, che
     result = gate(limit, run(0.5), run(4.5))
     assert (result["status"], result["usage"]["latency"]) == (0, {"old": 0.5, "new": 4.5})
     shown = cli("compare", limit, "old.jsonl", "new.jsonl").stdout
-    assert "0.5 to 4.5 on average (9 times)" in shown and "0.005 to 0.045" in shown
+    assert "0.5 s to 4.5 s on average (9 times)" in shown and "0.005 to 0.045" in shown
     assert kinds(gate(limit, run(0.5), run(9))) == ["budget"]
 
 

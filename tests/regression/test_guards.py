@@ -76,9 +76,10 @@ def test_a_fault_that_the_old_run_had_as_often_is_not_new(gate, checks):
         {"input": "Which deck?", "output": "Cars park on the deck under the", "finish_reason": "stop"},
     ],
 )
-def test_a_right_answer_that_looks_like_a_fault_passes(gate, checks, row):
+def test_a_right_answer_that_looks_like_a_fault_trips_no_guard(checks, row):
     earlier = row | {"output": "Here is a full answer about the kiosk, the days and the deck."}
-    assert gate(checks(), [earlier, *ferries()], [row, *ferries()])["status"] == 0
+    result = load_tolerances(checks()).compare([earlier, *ferries()], [row, *ferries()])
+    assert not any(tally.ids for tally in result.guards.values())
 
 
 def test_the_providers_finish_reason_is_believed(gate, checks):

@@ -204,7 +204,7 @@ class _Uses:
 
     def may_rotate(self) -> bool:
         is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
-        return is_short and not any(self.places.values()) and not _figures(self.text)
+        return is_short and not any(self.places.values()) and not figures_in(self.text)
 
 
 def _pattern(ignored: str) -> str:
@@ -244,7 +244,7 @@ def _is_held(text: str, row: Row) -> bool:
     return any(len(own & part) >= _HELD * len(own) for part in parts)
 
 
-def _figures(sentence: str) -> list[Quantity]:
+def figures_in(sentence: str) -> list[Quantity]:
     """A lone "one" is far more often a pronoun."""
     figures = claimed(content_of(_TAG_OR_STEP.sub(" ", sentence)))
     return [figure for figure in figures if figure.text.casefold() != "one"]
@@ -252,6 +252,6 @@ def _figures(sentence: str) -> list[Quantity]:
 
 def states_a_figure(sentence: str, row: Row) -> bool:
     """Whether it has a figure that the question does not."""
-    figures = _figures(sentence)
+    figures = figures_in(sentence)
     asked = Stated(quantities_in(row.input or "")) if figures else ()
     return any(figure not in asked for figure in figures)

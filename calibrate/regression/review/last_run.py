@@ -27,7 +27,7 @@ def keep(found: Measurements, rows: Sequence[Row], baseline: Path) -> None:
         "baseline": _digest(baseline),
         "settings": found.settings.keywords(),
         "leaks": found.runs.leaks,
-        "rows": [as_json(storable(row, found.tolerances).to_dict()) for row in rows],
+        "rows": [as_json(storable(row, found.tolerances, found.settings.budgets).to_dict()) for row in rows],
     }
     write_atomic(_file(baseline), json.dumps(content), like=[baseline])
 

@@ -1,0 +1,91 @@
+"""With no rule: whether the new answers are further from the baseline's than its own samples are apart."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from calibrate.regression.answers.differences import CONTRADICTIONS
+from calibrate.regression.answers.samples import Spread
+from calibrate.regression.rows import ComparedInput, RunRow
+from calibrate.stats.permutation import PermutationTest, Permuted, permutation_test
+
+#: By the position of an input's first new row, which its labelled copies keep.
+Spreads = Mapping[int, Spread]
+
+#: The guards that leave no doubt. A terse answer may seem off topic, and one that is cut off has facts.
+_BROKEN = frozenset(["empty", "error", "refusal", "filler"])
+
+
+class Agreement(NamedTuple):
+    """What a label, a failed old output or a reference has settled counts as no change."""
+
+    #: The ids of the inputs with a new answer that says something else than every old one, furthest first.
+    changed: list[str]
+    #: How many have another figure, call or value, or a yes for a no. One of three samples is a third.
+    contradictions: float
+    #: The ids of the inputs whose new answers have fewer of the others' key words, furthest first.
+    drifted: list[str]
+    #: Whether the new answers have fewer of the others' key words, and whether more of them differ in fact.
+    recall_test: PermutationTest
+    facts_test: PermutationTest
+    #: How many inputs have a new answer that no old sample has, and how many of those were read.
+    new_answers: int
+    read: int
+    #: Whether most inputs have several old samples, and for how many those are worded differently.
+    is_resampled: bool
+    varied: int
+    #: How many old samples say something else than all the other samples of their input.
+    odd_old: int
+    #: How many inputs would have changed in fact, on average, if any of their samples were the new ones.
+    changed_by_chance: float
+
+
+def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agreement:
+    """``inputs`` have their labels. In a long run, ``spreads`` are of a sample of them."""
+    read = [(each, spreads[each.new[0].position]) for each in inputs if each.new[0].position in spreads]
+    recalls, facts, contradictions = [], [], 0.0
+    for each, spread in read:
+        # What is settled counts as no change while chance counts in full, which can only raise a p-value.
+        rows = [row for row in each.new if row.agreement is not None]
+        open_rows = [] if spread.matches_reference else [row for row in rows if _is_open(each, row)]
+        fall, choices = spread.fall_in_recall
+        recalls.append(Permuted(fall if open_rows else min(fall, 0), choices))
+        facts.append(
+            Permuted(sum(bool(row.difference) for row in open_rows) / len(rows), spread.shares_changed)
+        )
+        contradictions += sum(row.difference in CONTRADICTIONS for row in open_rows) / len(rows)
+    furthest = sorted(range(len(read)), key=lambda index: -recalls[index].seen)
+    share = sum(map(has_several_answers, inputs)) / max(len(inputs), 1)
+    return Agreement(
+        changed=[read[index][0].id for index in furthest if facts[index].seen],
+        contradictions=contradictions,
+        drifted=[read[index][0].id for index in furthest if recalls[index].seen > 0],
+        recall_test=_over_all_inputs(permutation_test(recalls), share),
+        facts_test=_over_all_inputs(permutation_test(facts), share),
+        new_answers=sum(map(_has_a_new_answer, inputs)),
+        read=sum(_has_a_new_answer(each) for each, _ in read),
+        is_resampled=2 * sum(len(each.old) > 1 for each in inputs) > len(inputs),
+        varied=sum(len({row.wording for row in each.old}) > 1 for each in inputs),
+        odd_old=sum(spread.odd_old for _, spread in read),
+        changed_by_chance=sum(fmean(each.choices) for each in facts),
+    )
+
+
+def has_several_answers(each: ComparedInput) -> bool:
+    """Whether any two of its samples differ, in either run."""
+    return any(row.wording != each.old[0].wording for row in (*each.old, *each.new))
+
+
+def _has_a_new_answer(each: ComparedInput) -> bool:
+    return not {row.wording for row in each.new} <= {row.wording for row in each.old}
+
+
+def _is_open(each: ComparedInput, row: RunRow) -> bool:
+    """Whether only a person can say if it is as good. Nothing is lost where every old answer was bad."""
+    if row.label == "pass" or any(row.wording == earlier.wording for earlier in each.old):
+        return False
+    return any(earlier.passed and _BROKEN.isdisjoint(earlier.faults) for earlier in each.old)
+
+
+def _over_all_inputs(test: PermutationTest, share: float) -> PermutationTest:
+    return test._replace(excess=test.excess * share)

@@ -1,0 +1,75 @@
+"""The reference of an input that has none, under a rule that was fitted on approved answers.
+
+Both runs are scored against the same one, and no output against itself.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from calibrate.goldens import Row
+from calibrate.regression.guards.outputs import looks_broken
+from calibrate.regression.rows import Basis, ComparedInput, RunRow
+from calibrate.scorers import Metric
+from calibrate.tolerances import Tolerances
+from calibrate.tolerances.approved import lacks_reference
+
+LabelOf = Callable[[RunRow], str | None]
+
+
+def borrow_references(
+    tolerances: Tolerances,
+    each: ComparedInput,
+    rows: Sequence[Row],
+    answers: Sequence[str],
+    label_of: LabelOf,
+) -> tuple[str, ...]:
+    """The texts to score an input's outputs against. It fills in the ``basis`` of each.
+
+    ``rows`` are its old rows and then its new ones, and ``answers`` their outputs less boilerplate.
+    """
+    scored = (*each.old, *each.new)
+    approved = {_bare(text): text for text in tolerances.approved_answers(replace(rows[-1], output=""))}
+    forms = [{_bare(row.output), _bare(answer)} for row, answer in zip(rows, answers, strict=True)]
+    # An approved answer that one of the runs gave would favour that run, so the others come first.
+    if others := tuple(text for key, text in approved.items() if not any(key in own for own in forms)):
+        _set_basis(scored, "approved")
+        return others
+    failed = {
+        own.wording
+        for own, row in zip(scored, rows, strict=True)
+        if label_of(own) == "fail" or tolerances.approved.is_failed(row)
+    }
+    failed |= {own.wording for own, row in zip(each.old, rows, strict=False) if row.label == "fail"}
+    usable = [n for n, own in enumerate(scored) if own.wording not in failed and not looks_broken(answers[n])]
+    passed = [n for n in usable if scored[n].label == "pass" or not forms[n].isdisjoint(approved)]
+    # A review's passes do not enter the choice, so that the scores stay those which the review went by.
+    chosen = next(iter(passed or [n for n in usable if n < len(each.old)]), None)
+    if chosen is None:
+        _set_basis(scored, "nothing")
+        return ()
+    copies = [row for row in scored if row.wording == scored[chosen].wording]
+    is_approved = bool(passed) or any(label_of(row) == "pass" for row in copies)
+    _set_basis(scored, "approved" if is_approved else "unapproved")
+    _set_basis(copies, "label" if is_approved else "baseline")
+    return (answers[chosen],)
+
+
+def reading_the_reference(tolerances: Tolerances) -> frozenset[str]:
+    """The names of the clauses and checks that compare an output with its reference, if it has one."""
+    metrics = {check.name: [check.metric] for check in tolerances.checks}
+    for clause in tolerances.rule.clauses:
+        metrics[clause.name] = [tolerances.thresholds[term.metric].metric for term in clause.terms]
+    return frozenset(name for name, own in metrics.items() if any(map(_reads_the_reference, own)))
+
+
+def _set_basis(rows: Sequence[RunRow], basis: Basis) -> None:
+    for row in rows:
+        row.basis = basis
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split())
+
+
+def _reads_the_reference(metric: Metric) -> bool:
+    return lacks_reference(metric, Row(""))

@@ -1,0 +1,109 @@
+"""An input's samples, each held against the others, old and new alike. None is scored against itself."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+from calibrate.goldens import Row
+from calibrate.regression.answers.differences import KINDS, Answer, Difference
+from calibrate.regression.boilerplate.finding import Boilerplate
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.stats.permutation import Permuted
+
+#: Of each input, so many samples of each run are read.
+_MOST_SAMPLES = 5
+#: An answer that keeps another's facts, and this share of its key words, is a rewording of it.
+_REWORDING = 2 / 3
+
+
+class Spread(NamedTuple):
+    """How one input's samples differ."""
+
+    #: How much less of the others' key words the new samples have than the old ones do.
+    fall_in_recall: Permuted
+    #: For each choice of the new samples, the share of them that say something else than all the rest.
+    shares_changed: Sequence[float]
+    #: How many old samples say something else than all the other samples, if there are several.
+    odd_old: int
+    #: Whether two samples of one run contradict each other.
+    unstable: bool
+    #: Whether every new answer says what the row's reference does.
+    matches_reference: bool
+
+
+def read_spread(each: ComparedInput, old: StoredRun, new: StoredRun, boilerplate: Boilerplate) -> Spread:
+    """It also fills in the ``agreement`` of the rows, and the ``difference`` of the new ones."""
+    rows = [*each.old[:_MOST_SAMPLES], *each.new[:_MOST_SAMPLES]]
+    before = [old.masked(row) for row in each.old[:_MOST_SAMPLES]]
+    after = [new.masked(row) for row in each.new[:_MOST_SAMPLES]]
+    splits = zip((*before, *after), boilerplate.split(before, after), strict=True)
+    answers = [Answer(row, split.answer or row.output) for row, split in splits]
+    samples = _Samples(answers, len(before))
+    _describe(rows, samples, {row.wording for row in each.old})
+    choices = samples.choices()
+    odd = [index for index in samples.old if samples.differences(index, samples.others([index]))]
+    return Spread(
+        Permuted(samples.fall_in_recall(samples.new), list(map(samples.fall_in_recall, choices))),
+        list(map(samples.share_changed, choices)),
+        odd_old=len(odd) if len(before) > 1 else 0,
+        unstable=samples.disagree(samples.old) or samples.disagree(samples.new),
+        matches_reference=all(_says_a_reference(answer, after[0]) for answer in answers[len(before) :]),
+    )
+
+
+def _describe(rows: Sequence[RunRow], samples: "_Samples", old_wordings: set[int]) -> None:
+    for index, row in enumerate(rows):
+        if others := [other for other in samples.old if other != index]:
+            row.agreement = fmean(samples.recall[index][other] for other in others)
+        if row.wording not in old_wordings:
+            kinds = {found.kind for found in samples.differences(index, samples.old)}
+            row.difference = next((kind for kind in KINDS if kind in kinds), "")
+
+
+def _says_a_reference(answer: Answer, row: Row) -> bool:
+    references = (Answer(Row(text, input=row.input), text) for text in row.texts("reference"))
+    return any(
+        answer.recall_of(each) >= _REWORDING and not answer.differences_from(each) for each in references
+    )
+
+
+class _Samples:
+    """One input's samples, the old ones first, each compared with each."""
+
+    def __init__(self, answers: Sequence[Answer], old: int) -> None:
+        self._indices = range(len(answers))
+        self.old, self.new = tuple(range(old)), tuple(range(old, len(answers)))
+        self.recall = [[own.recall_of(other) for other in answers] for own in answers]
+        self._differences = [[own.differences_from(other) for other in answers] for own in answers]
+
+    def differences(self, sample: int, others: Sequence[int]) -> set[Difference]:
+        """What all the others say and it does not. They prove nothing where they disagree."""
+        return set.intersection(*(self._differences[sample][other] for other in others))
+
+    def disagree(self, samples: Sequence[int]) -> bool:
+        """One that only says less than another does not disagree with it."""
+        return any(self._differences[a][b] and self._differences[b][a] for a, b in combinations(samples, 2))
+
+    def others(self, samples: Sequence[int]) -> list[int]:
+        return [index for index in self._indices if index not in samples]
+
+    def choices(self) -> list[tuple[int, ...]]:
+        return list(combinations(self._indices, len(self.new)))
+
+    def share_changed(self, new: Sequence[int]) -> float:
+        old = self.others(new)
+        return fmean(bool(self.differences(sample, old)) for sample in new)
+
+    def fall_in_recall(self, new: Sequence[int]) -> float:
+        """How much less of the others the new samples have than the old ones do."""
+        old = self.others(new)
+        if all(any(self._rewords(sample, other) for other in old) for sample in new):
+            return 0.0
+        return fmean(map(self._mean_recall, old)) - fmean(map(self._mean_recall, new))
+
+    def _mean_recall(self, sample: int) -> float:
+        return (sum(self.recall[sample]) - 1) / (len(self._indices) - 1)
+
+    def _rewords(self, sample: int, other: int) -> bool:
+        return self.recall[sample][other] >= _REWORDING and not self._differences[sample][other]

@@ -1,0 +1,53 @@
+"""A comparison with no rule, or with borrowed references, in words."""
+
+from calibrate.display import count, some
+from calibrate.regression.answers.agreement import Agreement
+from calibrate.regression.answers.fairness import Borrowing
+
+LABELS_WOULD_ADD = (
+    "Label 20 to 30 outputs and fit a rule, and the gate can tell answers that got better from those that "
+    "did not, where now it only sees that they changed."
+)
+DIFFERENCES = {
+    "call": "it makes another tool call",
+    "value": "a field has another value",
+    "figure": "it gives another figure",
+    "negation": "one says yes, and the other no",
+    "lost_figure": "it no longer gives the figure",
+    "name": "it no longer has a name",
+    "words": "it shares few key words with the old answer",
+}
+FEWER_KEY_WORDS = "it has fewer of the old answer's key words"
+
+
+def unchanged(agreement: Agreement, inputs: int) -> str:
+    """The rest of the headline of a run that passes."""
+    if not agreement.new_answers:
+        return f"the old run has the same answer for {'each of ' * (inputs > 1)}{count(inputs, 'input')}"
+    if agreement.varied:
+        return "the new answers are about as near the old ones as those are to each other"
+    return f"{agreement.new_answers:,} of {count(inputs, 'answer')} changed, mostly in wording"
+
+
+def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
+    """Two lines, which name no input."""
+    change = (
+        f"{len(agreement.changed):,} in fact, beyond their wording" if agreement.changed else "none in fact"
+    )
+    if agreement.varied:
+        change += f"; sampling alone would change about {agreement.changed_by_chance:.0f}"
+    return [("Answers", f"{agreement.new_answers:,} of {inputs:,} are new"), ("Changed", change)]
+
+
+def changed_line(agreement: Agreement) -> tuple[str, str]:
+    return "Changed in fact", f"{count(len(agreement.changed), 'input')}: {some(agreement.changed)}"
+
+
+def references_line(borrowing: Borrowing) -> tuple[str, str]:
+    parts = (
+        (borrowing.approved, "an approved answer"),
+        (borrowing.unapproved, "an old answer that nobody has approved"),
+        (borrowing.nothing, "none, since no old answer is good"),
+    )
+    listed = "; ".join(f"for {count(inputs, 'input')}, {what}" for inputs, what in parts if inputs)
+    return "Reference", f"{listed}. An output that is the reference counts as passing"

@@ -1,0 +1,71 @@
+"""Latency, cost, budgets and the function's setup, in words."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from calibrate.display import excerpt, number, some
+from calibrate.errors import nearest
+from calibrate.regression.limits.budgets import Spending
+from calibrate.regression.limits.usage import TURNS, is_usage, seconds_in
+
+
+def amount(name: str, value: float) -> str:
+    """With its unit, where the name tells that. A cost is in whatever currency the rows give."""
+    if unit := seconds_in(name):
+        seconds = value * unit
+        return f"{number(seconds * 1000)} ms" if 0 < seconds < 0.1 else f"{number(seconds)} s"
+    digits = number(value) if abs(value) >= 1e-4 else f"{value:.8f}".rstrip("0").rstrip(".")
+    if "usd" in name.casefold():
+        return f"${digits}"
+    noun = next((noun for noun in ("tokens", TURNS) if name.casefold().endswith(noun)), None)
+    return f"{digits} {noun.removesuffix('s') if digits == '1' else noun}" if noun else digits
+
+
+def usage_line(name: str, old: float | None, new: float) -> tuple[str, str]:
+    heading = excerpt(name.capitalize() if name.isalpha() and is_usage(name, new) else name, 30)
+    if old is None:
+        return heading, f"{amount(name, new)} on average; the old run has none"
+    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 and number(old) != number(new) else ""
+    return heading, f"{amount(name, old)} to {amount(name, new)} on average{times}"
+
+
+def setup_line(name: str, old: Sequence[str], new: Sequence[str]) -> tuple[str, str]:
+    before, after = (some(values) or "not given" for values in (old, new))
+    return name.replace("_", " ").capitalize(), f"changed from {before} to {after}"
+
+
+def budget_line(spending: Spending) -> tuple[str, str]:
+    """For one that does not fail the run."""
+    if spending.outcome == "within":
+        return "Budget", f"{_measured(spending)}, within {_limit(spending)}"
+    cause = "stalled calls or jitter explain that"
+    return "Budget", f"{_measured(spending)}, over {_limit(spending)}, but {cause}"
+
+
+def over_budget(spending: Spending) -> str:
+    measured = _measured(spending)
+    return f"Over budget: {measured}, and the limit is {_limit(spending)}. Highest: {some(spending.ids)}."
+
+
+def unmeasured_budget(spending: Spending, known: Iterable[str]) -> str:
+    """``known`` are the numbers that the new run does have."""
+    name = excerpt(spending.budget.name, 30)
+    opening = f'The budget on "{name}" could not be checked'
+    if spending.outcome == "not in the old run":
+        return f"{opening}: the old run has no such number. Record the baseline again."
+    hint = nearest(name, known) or " Give it in a field of each row, or remove the budget."
+    return f"{opening}: no new row has such a number.{hint}"
+
+
+def _measured(spending: Spending) -> str:
+    (name, statistic, _), value = spending.budget, spending.value or 0.0
+    if statistic != "ratio":
+        return f"the {statistic} of {excerpt(name, 30)} is {amount(name, value)}"
+    if math.isinf(value):
+        return f"{excerpt(name, 30)} rose from 0"
+    return f"{excerpt(name, 30)} is {value:.3g} times the old run's"
+
+
+def _limit(spending: Spending) -> str:
+    name, statistic, limit = spending.budget
+    return f"{limit:g} times" if statistic == "ratio" else amount(name, limit)
