@@ -18,9 +18,9 @@ from calibrate.importers.merge import append_rows
 from calibrate.regression import checks
 from calibrate.regression.labels import all_golden_rows, review_file
 from calibrate.regression.limits.jitter import with_earlier_timings
-from calibrate.regression.limits.usage import SETUP_FIELDS, is_usage
 from calibrate.regression.pairing import paired
 from calibrate.regression.rows import CRITICAL, ComparedInput, StoredRun, masked_apart
+from calibrate.regression.usage import SETUP_FIELDS, is_usage
 from calibrate.runs.cases import fields_read, without_unread
 from calibrate.scorers.custom.column import Column
 from calibrate.scorers.form.cut_off import FINISH_REASON

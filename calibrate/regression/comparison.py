@@ -8,8 +8,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.labels import Label
 from calibrate.regression import words
 from calibrate.regression.answers.words import LABELS_WOULD_ADD
-from calibrate.regression.decision import Decision, decide
-from calibrate.regression.failures import Failure
+from calibrate.regression.decision import Decision, Failure, decide
 from calibrate.regression.measurements import Example, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.review.engine import MAX_LABELS, Review

@@ -14,13 +14,13 @@ from calibrate.regression.chances import as_unchanged, scored_samples, with_labe
 from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER
 from calibrate.regression.labels import Labels
-from calibrate.regression.limits.usage import changes_of_setup, paired_means
 from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.people import Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import FaultTally, Shows, tally
+from calibrate.regression.usage import changes_of_setup, paired_means
 from calibrate.stats.paired import Change, paired_change
 from calibrate.tolerances import Check
 

@@ -18,7 +18,7 @@ from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, MASKED_INP
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
-from calibrate.regression.limits.usage import Usage
+from calibrate.regression.usage import Usage
 from calibrate.stats.paired import POINTS
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_row

@@ -8,8 +8,8 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
-from calibrate.regression.limits.usage import TURNS, counted_calls, counted_turns, seconds_in
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.regression.usage import TURNS, counted_calls, counted_turns, seconds_in
 from calibrate.scorers.custom.column import Column
 from calibrate.stats.timings import is_slower, without_stalls
 from calibrate.tolerances.gate_settings import Budget

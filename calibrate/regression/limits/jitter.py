@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.goldens import Row
-from calibrate.regression.limits.usage import is_usage, seconds_in
+from calibrate.regression.usage import is_usage, seconds_in
 from calibrate.stats.timings import LEAST_SLOWDOWN, without_stalls
 from calibrate.tolerances.gate_settings import Budget
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from calibrate.display import excerpt, number, some
 from calibrate.errors import nearest
 from calibrate.regression.limits.budgets import Spending
-from calibrate.regression.limits.usage import TURNS, is_usage, seconds_in
+from calibrate.regression.usage import TURNS, is_usage, seconds_in
 
 
 def amount(name: str, value: float) -> str:

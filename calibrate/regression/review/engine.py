@@ -15,8 +15,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PRIORITISED, REVIEW
 from calibrate.goldens.labels import Label
 from calibrate.regression import baseline
-from calibrate.regression.decision import PASSED, decide
-from calibrate.regression.failures import Failure
+from calibrate.regression.decision import PASSED, Failure, decide
 from calibrate.regression.labels import Labels
 from calibrate.regression.measure import Result, measure
 from calibrate.regression.people import FEWEST_LABELS, Estimate, Outcome

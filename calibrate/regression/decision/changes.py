@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from calibrate.regression.answers.agreement import Agreement
-from calibrate.regression.failures import Failure, failure_on
+from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
 
 #: Without samples that differ, any rewording is beyond chance, so it must lose this share of the key words.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from calibrate.display import excerpt
-from calibrate.regression.failures import Failure, failure_on
+from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.limits import words
 from calibrate.regression.measurements import Measurements
 from calibrate.stats.gate import PassCount

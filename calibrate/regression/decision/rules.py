@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt, some
 from calibrate.regression.answers.fairness import is_unapproved
-from calibrate.regression.answers.rules import changed_answers
 from calibrate.regression.checks import is_estimate
-from calibrate.regression.failures import Failure, failure_on
+from calibrate.regression.decision.changes import changed_answers
+from calibrate.regression.decision.failures import Failure, failure_on
+from calibrate.regression.decision.limits import budget_failures, floor_failures
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
-from calibrate.regression.limits.rules import budget_failures, floor_failures
 from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
 from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput
