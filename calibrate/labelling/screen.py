@@ -8,17 +8,12 @@ from rich.text import Text
 
 from calibrate.display import count, excerpt, printable
 from calibrate.goldens.overview import GOAL
-from calibrate.goldens.row import Row
-from calibrate.labelling.conversation import tool_calls, turns
-from calibrate.labelling.marks import Span, marked
-from calibrate.labelling.passages import passages
+from calibrate.labelling.row_text import row_parts
 from calibrate.labelling.view import RowView, View
 
 KEYS = {"p": "pass", "f": "fail", "s": "skip", "u": "undo", "n": "note", "m": "more", "q": "quit"}
 REASON_KEYS = tuple("123456789")
 COLOURS = {"pass": "blue", "fail": "red"}
-# Underlined as well as coloured, for those who cannot tell the colours apart.
-_MARKS = {"Reference": "underline cyan", "Output": "underline yellow"}
 # The lines of the screen that are not a row's text.
 _FRAME_LINES = 8
 
@@ -31,7 +26,7 @@ def draw(console: Console, view: View, whole: bool, message: Text, asks_why: boo
         who = f" as {excerpt(view.voter, 30)}" if view.voter else ""
         title = f"{excerpt(view.file, 40)}{who} · {view.waiting:,} to go"
         console.rule(Text(title + (f" · {excerpt(row.id, 40)}" if row else "")), align="left", style="dim")
-        is_cut = _draw_parts(console, _parts(row.texts) + _opinions(row), whole) if row else False
+        is_cut = _draw_parts(console, row, whole) if row else False
         if row is None:
             console.print(f"\n{_ending(view)}", style="bold")
         console.print()
@@ -55,13 +50,20 @@ def _ending(view: View) -> str:
     return text
 
 
-def _draw_parts(console: Console, texts: list[tuple[str, list[Span]]], whole: bool) -> bool:
+def _draw_parts(console: Console, row: RowView, whole: bool) -> bool:
     """Print the row's texts, and say whether any had to be cut to fit the screen."""
-    parts = [(title, _text(spans, _MARKS.get(title.split()[0], ""))) for title, spans in texts]
+    opinions = _opinions(row)
+    free = None if whole else console.height - _FRAME_LINES - 2 * len(opinions)
+    parts = row_parts(row.texts, console, free) + opinions
     width = max(console.width - 2, 10)
     most = None if whole else width * console.height
     wrapped = [(text if whole else text[:most]).wrap(console, width) for _, text in parts]
-    room = _shares([len(lines) for lines in wrapped], console.height - _FRAME_LINES - len(parts))
+    needs = [len(lines) for lines in wrapped]
+    free = console.height - _FRAME_LINES - len(parts)
+    if parts[0][0] == "Context":
+        # Its evidence stands in the output, so the context only gets the lines that are left.
+        needs[0] = min(needs[0], max(free - sum(needs[1:]), 2))
+    room = _shares(needs, free)
     is_cut = False
     for (title, _), lines, share in zip(parts, wrapped, room, strict=True):
         cut = not whole and len(lines) > share
@@ -74,33 +76,13 @@ def _draw_parts(console: Console, texts: list[tuple[str, list[Span]]], whole: bo
     return is_cut
 
 
-def _parts(row: Row) -> list[tuple[str, list[Span]]]:
-    marks, sources = marked(row), passages(row)
-    earlier, question = turns(row)
-    numbered = (f"[{name}] {text}" if len(sources) > 1 and text[0] != "[" else text for name, text in sources)
-    before = {
-        "Context": "\n".join(numbered),
-        "Earlier turns": "\n".join(f"{turn.role}: {turn.text}" for turn in earlier),
-        "Input": question,
-        "Tool calls": "\n".join(tool_calls(row)),
-    }
-    parts = [(title, [(text, False)]) for title, text in before.items() if text.strip()]
-    if marks.references:
-        several = len(marks.references) > 1
-        spans = [span for one in marks.references for span in [("\n" + "• " * several, False), *one]]
-        parts.append(("Reference" + " (any of these)" * several, [("• " * several, False), *spans[1:]]))
-    against = f" · underlined: not in the {marks.against}" if marks.against else ""
-    parts.append(("Output" + (against if row.output.strip() else " (empty)"), marks.output))
-    return parts
-
-
-def _opinions(row: RowView) -> list[tuple[str, list[Span]]]:
+def _opinions(row: RowView) -> list[tuple[str, Text]]:
     parts = []
     if row.is_tie:
         votes = ", ".join(f"{name}: {vote}" for name, vote in row.votes.items())
-        parts.append(("Tie: your label decides", [(votes, False)]))
+        parts.append(("Tie: your label decides", Text(printable(votes))))
     if row.note:
-        parts.append(("Note", [(row.note, False)]))
+        parts.append(("Note", Text(printable(row.note))))
     return parts
 
 
@@ -108,10 +90,6 @@ def _keys(keys: Iterable[tuple[str, str]]) -> Text:
     return Text("  ").join(
         Text.assemble((f" {key} ", "reverse"), f" {excerpt(name, 20)}") for key, name in keys
     )
-
-
-def _text(spans: Iterable[Span], style: str) -> Text:
-    return Text.assemble(*((printable(piece), style if is_marked else "") for piece, is_marked in spans))
 
 
 def _shares(needs: Sequence[int], room: int) -> list[int]:

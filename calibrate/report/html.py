@@ -13,7 +13,8 @@ from markupsafe import Markup
 from calibrate.display import count, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import passages, phrases, plots, shown
+from calibrate.report import cards, phrases, plots, shown
+from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
 from calibrate.report.drawing import COLOURS
 from calibrate.report.figure_files import SCORES_FRAME, file_stems, render_svgs
@@ -23,7 +24,8 @@ from calibrate.tolerances import Verdict
 #: Misjudged rows past this many are counted and not listed.
 MAX_MISSES = 300
 _MAX_CHARACTERS = 2000
-_FOLDED_CHARACTERS = 4000
+#: An opened fold holds this much, and says how much it leaves out.
+_FOLDED_CHARACTERS = 100_000
 # The slider needs every row's text, so a large set gets less of each.
 _SLIDER_CHARACTERS = 500_000
 _CODE = re.compile(r"(`[^`]+`|(?<!\S)--(?:add-check|metric) \S*[^\s.,;:]|(?<!\S)--[a-z][a-z-]*)")
@@ -81,7 +83,12 @@ def templates() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals.update(
-        advice=advice, phrases=phrases, count=count, texts=passages.row_texts, altered=marked_differences
+        advice=advice,
+        phrases=phrases,
+        count=count,
+        texts=cards.row_texts,
+        blame_of=blame_of,
+        altered=marked_differences,
     )
     environment.filters.update(
         number=number,
@@ -153,10 +160,10 @@ def _blend_shares(calibration: Calibration) -> dict[str, float]:
 
 
 def _slider_data(calibration: Calibration, results: list[MetricResult]) -> dict[str, Any]:
-    limit = min(passages.SHOWN_CHARACTERS, max(80, _SLIDER_CHARACTERS // (3 * len(calibration.rows))))
+    limit = min(cards.SHOWN_CHARACTERS, max(80, _SLIDER_CHARACTERS // (3 * len(calibration.rows))))
 
     def texts(verdict: Verdict) -> list[Any]:
-        fields = passages.row_texts(verdict, limit)
+        fields = cards.row_texts(verdict.row, limit=limit)
         return [[name, [[each.kind, each.sign or each.text] for each in pieces]] for name, pieces in fields]
 
     return {

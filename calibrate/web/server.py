@@ -28,6 +28,7 @@ from calibrate.web.rows import row_calls
 _SCRIPTS = (
     "dom.js",
     "texts.js",
+    "evidence.js",
     "label.js",
     "reasons.js",
     "rows.js",

@@ -1,17 +1,19 @@
-"""A row's texts as the page shows them: laid out, marked, and with citations that lead to their passages."""
+"""A row's texts as the page shows them: laid out, marked, and with each claim's evidence."""
 
+from calibrate.evidence import Annotation, CheckedClaim, annotate
+from calibrate.evidence.excerpts import quoted
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import tool_calls, turns
-from calibrate.labelling.marks import marked
-from calibrate.labelling.passages import cited, passages
 from calibrate.text.answer import split_reasoning
 from calibrate.web.calls import Json
 from calibrate.web.markdown import tree
 
+#: A longer sentence is cut where it stands under a claim. A click shows it whole, in its passage.
+_QUOTED_CHARACTERS = 200
+
 
 def texts(row: Row) -> Json:
-    marks, sources = marked(row), passages(row)
-    reasoning, reply = split_reasoning(row.output)
+    found = annotate(row)
     earlier, question = turns(row)
     return {
         "input": row.input,
@@ -21,17 +23,27 @@ def texts(row: Row) -> Json:
         "question": question,
         "turns": [{"role": turn.role, "tree": tree(turn.text)} for turn in earlier],
         "tool_calls": tool_calls(row),
-        "passages": sources,
-        "reasoning": reasoning,
+        "passages": found.passages,
+        "reasoning": split_reasoning(row.output)[0],
         # Places count characters of the reply, which starts at "at" in the output.
         "reply": {
-            "tree": tree(reply),
-            "at": marks.reply_at,
-            "marks": marks.in_reply,
-            "citations": cited(reply, sources),
+            "tree": tree(found.reply),
+            "at": found.reply_at,
+            "marks": found.marks,
+            "citations": found.links,
+            "claims": [_claim(found, claim) for claim in found.claims],
+            "is_partial": found.is_partial,
         },
         "reference_views": [
             {"tree": tree(text), "marks": own}
-            for text, own in zip(row.texts("reference"), marks.in_references, strict=True)
+            for text, own in zip(row.texts("reference"), found.reference_marks, strict=True)
         ],
     }
+
+
+def _claim(found: Annotation, claim: CheckedClaim) -> Json:
+    evidence = [
+        {"quote": quote, "pieces": quoted(found, claim, quote, _QUOTED_CHARACTERS)}
+        for quote in claim.evidence
+    ]
+    return {"end": claim.end, "evidence": evidence}

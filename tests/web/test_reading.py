@@ -58,6 +58,32 @@ def test_a_rag_row_is_laid_out_marked_and_its_citations_jump(page, serve, jsonl,
     expect(output.locator("mark")).to_have_count(0)
 
 
+@pytest.mark.parametrize("width", [1200, 390])
+@pytest.mark.parametrize("clicked", ["mark", ".citation", ".evidence button"])
+def test_evidence_stands_under_its_claim_and_a_click_finds_it_in_one_long_string(
+    page, serve, jsonl, width, clicked
+):
+    source = "The 😀 pool holds 400 <b>swimmers</b> per session."
+    context = f"😀 Lockers are emptied after 40 days. {FILLER}{source} {FILLER}"
+    output = "The pool holds **40 swimmers** per session [1]. Dolphins perform acrobatics nightly."
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(serve(jsonl([{"output": output, "context": context}])))
+    shown(page, 1)
+    assert page.inner_text("#text-output").split("\n") == [
+        "The pool holds 40 swimmers per session [1].",
+        source,
+        "Dolphins perform acrobatics nightly.",
+        "No sentence of the context is close.",
+    ]
+    assert page.locator("#text-output mark:not(.whole)").all_inner_texts() == ["40"]
+    page.locator(f"#text-output {clicked}").first.click()
+    found = page.locator("#text-context mark")
+    expect(found).to_be_in_viewport()
+    assert (found.inner_text(), found.locator("b").inner_text()) == (source, "400")
+    page.keyboard.press("d")
+    expect(page.locator(".evidence")).to_have_count(0)
+
+
 def test_a_fail_takes_an_optional_reason(page, serve, goldens):
     page.goto(serve(goldens))
     first = shown(page, 5)

@@ -102,7 +102,7 @@
     get("more").hidden = flips.length <= shown;
   }
 
-  const piece = ([kind, text]) => element(kind === "mark" ? "mark" : "span", kind, text);
+  const piece = ([kind, text]) => element("span", kind, text);
 
   function card({ score, now, row: [id, good, texts] }) {
     const head = element(

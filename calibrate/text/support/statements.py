@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from calibrate.text import json_
@@ -22,6 +23,8 @@ class Statement(NamedTuple):
     #: For a field of JSON that is yes, no or null: the stems that prose would call it by, and which it is.
     called: tuple[str, ...] = ()
     value: bool | None = None
+    #: For JSON, the position of its value among all the record's strings, numbers, booleans and nulls.
+    field: int | None = None
 
 
 def statements_in(passage: str) -> Iterator[Statement]:
@@ -44,6 +47,7 @@ def _sentences(text: str) -> list[str]:
 
 def _fields(record: Any) -> Iterator[Statement]:
     waiting: list[tuple[str, str, Any]] = [("", "", record)]
+    fields = count()
     while waiting:
         parent, name, value = waiting.pop()
         if isinstance(value, dict):
@@ -53,7 +57,8 @@ def _fields(record: Any) -> Iterator[Statement]:
         elif isinstance(value, list):
             waiting += [(parent, name, item) for item in reversed(value)]
         else:
-            yield from _field(parent, name, value)
+            field = next(fields)
+            yield from (statement._replace(field=field) for statement in _field(parent, name, value))
 
 
 def _field(parent: str, name: str, value: Any) -> Iterator[Statement]:

@@ -1,4 +1,4 @@
-// A row's texts: Markdown, marks, the conversation, and the passages that citations lead to.
+// A row's texts: Markdown, marks, each claim's evidence, the conversation, and the passages.
 
 const TAGS = new Set("p h3 blockquote pre ul ol li em strong s u table tr td code small hr".split(" "));
 const AGAINST = { context: "not in the context", reference: "not in the reference" };
@@ -18,8 +18,10 @@ function overlaid({ text, at }, ranges) {
   return nodes.concat(visible(characters.slice(done).join("")));
 }
 
+// A node is a leaf, a tag with children, or an element that is ready.
 function built(nodes, ranges = []) {
   return nodes.flatMap((node) => {
+    if (node instanceof Element) return node;
     if (!node.tag) return overlaid(node, ranges);
     const element = el(TAGS.has(node.tag) ? node.tag : "span", "start" in node ? { start: node.start } : {});
     return fill(element, built(node.children, ranges));
@@ -29,31 +31,21 @@ function built(nodes, ranges = []) {
 const plain = (text, at = null) => [{ tag: "p", children: [{ text, at }] }];
 const fold = (title, nodes) => el("details", {}, el("summary", {}, title), fill(el("div"), nodes));
 
-function showPassages(places, from) {
-  const passages = [...$("text-context").children];
-  passages.forEach((passage, at) => passage.classList.toggle("cited", places.includes(at)));
-  const first = passages[places.find((at) => at !== null)];
-  if (!first) return;
-  reading.from = from;
-  first.querySelector("h3").append($("back"));
-  first.scrollIntoView({ block: "start" });
-}
-
-function markRange([start, end, passage, isFaint]) {
+function markRange([start, end, quote, isWhole]) {
   const wrap = (text) => {
-    const mark = fill(el("mark", { className: isFaint ? "faint" : "" }), visible(text));
-    if (passage !== null) Object.assign(mark, { title: "Show the closest passage", onclick: () => showPassages([passage], mark) });
+    const mark = fill(el("mark", { className: isWhole ? "whole" : "" }), visible(text));
+    if (quote) Object.assign(mark, { title: "Show the closest sentence of the context", onclick: () => showQuotes([quote], mark) });
     return mark;
   };
   return { start, end, wrap };
 }
 
-function citationRange([start, end, places]) {
-  const isMissing = places.includes(null);
+function citationRange([start, end, quotes]) {
+  const isMissing = quotes.includes(null);
   const wrap = (text) => {
-    const title = isMissing ? "The context has no such passage" : "Show the passage";
+    const title = isMissing ? "The context has no such passage" : "Show the cited sentence";
     const button = el("button", { className: `citation ${isMissing ? "missing" : ""}`, title }, text);
-    button.onclick = () => showPassages(places, button);
+    button.onclick = () => showQuotes(quotes.filter(Boolean), button);
     return button;
   };
   return { start, end, wrap };
@@ -73,9 +65,11 @@ function drawOutput(row) {
   ranges.sort((a, b) => a.start - b.start);
   const calls = row.tool_calls.map((call) => fill(el("pre"), visible(call)));
   const reasoning = row.reasoning && !reading.raw && fold("Reasoning", built(plain(row.reasoning)));
-  const tree = reading.raw ? plain(row.output, reply.at === null ? null : -reply.at) : reply.tree;
+  const laidOut = against === "context" ? withEvidence(reply.tree, reply.claims, row.passages) : reply.tree;
+  const tree = reading.raw ? plain(row.output, reply.at === null ? null : -reply.at) : laidOut;
   const tools = calls.length && Object.assign(fold(plural(calls.length, "tool call"), calls), { open: !reply.tree.length });
-  fill($("text-output"), [reasoning, tools, ...built(tree, ranges)]);
+  const partial = reply.is_partial && el("p", { className: "partial" }, "This row is too long to be marked in full.");
+  fill($("text-output"), [partial, reasoning, tools, ...built(tree, ranges)]);
   fill($("marks"), [against ? el("mark", {}, AGAINST[against]) : "no marks"]);
   $("marks").hidden = !Object.keys(reply.marks).length;
   $("raw").ariaPressed = String(reading.raw);

@@ -1,12 +1,15 @@
 """A row's context as named passages, and which of them each citation in the output points to."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from calibrate.goldens.row import Row
-from calibrate.text import citations, markdown
+from calibrate.text import citations, json_, markdown
 
+#: A longer row is shown as it is, with no evidence and no marks: finding them would keep the reader waiting.
+MOST_CHARACTERS = 250_000
 _HEADING = re.compile(
     r"^[ \t]*(?:\[([^\[\]\n]{1,40})\]|(?:passage|source|doc|document) ?(\d{1,3}) ?:)", re.I | re.M
 )
@@ -28,12 +31,16 @@ class Citation(NamedTuple):
 
 
 def passages(row: Row) -> list[Passage]:
-    """Named by ``retrieved_ids``, else by the marker that opens each, else by number from 1."""
+    """Named by ``retrieved_ids``, else by the marker that opens each, else by number from 1.
+
+    A passage of JSON is laid out with one value to a line.
+    """
     texts = [_BLANK_LINES.sub("\n\n", text.strip()) for text in row.texts("context")]
     if len(texts) == 1:
         starts = [match.start() for match in _HEADING.finditer(texts[0]) if _name(match)]
         edges = zip([0, *starts], [*starts, None], strict=True)
         texts = [piece for start, end in edges if (piece := texts[0][start:end].strip())]
+    texts = [laid_out(text) for text in texts]
     listed = row.extra.get("retrieved_ids")
     if isinstance(listed, list) and len(listed) == len(texts):
         return [Passage(str(name), text) for name, text in zip(listed, texts, strict=True)]
@@ -63,6 +70,18 @@ def cited(text: str, sources: Sequence[Passage]) -> list[Citation]:
         if match.start() not in taken
     ]
     return sorted(found, key=lambda one: one.start)
+
+
+def laid_out(text: str) -> str:
+    """JSON with one value to a line. Other text stays as it is."""
+    if not text.lstrip().startswith(("{", "[")) or len(text) > MOST_CHARACTERS:
+        return text
+    try:
+        record = json_.parse(text)
+    except json_.NotJson:
+        return text
+    indented = json.dumps(record, indent=2, ensure_ascii=False)
+    return indented if len(indented) <= MOST_CHARACTERS else json.dumps(record, indent=0, ensure_ascii=False)
 
 
 def _name(heading: re.Match[str] | None) -> str:
