@@ -48,7 +48,7 @@ def main() -> None:
             try:
                 link = next(line.strip() for line in server.stdout or () if "http://" in line)
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1290, "height": 600}, device_scale_factor=1.5)
+                page = browser.new_page(viewport={"width": 1290, "height": 720}, device_scale_factor=1.5)
                 page.goto(f"{link}#rows")
                 page.click(f".line[data-id={ROW['id']}]")
                 expect(page.locator("#row")).to_be_visible()
