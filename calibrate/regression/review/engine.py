@@ -143,8 +143,9 @@ class Review(Generic[Result]):
         labels = self._labels(stored)
         if self._given(labels) >= self._max_labels:
             return None
+        passed_over = {*skipped, *(row.id for row in stored if row.label)}
         unlabelled = (each for each in self._questions(labels) if not labels.of(each.row))
-        return next((each for each in unlabelled if self._blind(each).id not in skipped), None)
+        return next((each for each in unlabelled if self._blind(each).id not in passed_over), None)
 
     def _questions(self, labels: Labels) -> Iterator[_Question]:
         """Every output that is worth a label, the most useful first."""
