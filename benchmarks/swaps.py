@@ -8,12 +8,13 @@ answer, and the fit's 25 are known already.
 """
 
 import argparse
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -71,7 +72,7 @@ def fitted(system: System, family: str, rng: np.random.Generator, folder: Path) 
         drawn = [rows[at] for at in rng.choice(len(rows), LABELS, replace=False)]
         if not 3 <= sum(row.label == "pass" for row in drawn) <= LABELS - 3:
             continue
-        goldens = folder / f"{rng.integers(2**62)}.jsonl"
+        goldens = Path(mkdtemp(dir=folder), "goldens.jsonl")
         append_rows(goldens, drawn)
         with patch("calibrate.optimizer.priors._fitted", return_value=fit_weights(without=family)):
             try:
@@ -152,6 +153,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--draws", type=int, default=3, help="fits for each system")
     options = parser.parse_args()
+    logging.getLogger("calibrate").setLevel(logging.ERROR)
     remember_scores()
     with TemporaryDirectory() as folder:
         trials = {
