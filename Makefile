@@ -31,6 +31,8 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/edits.py $(DATA)
 	$(BIN)/python benchmarks/edits.py $(DATA) --reworded
 	$(BIN)/python benchmarks/real_runs.py $(DATA)
+	$(BIN)/python benchmarks/swaps.py $(DATA)
+	$(BIN)/python benchmarks/review_speed.py
 	$(BIN)/python benchmarks/speed.py $(DATA)
 	$(BIN)/python benchmarks/linearity.py $(DATA)
 	$(BIN)/python benchmarks/compare_scale.py
