@@ -15,6 +15,7 @@ pytest_plugins = [
     "tests.support.judge",
     "tests.support.labelling",
     "tests.support.reading",
+    "tests.support.reviewing",
     "tests.support.runs",
     "tests.support.scoring",
 ]

@@ -23,7 +23,7 @@ from calibrate.threads import limit_exit
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
 COMMANDS = (
     "init", "import_", "add", "collect", "label", "sheet", "status",
-    "fit", "score", "metrics", "check", "compare", "export", "prefetch", "cache",
+    "fit", "score", "metrics", "check", "compare", "review", "export", "prefetch", "cache",
 )  # fmt: skip
 #: The commands that take --junit, --markdown or --html.
 REPORTING = ("check", "compare")

@@ -1,6 +1,7 @@
 """``calibrate label``"""
 
 import shlex
+from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,11 @@ from calibrate.errors import CalibrateError, InputError
 if TYPE_CHECKING:
     from calibrate.labelling.session import Session
     from calibrate.tolerances import Check
+
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="For --web. By default, any free one.")
+]
+Browser = Annotated[bool, typer.Option(help="For --web: open the page.")]
 
 
 def command(
@@ -37,10 +43,8 @@ def command(
         bool, typer.Option("--scarce-first", help="Bring forward rows that likely have the rarer label.")
     ] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives another order.")] = 0,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="For --web. By default, any free one.")
-    ] = 0,
-    browser: Annotated[bool, typer.Option(help="For --web: open the page.")] = True,
+    port: Port = 0,
+    browser: Browser = True,
 ) -> None:
     """Label outputs pass or fail, one key each. Every label is saved at once."""
     from calibrate.files import shown
@@ -97,8 +101,10 @@ def _leak_checks(goldens: Path) -> list["Check"]:
 def _serve(session: "Session | None", purpose: str, port: int, browser: bool) -> None:
     from calibrate.web.server import serve
 
-    def announce(link: str) -> None:
-        say(f"{purpose} at\n\n  {link}\n\nPress Ctrl+C to stop.")
-
-    serve(session, port=port, open_browser=browser, announce=announce)
+    serve(session, port=port, open_browser=browser, announce=announcing(purpose))
     say()
+
+
+def announcing(purpose: str) -> Callable[[str], None]:
+    """Prints a page's link."""
+    return lambda link: say(f"{purpose} at\n\n  {link}\n\nPress Ctrl+C to stop.")

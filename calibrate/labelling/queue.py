@@ -11,6 +11,8 @@ class Question(NamedTuple):
     row: Row
     #: Whether the row was picked by its scores, and so is no random sample.
     is_prioritised: bool = False
+    #: Whether the row comes from outside the file. It is shown as it is, and stored with its label.
+    is_new: bool = False
 
 
 class Queue(Protocol):

@@ -7,11 +7,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from calibrate.display import count, excerpt, printable
+from calibrate.goldens.labels import Label
 from calibrate.goldens.overview import GOAL
 from calibrate.labelling.row_text import row_parts
 from calibrate.labelling.view import RowView, View
 
 KEYS = {"p": "pass", "f": "fail", "s": "skip", "u": "undo", "n": "note", "m": "more", "q": "quit"}
+LABEL_KEYS: dict[str, Label] = {"p": "pass", "f": "fail"}
 REASON_KEYS = tuple("123456789")
 COLOURS = {"pass": "blue", "fail": "red"}
 # The lines of the screen that are not a row's text.
@@ -26,7 +28,7 @@ def draw(console: Console, view: View, whole: bool, message: Text, asks_why: boo
         who = f" as {excerpt(view.voter, 30)}" if view.voter else ""
         title = f"{excerpt(view.file, 40)}{who} · {view.waiting:,} to go"
         console.rule(Text(title + (f" · {excerpt(row.id, 40)}" if row else "")), align="left", style="dim")
-        is_cut = _draw_parts(console, row, whole) if row else False
+        is_cut = draw_row(console, row, whole) if row else False
         if row is None:
             console.print(f"\n{_ending(view)}", style="bold")
         console.print()
@@ -35,9 +37,9 @@ def draw(console: Console, view: View, whole: bool, message: Text, asks_why: boo
         console.print(message)
         if asks_why:
             reasons = [*zip(REASON_KEYS, view.reasons, strict=False), ("r", "new reason")]
-            console.print(Text("Why? (optional)  ") + _keys(reasons))
+            console.print(Text("Why? (optional)  ") + key_line(reasons))
         offered = ("pfsun" + "m" * is_cut + "q") if row else "uq"
-        console.print(_keys((key, KEYS[key]) for key in offered), end="")
+        console.print(key_line((key, KEYS[key]) for key in offered), end="")
 
 
 def _ending(view: View) -> str:
@@ -50,7 +52,7 @@ def _ending(view: View) -> str:
     return text
 
 
-def _draw_parts(console: Console, row: RowView, whole: bool) -> bool:
+def draw_row(console: Console, row: RowView, whole: bool) -> bool:
     """Print the row's texts, and say whether any had to be cut to fit the screen."""
     opinions = _opinions(row)
     free = None if whole else console.height - _FRAME_LINES - 2 * len(opinions)
@@ -86,7 +88,7 @@ def _opinions(row: RowView) -> list[tuple[str, Text]]:
     return parts
 
 
-def _keys(keys: Iterable[tuple[str, str]]) -> Text:
+def key_line(keys: Iterable[tuple[str, str]]) -> Text:
     return Text("  ").join(
         Text.assemble((f" {key} ", "reverse"), f" {excerpt(name, 20)}") for key, name in keys
     )

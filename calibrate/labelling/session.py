@@ -21,7 +21,7 @@ from calibrate.labelling.order import Order
 from calibrate.labelling.queue import Queue
 from calibrate.labelling.reasons import Reasons
 from calibrate.labelling.seen import Seen, find
-from calibrate.labelling.steps import Added, Changed, Deleted, Step
+from calibrate.labelling.steps import Added, Changed, Deleted, Step, Stored
 from calibrate.labelling.view import RowView, View
 
 #: Gives a row as it may be shown.
@@ -42,6 +42,8 @@ class Session:
         self._history = History(self.labeller)
         self._histories = [self._history]
         self._prioritised: set[str] = set()
+        #: The rows from outside the file that have been asked about, by id.
+        self._new: dict[str, Row] = {}
         self._reasons = Reasons(file)
         self._lock = threading.RLock()
 
@@ -94,9 +96,13 @@ class Session:
             question = self._queue.next(rows, self.labeller, self.skipped)
             if question and question.is_prioritised:
                 self._prioritised.add(question.row.id)
+            if question and question.is_new:
+                self._new[question.row.id] = question.row
             return question.row if question else None
 
     def label(self, seen: Seen, label: Label) -> Row:
+        if (new := self._new.get(seen.id)) and new.content_key() == seen.key:
+            return self._label_new(new, seen, label)
         with self._open(seen) as (draft, index):
             row = draft.rows[index]
             name, changes = self._give(row, seen, label)
@@ -169,6 +175,19 @@ class Session:
                     raise
             self.skipped.discard(steps.pop().row.id)
             return row
+
+    def _label_new(self, new: Row, seen: Seen, label: Label) -> Row:
+        """Store a row with its label. If the file has those texts by now, that row takes both."""
+        with self._editing() as draft:
+            keys = [row.content_key() for row in draft.rows]
+            is_absent = seen.key not in keys
+            row = append_new(draft, new) if is_absent else draft.rows[keys.index(seen.key)]
+            name, changes = self._give(row, seen, label)
+            changes |= {field: value for field, value in new.extra.items() if row.extra.get(field) != value}
+            saved = self._change(draft, draft.rows.index(row), changes, f'"{label}" on', name, is_label=True)
+            if is_absent:
+                self._history.steps[-1] = Stored(**vars(self._history.steps[-1]))
+            return saved
 
     def _give(
         self, row: Row, seen: Seen, label: Label, criteria: voting.Criteria | None = None

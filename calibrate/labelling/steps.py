@@ -61,6 +61,17 @@ class Changed(Step):
 
 
 @dataclass(frozen=True)
+class Stored(Changed):
+    """A label that brought its row into the file. The row leaves with it, unless others have had a say."""
+
+    def undo(self, draft: Draft) -> Row:
+        row = super().undo(draft)
+        if row == self.before:
+            draft.remove(self._index(draft))
+        return row
+
+
+@dataclass(frozen=True)
 class Added(Step):
     def undo(self, draft: Draft) -> Row:
         index = self._index(draft)

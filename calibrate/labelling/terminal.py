@@ -11,15 +11,12 @@ from rich.text import Text
 
 from calibrate.display import excerpt, printable
 from calibrate.errors import InputError
-from calibrate.goldens.labels import Label
 from calibrate.goldens.notes import lines
 from calibrate.labelling.keys import END_OF_INPUT, ESCAPE, PASTE, ReadKey, keyboard
-from calibrate.labelling.screen import COLOURS, KEYS, REASON_KEYS, draw
+from calibrate.labelling.screen import COLOURS, KEYS, LABEL_KEYS, REASON_KEYS, draw
 from calibrate.labelling.seen import Seen
 from calibrate.labelling.session import Mask, Session
 from calibrate.labelling.view import RowView, View
-
-_LABEL_KEYS: dict[str, Label] = {"p": "pass", "f": "fail"}
 
 
 def label_in_terminal(session: Session, console: Console, mask: Mask) -> None:
@@ -94,7 +91,7 @@ class _Keys:
             session.skip(row.seen)
             self._message = Text(f"Skipped {excerpt(row.id, 40)}.", "dim")
         else:
-            label = _LABEL_KEYS[key]
+            label = LABEL_KEYS[key]
             saved = session.row_view(session.label(row.seen, label))
             self._failed = saved if label == "fail" and saved.own_reasons is not None else None
             tie = " Another labeller disagrees, so it needs a decision." if saved.is_tie else ""

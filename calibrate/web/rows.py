@@ -48,21 +48,21 @@ class RowCalls:
         return self._state(taken(body, "id", str, ""))
 
     def label(self, body: Json) -> Json:
-        if body.get("label") not in ("pass", "fail"):
-            raise InputError('the label must be "pass" or "fail".')
-        row = self._session.label(_seen(body), cast(Label, body["label"]))
+        row = self._session.label(seen_of(body), label_of(body))
         return self._state() | {"tie": row.undecided, "labelled": _opinions(self._session.row_view(row))}
 
     def reason(self, body: Json) -> Json:
         """Give or take back a reason, and go on showing the row ``id``."""
-        row = self._session.reason(_seen(body), taken(body, "reason", str), taken(body, "fails", bool, True))
+        row = self._session.reason(
+            seen_of(body), taken(body, "reason", str), taken(body, "fails", bool, True)
+        )
         return self._state(taken(body, "id", str, "")) | {"labelled": _opinions(self._session.row_view(row))}
 
     def note(self, body: Json) -> Json:
-        return self._state(self._session.note(_seen(body), taken(body, "note", str)).id)
+        return self._state(self._session.note(seen_of(body), taken(body, "note", str)).id)
 
     def skip(self, body: Json) -> Json:
-        self._session.skip(_seen(body))
+        self._session.skip(seen_of(body))
         return self._state()
 
     def undo(self, _: Json) -> Json:
@@ -73,11 +73,11 @@ class RowCalls:
     def save(self, body: Json) -> Json:
         """Change the row that the request has seen, or else add one."""
         values = {name: value for name, value in taken(body, "values", dict).items() if name in _EDITABLE}
-        row = self._session.edit(_seen(body), values) if "seen" in body else self._session.add(values)
+        row = self._session.edit(seen_of(body), values) if "seen" in body else self._session.add(values)
         return self._state(row.id)
 
     def delete(self, body: Json) -> Json:
-        self._session.delete(_seen(body))
+        self._session.delete(seen_of(body))
         return self._state()
 
     def rows(self, body: Json) -> Json:
@@ -152,7 +152,13 @@ def _whole(row: RowView) -> Json:
     return _opinions(row) | about | {"tags": row.texts.tags} | texts(row.texts)
 
 
-def _seen(body: Json) -> Seen:
+def label_of(body: Json) -> Label:
+    if body.get("label") not in ("pass", "fail"):
+        raise InputError('the label must be "pass" or "fail".')
+    return cast(Label, body["label"])
+
+
+def seen_of(body: Json) -> Seen:
     seen = taken(body, "seen", dict)
     return Seen(
         taken(seen, "id", str),

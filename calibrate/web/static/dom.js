@@ -1,4 +1,4 @@
-// The page's scripts are joined into one module, in the order that server.py lists them.
+// The page's scripts are joined into one module, in the order that document.py lists them.
 // A row's text only ever enters the page as text nodes, never as markup.
 
 const $ = (id) => document.getElementById(id);
@@ -51,7 +51,7 @@ async function call(name, body = {}) {
     const headers = { "Content-Type": "application/json", "X-Calibrate-Token": token };
     response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify({ ...body, page: pageId }) });
   } catch {
-    throw new Error("The server has stopped. Run calibrate label --web again, and open the link that it prints.");
+    throw new Error("The server has stopped. Run the same calibrate command again, and open the link that it prints.");
   }
   const reply = await response.json().catch(() => ({ error: "The server failed. Its terminal says why." }));
   if (reply.error) throw new Error(sentence(reply.error));

@@ -1,6 +1,5 @@
-// Moving between views, the keyboard, and light or dark.
+// Moving between views, and the keyboard.
 
-const root = document.documentElement;
 const hasSet = root.dataset.hasSet === "true";
 let view = null;
 let routed = null;
@@ -42,16 +41,5 @@ addEventListener("keydown", (event) => {
   // A key held down may run through the list, but must not label row after row.
   if (!event.repeat || /^(j|k|Arrow.*)$/.test(event.key)) action();
 });
-$("help-open").onclick = () => $("help").showModal();
-$("help-close").onclick = () => $("help").close();
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-const applyTheme = () => (root.dataset.theme = localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light"));
-prefersDark.onchange = applyTheme;
-$("theme").onclick = () => {
-  localStorage.setItem("theme", root.dataset.theme === "dark" ? "light" : "dark");
-  applyTheme();
-};
-
-applyTheme();
 route();
