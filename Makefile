@@ -39,6 +39,7 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/pass_rate.py $(SETS:%=$(DATA)/%.jsonl)
 	$(BIN)/python benchmarks/scarce_first.py $(SETS:%=$(DATA)/%.jsonl) $(DATA)/sentiment_amazon.jsonl
 	$(BIN)/python benchmarks/label_save.py
+	$(BIN)/python benchmarks/calling.py
 	$(BIN)/python benchmarks/scale.py
 
 figures: .venv/.core

@@ -1,15 +1,17 @@
 """``calibrate.toml``: a project's suites, and where their files live."""
 
+import json
 import math
 import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from calibrate.errors import InputError, nearest
-from calibrate.files import shown, write_together
+from calibrate.files import relative_path, shown, write_together
 from calibrate.settings import checked
 from calibrate.tolerances.evidence import READING
 from calibrate.tolerances.file import place, read_toml
@@ -18,10 +20,12 @@ from calibrate.tolerances.gate_settings import GateSettings
 FILE = "calibrate.toml"
 OUTPUT = "calibration"
 STARTER_SET = "goldens/support.jsonl"
+STARTER_JOBS = 8
 MOST_JOBS = 256
 
 # The keys that are keywords of `GateSettings`.
 _GATE_KEYS = ("margin", "ignore", "min_pass_rate", "budgets")
+_STARTER = Path(__file__).with_name("starter")
 _FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")
 _IGNORED = (f"{OUTPUT}/*/figures/", f"{OUTPUT}/*/report.html")
 
@@ -138,6 +142,10 @@ def _entries(root: Path, document: Mapping[str, Any]) -> dict[str, Entry]:
             entries[name] = _entry(root, name, table)
     if not entries:
         raise InputError('[suites] is empty. Add one, such as [suites.support] with goldens = "FILE".')
+    owners: dict[Path, str] = {}
+    for name, entry in entries.items():
+        if (owner := owners.setdefault(entry.baseline, name)) != name:
+            raise InputError(f"the suites {owner} and {name} have one baseline. Give each a file of its own.")
     return entries
 
 
@@ -202,21 +210,37 @@ def _positive(table: dict[str, Any], key: str, kind: type, most: float = math.in
 
 def write_starter(root: Path) -> list[Path]:
     """Start a project, and return the files that were written. Nothing of the user's is replaced."""
+    goldens = root / STARTER_SET
+    contents = {} if goldens.exists() else {goldens: (_STARTER / goldens.name).read_bytes()}
+    return _write_project(root, (_STARTER / FILE).read_bytes(), contents)
+
+
+def write_suite(root: Path, function: str, inputs: Path) -> list[Path]:
+    """Start a project whose one suite calls a function, and is named after the function's module."""
+    module = function.partition(":")[0].rpartition(".")[2]
+    texts = {"function": function, "inputs": relative_path(inputs, root)}
+    document = Template((_STARTER / "suite.template").read_text("utf-8")).substitute(
+        {key: json.dumps(text, ensure_ascii=False) for key, text in texts.items()},
+        name=module if module.isascii() else "outputs",
+        jobs=STARTER_JOBS,
+    )
+    return _write_project(root, document.encode(), {})
+
+
+def require_no_project(root: Path) -> None:
     if (root / FILE).exists():
         raise InputError(
             f"{root / FILE} is there already, and was left alone. Add a [suites.NAME] table to it."
         )
+
+
+def _write_project(root: Path, document: bytes, contents: dict[Path, bytes]) -> list[Path]:
+    require_no_project(root)
     ignore = root / ".gitignore"
     before = ignore.read_bytes() if ignore.is_file() else b""
-    lines = [line for line in _IGNORED if line.encode() not in before.splitlines()]
-    added = "\n".join(
-        ["# Redrawn by `calibrate fit`, and the report holds the golden set's text.", *lines, ""]
-    )
-    starter = Path(__file__).with_name("starter")
-    contents = {root / STARTER_SET: (starter / Path(STARTER_SET).name).read_bytes()}
-    contents = {path: content for path, content in contents.items() if not path.exists()}
-    if lines:
-        contents[ignore] = before + b"\n" * bool(before) + added.encode()
-    contents[root / FILE] = (starter / FILE).read_bytes()
+    if lines := [line for line in _IGNORED if line.encode() not in before.splitlines()]:
+        heading = "# Redrawn by `calibrate fit`, and the report holds the golden set's text."
+        contents[ignore] = before + b"\n" * bool(before) + "\n".join([heading, *lines, ""]).encode()
+    contents[root / FILE] = document
     write_together(contents)
     return list(contents)

@@ -1,12 +1,11 @@
 """What exported files import, so its names are here to stay."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from calibrate import user_code
-from calibrate.calling.calls import Request, bound, describe_failures
-from calibrate.errors import BaselineWarning, InputError
+from calibrate.calling.calls import bound
 from calibrate.regression.exported.replay import assert_judged_as_before
 from calibrate.runs.cases import Case, golden_cases, input_cases
 from calibrate.tolerances import Tolerances
@@ -17,12 +16,20 @@ __tracebackhide__ = True
 __all__ = [
     "Case",
     "assert_judged_as_before",
+    "assert_suite_passes",
     "call",
     "golden_cases",
     "input_cases",
     "outputs",
     "promptfoo_tests",
 ]
+
+
+def assert_suite_passes(name: str, project: str | Path = ".") -> None:
+    """Run a suite of the ``calibrate.toml`` in or above a folder, and raise unless it would exit with 0."""
+    from calibrate.suites.assertion import assert_passes
+
+    assert_passes(Path(project).resolve(), name)
 
 
 def call(function: Callable[..., Any], case: Mapping[str, Any]) -> Any:
@@ -46,16 +53,9 @@ def outputs(
     A call that fails gives a row with no output, and a warning. If they all fail, that is an error.
     """
     from calibrate.calling.caller import Caller
+    from calibrate.calling.outputs import outputs_of
 
-    caller = Caller(function, user_code.short_name(function), jobs, timeout)
-    requests = [Request(case, sample) for case in cases for sample in range(1, samples + 1)]
-    calls = caller.call_all(requests)
-    if failed := [each for each in calls if not each.reply]:
-        account = describe_failures(caller.name, failed, gave_up=len(calls) < len(requests))
-        if len(failed) == len(calls) or len(calls) < len(requests):
-            raise InputError(account)
-        warnings.warn(account, BaselineWarning, stacklevel=2)
-    return [each.record() for each in calls]
+    return outputs_of(Caller(function, user_code.short_name(function), jobs, timeout), cases, samples)
 
 
 def promptfoo_tests(

@@ -182,6 +182,8 @@ class _Batch:
         error = attempt.error
         if attempt.timed_out:
             cause = f"it timed out after {self._timeout:g} s. If it needs longer, raise the timeout"
+        elif isinstance(error, InputError):
+            cause = safe_cause(str(error), request.case)
         elif error:
             cause = safe_cause(f"{type(error).__name__}: {error}".removesuffix(": "), request.case)
             cause += _place(error)

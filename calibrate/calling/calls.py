@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from calibrate.display import count, excerpt
+from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError
 from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.credentials import safe_message, without_credentials
@@ -91,17 +91,26 @@ def safe_cause(text: str, case: Case) -> str:
     return excerpt(safe_message(text[:2000], (case, os.environ)), 220)
 
 
-def describe_failures(name: str, failed: Sequence[Call], *, gave_up: bool = False, text: bool = True) -> str:
-    """Each cause once, with the first input that met it. Without ``text``, the count alone."""
+def describe_failures(
+    name: str,
+    failed: Sequence[Call],
+    *,
+    gave_up: bool = False,
+    text: bool = True,
+    mask: Callable[[str, Call], str] = lambda text, _: text,
+) -> str:
+    """Each cause once, with the first input that met it. Without ``text``, only the errors' classes."""
     by_cause: dict[str, list[Call]] = {}
     for call in failed:
         by_cause.setdefault(call.cause, []).append(call)
     stopped = " None was succeeding, so the run stopped." if gave_up else ""
     lines = [f"{count(len(failed), 'call')} of {name} failed.{stopped}"]
+    if not text and (kinds := sorted({type(call.error).__name__ for call in failed if call.error})):
+        lines.append(f"  They raised: {some(kinds)}")
     for cause, (first, *others) in list(by_cause.items())[: _SHOWN_CAUSES if text else 0]:
-        asked = safe_message(_question(without_credentials(first.request.case)[0]))
+        asked = safe_message(str(_question(without_credentials(first.request.case)[0])))
         more = f" and {len(others):,} more" if others else ""
-        lines.append(f'  "{excerpt(asked, 50)}"{more}: {cause}')
+        lines.append(f'  "{excerpt(mask(asked, first), 50)}"{more}: {mask(cause, first)}')
     return "\n".join(lines)
 
 

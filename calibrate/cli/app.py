@@ -22,11 +22,11 @@ from calibrate.threads import limit_exit
 
 # Each module has a function `command`. A trailing underscore keeps a name clear of Python's keywords.
 COMMANDS = (
-    "init", "import_", "add", "collect", "label", "sheet", "status",
+    "init", "run", "import_", "add", "collect", "label", "sheet", "status",
     "fit", "score", "metrics", "check", "compare", "review", "export", "prefetch", "cache",
 )  # fmt: skip
 #: The commands that take --junit, --markdown or --html.
-REPORTING = ("check", "compare")
+REPORTING = ("check", "compare", "run")
 
 _ERROR, _CLOSED_PIPE = 2, 141
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000

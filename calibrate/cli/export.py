@@ -62,10 +62,18 @@ def command(
 ) -> None:
     """Write tolerances out as tests, as another tool's assertion, or as plain numbers."""
     from calibrate.exporters import export
-    from calibrate.project import Project, tolerances_path
+    from calibrate.project import Project, suite_named, tolerances_path
     from calibrate.tolerances import load_tolerances
 
-    path, project = tolerances_path(path), Project.find(Path.cwd())
+    suite = suite_named(path, Path.cwd())
+    is_plain_test = to == "pytest" and not (metric or function or goldens or baseline or samples)
+    if suite and suite.function and is_plain_test and not suite.tolerances.is_file():
+        from calibrate.suites.preparing import tolerances_of
+
+        tolerances = tolerances_of(suite)
+    else:
+        path, project = tolerances_path(path), Project.find(Path.cwd())
+        tolerances, suite = load_tolerances(path), project.owner_of(path) if project else None
     kinds = {}
     for item in native or ():
         column, equals, kind = item.rpartition("=")
@@ -73,7 +81,7 @@ def command(
             raise InputError(f'--native "{item}" needs the form COLUMN=KIND, such as overlap=rouge-n.')
         kinds[column] = kind
     result = export(
-        load_tolerances(path),
+        tolerances,
         to,
         out,
         metrics=metric or (),
@@ -83,7 +91,7 @@ def command(
         baseline=baseline,
         samples=samples,
         force=force,
-        suite=project.owner_of(path) if project else None,
+        suite=suite,
     )
     for file in result.files:
         say(f"Wrote {file}", "bold")
@@ -91,14 +99,25 @@ def command(
         say(line)
 
 
-def bridge() -> None:
+def bridge(
+    calls: Annotated[
+        bool, typer.Option("--calls", help="Take one line, then call back over both pipes.")
+    ] = False,
+) -> None:
     """Answer one JSON request on standard input. Exported JavaScript calls this, so it is here to stay."""
-    from calibrate.regression.exported.bridge import answer
+    from calibrate.regression.exported.bridge import answer, answer_with_calls
 
+    # Not sys.stdin's own buffer: Python aborts if a thread is still reading that as it exits.
+    lines = open(sys.stdin.fileno(), "rb", closefd=False) if calls else sys.stdin.buffer  # noqa: SIM115
     try:
-        request = json.loads(sys.stdin.buffer.read())
+        request = json.loads(lines.readline() if calls else lines.read())
     except ValueError as error:
         raise InputError(f"standard input is not JSON ({error}). Only exported tests call this.") from None
-    with redirect_stdout(sys.stderr):  # a user's scorer may print
-        reply = answer(request)
+    if calls:
+        from calibrate.calling.remote import RemoteFunction
+
+        reply = answer_with_calls(request, RemoteFunction(lines, sys.stdout))
+    else:
+        with redirect_stdout(sys.stderr):  # a user's scorer may print
+            reply = answer(request)
     print(json.dumps(reply))

@@ -13,6 +13,7 @@ from typing import Any
 from calibrate.display import printable
 from calibrate.errors import InputError
 from calibrate.files import relative_path, stamped
+from calibrate.project import Entry
 from calibrate.runs.cases import Case, golden_cases
 from calibrate.tolerances import Tolerances
 
@@ -48,6 +49,10 @@ class Plan:
     samples: int = 1
     #: The folder from which the function is found.
     home: Path = Path()
+    #: The suite that the tolerances belong to, whose keys a test takes.
+    suite: Entry | None = None
+    #: Whether no flag sets the test apart from its suite.
+    follows_suite: bool = False
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -98,7 +103,7 @@ class Plan:
     def header(self, *warnings: str, mark: str = "#") -> str:
         """The comment that opens an exported file."""
         tolerances = self.tolerances
-        lines = [f"Rule at the export: {tolerances.rule}"]
+        lines = [f"Rule at the export: {tolerances.rule if tolerances.path else 'none yet'}"]
         if tolerances.checks:
             lines.append(f"Fixed checks: {', '.join(check.name for check in tolerances.checks)}")
         if tolerances.fitted.status == "usable":

@@ -4,7 +4,11 @@ from calibrate import user_code
 from calibrate.errors import InputError
 from calibrate.exporters.native import split
 from calibrate.exporters.plan import Export, Plan
-from calibrate.exporters.regression import regression_test
+from calibrate.exporters.regression import own_baseline, regression_test
+from calibrate.files import shown
+from calibrate.project import Entry
+
+_WHERE_SCORES_GO = 'in the "scores" of a dict that it returns'
 
 
 def render(plan: Plan) -> Export:
@@ -12,14 +16,35 @@ def render(plan: Plan) -> Export:
         user_code.require(plan.function)
         if not all(part.isidentifier() for part in plan.function.replace(":", ".", 1).split(".")):
             raise InputError(f'--function "{plan.function}" needs the form module:function.')
+    if plan.suite and plan.function and plan.follows_suite and not _has_own_baseline(plan, plan.suite):
+        return _of_suite(plan, plan.suite)
     test = regression_test(plan)
-    columns = split(plan, "pytest", 'in the "scores" of a dict that it returns', {})
+    columns = split(plan, "pytest", _WHERE_SCORES_GO, {})
     warnings = test.warnings + columns.warnings
     text = plan.python("pytest", *warnings, test=test, home=_home(plan))
     advice = [test.account]
     if not plan.function:
         advice.append("To test your model, fill in generate(), or export with --function module:function.")
     first = "" if test.baseline.exists() else f"   (the first run outside CI records {test.baseline})"
+    return Export({plan.out: text}, [*advice, f"Next: pytest {plan.quoted}{first}"], warnings)
+
+
+def _has_own_baseline(plan: Plan, suite: Entry) -> bool:
+    """An earlier export may have recorded one beside the test, which a new export must not orphan."""
+    own = own_baseline(plan)
+    return bool(plan.tolerances.path) and own.exists() and own.resolve() != suite.baseline.resolve()
+
+
+def _of_suite(plan: Plan, suite: Entry) -> Export:
+    """A test that reads the project as it runs, and shares its baseline with ``calibrate run``."""
+    test = regression_test(plan) if plan.tolerances.path else None
+    columns = split(plan, "pytest", _WHERE_SCORES_GO, {})
+    warnings = (test.warnings if test else []) + columns.warnings
+    text = plan.python("pytest_suite", *warnings, test=test)
+    first = (
+        "" if suite.baseline.exists() else f"   (the first run outside CI records {shown(suite.baseline)})"
+    )
+    advice = [test.account] if test else []
     return Export({plan.out: text}, [*advice, f"Next: pytest {plan.quoted}{first}"], warnings)
 
 

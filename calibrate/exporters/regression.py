@@ -45,13 +45,15 @@ class RegressionTest(NamedTuple):
     #: What it can notice.
     account: str
     warnings: list[str]
+    #: The suite's keys for the caller, and for the gate.
+    jobs: int | None
+    timeout: float | None
+    settings: Mapping[str, Any]
 
 
 def regression_test(plan: Plan) -> RegressionTest:
     tolerances = plan.tolerances
-    # Named after the test, so that two tests of one golden set do not share it.
-    stem = re.sub(r"^test_|[._](test|spec)$", "", plan.out.stem)
-    baseline = plan.baseline or plan.out.with_name(f"{stem}.baseline.jsonl")
+    baseline = plan.baseline or own_baseline(plan)
     require_own_file(baseline, [tolerances.goldens, plan.goldens])
     plan.require_goldens()
     has_labels = plan.goldens and any(row.label for row in input_rows(tolerances, plan.goldens))
@@ -71,7 +73,16 @@ def regression_test(plan: Plan) -> RegressionTest:
         else "There are no inputs yet: --goldens FILE names some."
     )
     rule = fingerprint(tolerances)
-    return RegressionTest(baseline, plan.goldens, labelled, inputs > 0, rule, recorded, account, warnings)
+    keys = (plan.suite.jobs, plan.suite.timeout, plan.suite.gate) if plan.suite else (None, None, {})
+    return RegressionTest(
+        baseline, plan.goldens, labelled, inputs > 0, rule, recorded, account, warnings, *keys
+    )
+
+
+def own_baseline(plan: Plan) -> Path:
+    """Named after the test, so that two tests of one golden set do not share it."""
+    stem = re.sub(r"^test_|[._](test|spec)$", "", plan.out.stem)
+    return plan.out.with_name(f"{stem}.baseline.jsonl")
 
 
 def _distinct(cases: Sequence[Mapping[str, Any]]) -> int:

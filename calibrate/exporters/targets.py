@@ -64,7 +64,7 @@ def export(
             raise InputError(f"{flag} has no use with --to {to}. It goes with: {users}.")
     chosen = tolerances.only(*metrics)
     chosen.require_fresh()
-    home = Path()
+    home, follows_suite = Path(), not (metrics or goldens or function or baseline or samples)
     if suite and target is TARGETS["pytest"] and not function:
         function, home = suite.function, suite.root
     stem = suite.name if suite and not goldens else (goldens or chosen.goldens or Path("outputs")).stem
@@ -72,7 +72,12 @@ def export(
     if out.is_dir() or not (out.suffix or out.exists()):
         out = out / target.file.format(name=name, script="ts" if Path("tsconfig.json").is_file() else "js")
     own = tuple(dict.fromkeys(metrics))
-    plan = Plan(chosen, out, name, own, goldens, function, dict(native or {}), baseline, samples or 1, home)
+    if suite and target.flags is _TEST_FLAGS:
+        goldens, samples = goldens or suite.inputs, samples or suite.samples
+    kinds = dict(native or {})
+    plan = Plan(
+        chosen, out, name, own, goldens, function, kinds, baseline, samples or 1, home, suite, follows_suite
+    )
     _require_replaceable(out, plan, force)
     result = target.render(plan)
     for path, text in result.files.items():

@@ -105,4 +105,6 @@ def _is_a_result(key: str) -> bool:
 
 
 def _is_about_the_input(key: str) -> bool:
-    return key in (HISTORY, "retrieved_ids") or aliases.plain(key).startswith("expected_")
+    return key.casefold() in (HISTORY, "retrieved_ids", "critical") or aliases.plain(key).startswith(
+        "expected_"
+    )

@@ -112,7 +112,8 @@ def _metrics(tolerances: Tolerances) -> list[Metric]:
 
 def _of_the_input(tolerances: Tolerances) -> set[str]:
     """The own fields that are known to belong with the input and its context."""
-    return {HISTORY, *(m.scorer.field for m in _metrics(tolerances) if isinstance(m.scorer, CitedIds))}
+    cited = (m.scorer.field for m in _metrics(tolerances) if isinstance(m.scorer, CitedIds))
+    return {HISTORY, "critical", "Critical", *cited}
 
 
 def _for_a_new_output(row: Row, columns: list[str], of_the_input: set[str]) -> dict[str, Any]:

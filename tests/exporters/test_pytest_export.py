@@ -89,7 +89,7 @@ def test_it_records_stays_green_goes_red_and_is_updated_under_xdist(codes, cli):
     shown = run(codes, status=1, broken=8)
     assert "WORSE: 7 of 12 inputs fell" in shown
     assert re.search(r"old:   The code is \d\.\n +new:   Bananas are yellow\.", shown)
-    assert re.search(r"calibrate review \S+tolerances.toml tests/it.baseline.jsonl", shown)
+    assert re.search(r"calibrate review \S*tolerances.toml tests/it.baseline.jsonl", shown)
     assert baseline.read_bytes() == first
     updated = run(codes, "-p", "xdist", "-n", "1", "--calibrate-update", broken=8)
     assert "Recorded 24 outputs in tests/it.baseline.jsonl, of which 8 pass" in updated

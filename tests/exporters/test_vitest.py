@@ -135,3 +135,38 @@ def test_a_new_output_has_a_golden_field_only_if_the_model_read_or_gave_it(proje
     for model in ('() => ({ output: "Booked.", seats: ["9C"] })', "(input, { seats }) => `Booked ${seats}.`"):
         bot.write_text(f"export const answer = {model};")
         assert "2 passed" in node("vitest", "run")
+
+
+TROUBLED = """
+let [calls, now, most] = [0, 0, 0];
+export async function* answer(input) {
+  if (++calls === 1) throw Object.assign(new Error("No."), { status: 429, headers: { "retry-after": "0" } });
+  if (input === "stuck") await new Promise(() => {});
+  most = Math.max(most, ++now);
+  await new Promise((done) => setTimeout(done, 200));
+  now--;
+  yield* [input, ` ${most}`];
+}
+"""
+CALLING = """
+import { writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { answer } from "../bot.js";
+import { outputs } from "./support.calibrate.js";
+test("calls", { timeout: 100_000 }, async () => {
+  const cases = ["a", "stuck", "b", "c", "d"].map((input) => ({ input }));
+  writeFileSync("rows.json", JSON.stringify(await outputs(answer, cases, 1, { jobs: 3, timeout: 2 })));
+  await expect(outputs(() => undefined, cases)).rejects.toThrow("it returned None");
+});
+"""
+
+
+@real
+def test_javascript_is_called_with_jobs_retries_a_time_out_and_streams(project, cli, node):
+    (project / "bot.js").write_text(TROUBLED)
+    export(cli)
+    (project / "tests/own.test.js").write_text(CALLING)
+    assert '"stuck": it timed out' in node("vitest", "run", "own")
+    rows = json.loads((project / "rows.json").read_text())
+    assert [row["output"][:1] for row in rows] == ["a", "", "b", "c", "d"]
+    assert rows[-1]["output"] == "d 2" and rows[-1]["latency"] >= 0.19

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from calibrate.errors import InputError
 from calibrate.goldens.jsonl import as_json
@@ -14,7 +14,12 @@ from calibrate.tolerances import Tolerances, load_tolerances
 from calibrate.tolerances.assertions import reject_misspelt
 from calibrate.tolerances.gate_settings import GateSettings
 
+if TYPE_CHECKING:
+    from calibrate.calling.remote import RemoteFunction
+
 Request = dict[str, Any]
+
+_SETTINGS = ("alpha", "margin", "ignore", "goldens", "min_pass_rate", "budgets")
 
 
 def answer(request: Request) -> dict[str, Any]:
@@ -35,6 +40,15 @@ def answer(request: Request) -> dict[str, Any]:
     return as_json(reply | {"notes": notes + [f"Warning: {warning.message}" for warning in warned]})
 
 
+def answer_with_calls(request: Request, function: "RemoteFunction") -> dict[str, Any]:
+    """The rows of the test runner's own function, called as ``calibrate run`` calls Python's."""
+    with warnings.catch_warnings(record=True, action="default") as warned:
+        rows = function.outputs(
+            request["cases"], request["samples"], request.get("jobs"), request.get("timeout")
+        )
+    return as_json({"result": rows, "notes": [f"Warning: {warning.message}" for warning in warned]})
+
+
 def _inputs(tolerances: Tolerances, request: Request) -> Any:
     tolerances.require_fresh()  # before the model is called, which may cost money
     return input_cases(tolerances, request.get("inputs"))
@@ -51,7 +65,7 @@ def _judge(tolerances: Tolerances, request: Request) -> Any:
 
 def _regression(tolerances: Tolerances, request: Request) -> None:
     rows, baseline, update = request["rows"], request["baseline"], f"{UPDATE}=1 npx vitest run"
-    options = {name: request[name] for name in ("alpha", "margin", "ignore", "goldens") if name in request}
+    options = {name: request[name] for name in _SETTINGS if name in request}
     assert_no_regression(tolerances, rows, baseline, GateSettings(**options), how_to_update=update)
 
 

@@ -1,0 +1,26 @@
+"""The results of ``calibrate run`` as one page that needs no network."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from markupsafe import Markup
+
+from calibrate.report.comparison_page import render_comparison
+from calibrate.report.html import templates
+from calibrate.suites import reports
+from calibrate.suites.running import Result
+
+
+def render_run(results: Sequence[Result]) -> str:
+    """Each suite that was compared has the body of its comparison's own page, and that page's styles."""
+    bodies, styles = {}, Markup()
+    for result in results:
+        if comparison := result.outcome.comparison:
+            page = render_comparison(comparison, Path("its baseline"), Path(result.name))
+            bodies[result.name], styles = _inside("body", page), _inside("style", page)
+    page_of_all = templates().get_template("run.html")
+    return page_of_all.render(results=results, bodies=bodies, styles=styles, reports=reports)
+
+
+def _inside(tag: str, page: str) -> Markup:
+    return Markup(page.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0])

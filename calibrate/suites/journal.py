@@ -1,0 +1,162 @@
+"""The calls of a run, saved as each ends, so that a run that is stopped pays for none of them twice.
+
+The file is JSON Lines that only its owner can read, in a folder that git ignores. A line with a "reply"
+is a call. Any other describes the run, and its keys replace those of earlier lines.
+"""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from calibrate import user_code
+from calibrate.calling.calls import Call, Request
+from calibrate.files import checksum, shown
+from calibrate.goldens.credentials import without_credentials
+from calibrate.goldens.jsonl import Record, as_json
+from calibrate.goldens.row import FIELDS, TOOL_CALLS
+from calibrate.goldens.store import ignored_folder
+from calibrate.project import OUTPUT
+from calibrate.regression.labels import review_file
+from calibrate.suites.dependencies import Dependencies
+from calibrate.suites.preparing import ReadySuite
+
+#: A hosted model may change unseen, so saved calls do not last.
+_RESUME_SECONDS = 24 * 3600
+_ACCEPT_SECONDS = 3600
+
+logger = logging.getLogger("calibrate")
+
+
+class Journal:
+    """Get one from ``open_journal``."""
+
+    def __init__(self, path: Path, suite: ReadySuite, dependencies: Dependencies) -> None:
+        self.path, self._suite, self._dependencies = path, suite, dependencies
+        self._code = f"{suite.entry.function} {user_code.loaded_digest(str(suite.entry.function))}"
+        self._about: Record = {}
+        self._replies: dict[str, Record] = {}
+        self._is_broken = False
+        #: Whether the saved calls are those of a finished run that did not pass, which `--update` accepts.
+        self.is_of_a_finished_run = False
+        #: What has changed, if that is why the calls of a stopped run cannot be used.
+        self.changed: str | None = None
+
+    def load(self) -> None:
+        """Take up the saved calls that still hold, and discard the others."""
+        about: Record = {}
+        replies = {}
+        for line in self._lines():
+            if "reply" in line:
+                replies[line["key"]] = line["reply"]
+            else:
+                about |= line
+        if replies and self._still_holds(about):
+            self._about, self._replies = about, replies
+            self.is_of_a_finished_run = "ended" in about
+            if self.is_of_a_finished_run:
+                self._append({"accepted": True})
+        else:
+            self.path.unlink(missing_ok=True)
+
+    def reply_to(self, request: Request) -> Record | None:
+        return self._replies.get(_key(request))
+
+    def save(self, call: Call) -> None:
+        """Credentials are left out. A tool call would then be another output, so it is not saved."""
+        reply = call.reply or {}
+        own, dropped = without_credentials({key: v for key, v in reply.items() if key not in FIELDS})
+        if any(name.startswith(TOOL_CALLS) for name in dropped):
+            return
+        # A module that is imported only once there are calls may have added to the snapshot.
+        depends = self._about.get("depends", {}) | self._dependencies.snapshot()
+        about = {"code": self._code, "started": self._about.get("started", time.time()), "depends": depends}
+        if not about.items() <= self._about.items():
+            self._about |= about
+            self._append(about)
+        kept = {key: value for key, value in reply.items() if key in FIELDS} | own
+        self._append({"key": _key(call.request), "reply": as_json(kept)})
+
+    def end(self, *, may_be_accepted: bool) -> None:
+        """The run is complete, so no later one compares these calls. `--update` may still record them."""
+        state = self._project_state() if may_be_accepted else None
+        if state:
+            self._append({"ended": time.time(), "project": state})
+        if not state or self._is_broken:
+            with suppress(OSError):
+                self.path.unlink()
+
+    def _still_holds(self, about: Record) -> bool:
+        changed = self._dependencies.first_change(about.get("depends", {}))
+        changed = changed if about.get("code") == self._code else self._suite.entry.function
+        if "ended" not in about:
+            self.changed = changed
+            return not changed and time.time() - about.get("started", 0) < _RESUME_SECONDS
+        if not self._suite.update or changed or time.time() - about["ended"] > _ACCEPT_SECONDS:
+            return False
+        # An update that was itself stopped may have added to the function's logs.
+        return about.get("accepted") or about["project"] == self._project_state()
+
+    def _project_state(self) -> str | None:
+        """A review may come between a run and its update, so the files that it writes do not count."""
+        entry = self._suite.entry
+        ours = [entry.root / OUTPUT, entry.goldens, entry.baseline, review_file(entry.baseline)]
+        return self._dependencies.project_state(entry.root, but=ours)
+
+    def _lines(self) -> Iterator[Any]:
+        with suppress(FileNotFoundError):
+            for line in self.path.read_bytes().splitlines():
+                with suppress(ValueError):  # A kill may have cut a line short.
+                    if isinstance(record := json.loads(line), dict):
+                        yield record
+
+    def _append(self, record: Record) -> None:
+        """Each line begins with a line break, which ends one that was cut short."""
+        if self._is_broken:
+            return
+        try:
+            with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(b"\n" + json.dumps(record).encode())
+        except OSError as error:
+            self._is_broken = True
+            _warn_unsaved(self.path, error)
+
+
+@contextmanager
+def open_journal(
+    suite: ReadySuite, dependencies: Dependencies, on_wait: Callable[[], None]
+) -> Iterator[Journal | None]:
+    """The suite's journal, once no other run has it. ``None`` in a checkout that cannot be written to."""
+    from filelock import FileLock
+
+    baseline = suite.entry.baseline.resolve()
+    with ExitStack() as held:
+        journal = None
+        try:
+            path = ignored_folder(baseline.parent) / f"{baseline.name}.calls.jsonl"
+            lock = FileLock(path.with_suffix(".lock"), mode=0o600)
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except TimeoutError:
+                on_wait()
+                held.enter_context(lock.acquire())
+            journal = Journal(path, suite, dependencies)
+            journal.load()
+        except OSError as error:
+            journal = None
+            _warn_unsaved(baseline.parent, error)
+        yield journal
+
+
+def _key(request: Request) -> str:
+    """An id may be a row's number, and is no part of the call."""
+    case = without_credentials({key: value for key, value in request.case.items() if key != "id"})[0]
+    return f"{checksum(json.dumps(case, sort_keys=True, default=str))} {request.sample}"
+
+
+def _warn_unsaved(path: Path, error: OSError) -> None:
+    logger.warning("%s cannot be written (%s), so a stopped run starts over.", shown(path), error.strerror)

@@ -1,0 +1,134 @@
+"""The results of ``calibrate run``, for the terminal and as JSON, Markdown and JUnit."""
+
+from collections.abc import Sequence
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from calibrate.display import count, printable, some
+from calibrate.files import shown
+from calibrate.regression import reports
+from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
+from calibrate.runs.layout import code
+from calibrate.suites.running import CRITICAL_SAMPLES, Result
+
+ERROR = 2
+
+_WORST_FIRST = (ERROR, FAILED, UNDECIDED, PASSED)
+_WORDS = {ERROR: "could not run", FAILED: "failed", UNDECIDED: "undecided", PASSED: "passed"}
+_MARKS = {ERROR: "⚠️", FAILED: "❌", UNDECIDED: "⚠️", PASSED: "✅"}
+_RECORDED_MARK = "📝"
+
+
+def status_of(results: Sequence[Result]) -> int:
+    return min((result.outcome.status for result in results), key=_WORST_FIRST.index)
+
+
+def overall(results: Sequence[Result]) -> str:
+    """One line for several suites. Recording a baseline is not a pass."""
+    names: dict[str, list[str]] = {}
+    for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.outcome.status)):
+        word = "recorded" if result.outcome.recorded else _WORDS[result.outcome.status]
+        names.setdefault(word, []).append(result.name)
+    parts = (f"{len(own)} {word} ({', '.join(own)})" for word, own in names.items())
+    return f"{count(len(results), 'suite')}: {'; '.join(parts)}."
+
+
+def call_lines(result: Result) -> list[str]:
+    """What is worth knowing of the calls, which the comparison does not show."""
+    lines = result.failed_calls.splitlines()
+    if again := result.asked_again:
+        inputs = count(len(again), "critical input")
+        lines.append(f"Asked {inputs} again, for {CRITICAL_SAMPLES} samples in all: {some(again)}.")
+    return lines
+
+
+def summary(results: Sequence[Result]) -> dict[str, Any]:
+    """What ``run --json`` prints."""
+    suites = {result.name: _summary(result) for result in results}
+    failures = [each | {"suite": name} for name, own in suites.items() for each in own["failures"]]
+    return {"status": status_of(results), "failures": failures, "suites": suites}
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    outcome, failed = result.outcome, sum(not call.reply for call in result.calls)
+    about = {
+        "status": outcome.status,
+        "headline": outcome.headline,
+        "baseline": shown(result.baseline),
+        "recorded": outcome.recorded is not None,
+        "compared": outcome.comparison is not None,
+        "calls": {"made": len(result.calls) - result.reused, "reused": result.reused, "failed": failed},
+        "asked_again": list(result.asked_again),
+    }
+    if outcome.comparison:
+        return about | outcome.comparison.summary()
+    kind = "check" if outcome.status == FAILED else "incomplete"
+    failure = {"kind": kind, "message": outcome.headline, "ids": []}
+    return about | {"failures": [failure] if outcome.status else []}
+
+
+def markdown(results: Sequence[Result]) -> str:
+    if len(results) == 1:
+        return _markdown(results[0])
+    parts = [f"---\n\nSuite {code(result.name)}\n\n{_markdown(result)}" for result in results]
+    is_recorded = status_of(results) == PASSED and any(result.outcome.recorded for result in results)
+    mark = _RECORDED_MARK if is_recorded else _MARKS[status_of(results)]
+    return "\n".join([f"### {mark} {overall(results)}\n", *parts])
+
+
+def _markdown(result: Result) -> str:
+    outcome, lines = result.outcome, call_lines(result)
+    if outcome.comparison:
+        head = reports.markdown(outcome.comparison)
+    else:
+        mark = _RECORDED_MARK if outcome.recorded else _MARKS[outcome.status]
+        head, lines = f"### {mark} {title(result)}\n", [*outcome.headline.splitlines(), *lines]
+    return head + "".join(f"\n{code(line.strip())}\n" for line in lines)
+
+
+def title(result: Result) -> str:
+    """For a result with no comparison."""
+    if result.outcome.recorded:
+        return "RECORDED: the baseline was written, and nothing was compared."
+    word = {ERROR: "ERROR", FAILED: "FAILED"}.get(result.outcome.status, "UNDECIDED")
+    return f"{word}: nothing was compared."
+
+
+def junit(results: Sequence[Result]) -> str:
+    """For each suite, a test case for the gate and one for each input, which fails if a failure names it."""
+    root = Element("testsuites", name="calibrate")
+    for result in results:
+        suite = SubElement(root, "testsuite", name=result.name)
+        outcome, found = result.outcome, result.outcome.comparison
+        kind = "skipped" if outcome.recorded else _element_for(outcome.status)
+        account = "\n".join([str(found) if found else outcome.headline, *call_lines(result)])
+        _add_case(suite, "the gate", kind, outcome.headline, account)
+        ids = [each.id for each in (*found.inputs, *found.added)] + found.gaps.missing if found else []
+        for name in sorted(set(ids)):
+            assert found
+            named = [failure for failure in found.failures if name in failure.ids]
+            if named:
+                kind = "error" if all(each.kind in ("incomplete", "review") for each in named) else "failure"
+                _add_case(suite, name, kind, " ".join(each.message for each in named))
+            else:
+                is_missing = name in found.gaps.missing
+                _add_case(suite, name, "skipped" if is_missing else None, "It was not compared in full.")
+        _add_counts(suite, skipped=str(len(suite.findall(".//skipped"))))
+    _add_counts(root)
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _element_for(status: int) -> str | None:
+    return {PASSED: None, FAILED: "failure"}.get(status, "error")
+
+
+def _add_case(suite: Element, name: str, kind: str | None, message: str, account: str = "") -> None:
+    case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=printable(name))
+    if kind:
+        SubElement(case, kind, message=printable(message)).text = printable(account) or None
+
+
+def _add_counts(element: Element, **more: str) -> None:
+    tags = {"tests": "testcase", "failures": "failure", "errors": "error"}
+    element.attrib |= {name: str(len(element.findall(f".//{tag}"))) for name, tag in tags.items()} | more

@@ -1,0 +1,150 @@
+"""One run of a suite: the calls, more of them where a critical input is in doubt, and the gate's answer."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from calibrate.calling.caller import Caller, Progress
+from calibrate.calling.calls import Call, Request, describe_failures, named_by, requests_for
+from calibrate.errors import InputError
+from calibrate.files import write_if_changed
+from calibrate.goldens import Row
+from calibrate.importers.read import iter_stored_rows
+from calibrate.regression import gate
+from calibrate.regression.decision import FAILED, MOST_MISSING, UNDECIDED
+from calibrate.regression.gate import Outcome
+from calibrate.regression.origin import Origin
+from calibrate.regression.rows import is_critical
+from calibrate.suites.journal import Journal
+from calibrate.suites.preparing import ReadySuite, Watch, command_for
+from calibrate.tolerances.assertions import RegressionError
+from calibrate.tolerances.masking import masked_row
+
+# pytest leaves these frames out of a failure's traceback.
+__tracebackhide__ = True
+
+#: A critical input in doubt gets this many samples. The first was picked for failing, so three prove little.
+CRITICAL_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Result:
+    """What came of one suite. One that could not run has an outcome with status 2 or 3, and nothing else."""
+
+    name: str
+    baseline: Path
+    outcome: Outcome
+    calls: Sequence[Call] = ()
+    #: How many of the calls an earlier run had made.
+    reused: int = 0
+    #: The ids of the critical inputs that were asked again.
+    asked_again: Sequence[str] = ()
+    #: The failed calls and their causes, with leaks masked.
+    failed_calls: str = ""
+
+
+@dataclass
+class Run:
+    suite: ReadySuite
+    how_to_update: str
+    journal: Journal | None = None
+    progress: Progress = field(default_factory=Progress)
+    watch: Watch = nullcontext
+    _calls: list[Call] = field(default_factory=list)
+    _reused: int = 0
+
+    def result(self) -> Result:
+        """Call the function and ask the gate. Raises ``InputError`` if no call succeeds."""
+        suite, again = self.suite, []
+        requests = requests_for(suite.cases, suite.samples)
+        self._call(requests)
+        gave_up = len(self._calls) < len(requests)
+        if not any(call.reply for call in self._calls):
+            raise InputError(self._failed_calls(gave_up))
+        failed = sum(not call.reply for call in self._calls)
+        if gave_up or (suite.records and failed > MOST_MISSING * len(requests)):
+            outcome = self._unfinished()
+        else:
+            again = [] if suite.records else self._ask_again()
+            outcome = self._held_to_baseline()
+        entry, account = suite.entry, self._failed_calls(gave_up)
+        return Result(entry.name, entry.baseline, outcome, self._calls, self._reused, again, account)
+
+    def _call(self, requests: Sequence[Request]) -> None:
+        """Add the calls for these requests, in their order, from the journal where it has them."""
+        entry, function, journal = self.suite.entry, self.suite.function, self.journal
+        saved = [journal.reply_to(request) if journal else None for request in requests]
+        missing = [request for request, reply in zip(requests, saved, strict=True) if not reply]
+        self._reused += len(requests) - len(missing)
+        caller = Caller(function, str(entry.function), entry.jobs, entry.timeout, self.progress)
+        works = any(saved) or any(call.reply for call in self._calls)
+        with self.watch():
+            made = iter(caller.call_all(missing, journal.save if journal else lambda _: None, works=works))
+        for request, reply in zip(requests, saved, strict=True):
+            if call := (Call(request, named_by(function), reply) if reply else next(made, None)):
+                self._calls.append(call)
+
+    def _ask_again(self) -> list[str]:
+        """Where most outputs changed, one worse answer to a critical input may be chance."""
+        suite, entry, rows = self.suite, self.suite.entry, self._rows()
+        if not suite.baseline_has_critical and not any(map(is_critical, rows)):
+            return []
+        origin = Origin.of_baseline(suite.tolerances, entry.baseline)
+        found = gate.compare(
+            suite.tolerances, iter_stored_rows(entry.baseline), rows, entry.settings(), origin
+        )
+        ids = set() if found.runs.steady else set(found.critical.ids) - set(found.critical.repeatedly)
+        doubtful = [each for each in found.inputs if each.id in ids and suite.samples < CRITICAL_SAMPLES]
+        cases = [self._calls[each.new[0].position].request.case for each in doubtful]
+        self._call([each for each in requests_for(cases, CRITICAL_SAMPLES) if each.sample > suite.samples])
+        return [each.id for each in doubtful]
+
+    def _rows(self) -> list[Row]:
+        """Asking again is the gate's doing, so it adds no failed call, and nothing to a total's budget."""
+        totals = {each.name for each in self.suite.entry.settings().budgets if each.statistic == "total"}
+        rows = []
+        for call in self._calls:
+            row = Row.from_dict(call.record())
+            if call.request.sample <= self.suite.samples:
+                rows.append(row)
+            elif call.reply:
+                rows.append(replace(row, extra=dict(row.extra) | dict.fromkeys(totals & row.extra.keys(), 0)))
+        return rows
+
+    def _held_to_baseline(self) -> Outcome:
+        suite, entry, records = self.suite, self.suite.entry, self.suite.records
+        try:
+            outcome = gate.hold_to_baseline(
+                suite.tolerances,
+                self._rows(),
+                entry.baseline,
+                entry.settings(),
+                update=suite.update,
+                how_to_update=self.how_to_update,
+                how_to_review=command_for("review", entry),
+            )
+        except RegressionError as leak:
+            outcome = Outcome(FAILED, f"FAILED: {leak}")
+        if records:
+            if self.journal:
+                self.journal.end(may_be_accepted=False)
+            with suppress(FileNotFoundError):  # It holds the inputs, so it is as private as their file.
+                write_if_changed(entry.baseline, entry.baseline.read_bytes(), like=[entry.inputs])
+        return outcome
+
+    def _unfinished(self) -> Outcome:
+        what = "no baseline was recorded" if self.suite.records else "nothing was compared"
+        kept = " The finished calls are kept, so run again to make the rest." if self.journal else ""
+        return Outcome(UNDECIDED, f"UNDECIDED: too many calls failed, so {what}.{kept}")
+
+    def _failed_calls(self, gave_up: bool) -> str:
+        entry, checks = self.suite.entry, self.suite.tolerances.masking_checks
+        if not (failed := [call for call in self._calls if not call.reply]):
+            return ""
+
+        def masked(text: str, call: Call) -> str:
+            return masked_row(Row.from_dict({**call.request.case, "output": text}), checks).output
+
+        text = entry.settings().text
+        return describe_failures(str(entry.function), failed, gave_up=gave_up, text=text, mask=masked)

@@ -1,0 +1,77 @@
+"""Which calls a run pays for again."""
+
+import stat
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def killed(recorded, cli_process):
+    """A run that was killed in its seventh call."""
+    before = recorded.baseline.read_bytes()
+    recorded.write(".log/die-at-7")
+    cli_process("run", status=-9)
+    (recorded.folder / ".log/die-at-7").unlink()
+    assert len(recorded.calls()) == 7 and recorded.baseline.read_bytes() == before
+    return recorded
+
+
+def test_a_killed_run_repeats_no_finished_call_and_the_next_repeats_all(killed):
+    assert stat.S_IMODE(killed.journal.stat().st_mode) == 0o600
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "check-ignore", "-q", killed.journal], check=True)
+    with killed.journal.open("a") as file:
+        file.write('\n{"key": "cut sho')
+    assert "Reusing 6 calls" in killed.run().stderr
+    assert killed.calls() == [f"When does ferry {n} sail?" for n in range(6, 12)]
+    killed.run()
+    assert len(killed.calls()) == 12
+
+
+@pytest.mark.parametrize("edited", ["app.py", "prompt.txt", "$STYLE", "$OPENAI_BASE_URL"])
+def test_no_call_is_reused_after_a_change_to_the_function(killed, edited):
+    if not edited.startswith("$"):
+        killed.edit(edited, *(("Answer", "Reply") if edited == "prompt.txt" else ("else 1", "else 2")))
+    said = killed.run(env={edited[1:]: "other"} if edited.startswith("$") else {}).stderr
+    assert len(killed.calls()) == 12 and "has changed" in said
+
+
+def test_only_an_edited_input_is_called_again(killed):
+    killed.edit("questions.txt", "ferry 2 sail", "ferry 2 leave")
+    killed.run(env={"TERM_SESSION_ID": "another"})
+    assert len(calls := killed.calls()) == 7 and "When does ferry 2 leave?" in calls
+
+
+def test_an_update_takes_the_calls_of_the_red_run_and_a_plain_run_does_not(recorded):
+    recorded.write("prompt.txt", "refuse")
+    for _ in range(2):
+        recorded.run("--markdown", "m.md", status=1)
+        assert len(recorded.calls()) == 12
+    assert "Reusing 12 calls" in recorded.run("--update").stderr
+    assert len(recorded.calls()) == 12  # the second sample of each
+    recorded.run("--update")
+    assert len(recorded.calls()) == 24
+
+
+@pytest.mark.parametrize("change", ["a file", "a variable", "the hour"])
+def test_an_update_calls_afresh_after_any_change(recorded, change, monkeypatch):
+    recorded.write("prompt.txt", "refuse")
+    recorded.run(status=1)
+    recorded.calls()
+    if change == "a file":
+        recorded.write("index.bin")
+    if change == "the hour":
+        monkeypatch.setattr("calibrate.suites.journal._ACCEPT_SECONDS", 0)
+    recorded.run("--update", env={"FLAG": "1"} if change == "a variable" else {})
+    assert len(recorded.calls()) == 24
+
+
+def test_no_credential_reaches_the_journal_or_the_baseline(app):
+    key = "sk-hV7xq2LmPz91RtYw83KdhV7xq2LmPz91"
+    app.edit("app.py", '"cost":', f'"headers": {{"Authorization": "Bearer {key}"}}, "cost":')
+    app.run()
+    app.write("prompt.txt", "refuse")
+    app.run(status=1)
+    assert "Ferry 0" in app.journal.read_text()
+    assert not any(key in path.read_text() for path in (app.folder / "calibration").rglob("*.json*"))
