@@ -1,11 +1,12 @@
 """How often the gate passes a harmless edit of a whole run, and stops a breakage.
 
-    python benchmarks/edits.py DATA_FOLDER [--fits 4] [--wordings FILE] [--reworded] [--verbose]
+    python benchmarks/edits.py DATA_FOLDER [--fits 4] [--wordings FILE] [--reworded] [--no-rule] [--verbose]
 
 The old run has a passing output for each of 80 inputs, and the new run is an edit of it. Each fit takes 25
 random rows, and meets each kind of edit once, in another wording. With --reworded, another passing
 output of each input is edited, as if the model sampled. "Another language" is t5-small's German, which needs
-the `models` extra.
+the `models` extra. With --no-rule, nothing is fitted, the references are taken out, and the old run has two
+samples of each input.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 
 import numpy as np
@@ -102,17 +103,28 @@ def _german(texts: Sequence[str]) -> list[str]:
 
 
 def good_runs(rows: list[Row], rng: np.random.Generator, reworded: bool) -> tuple[list[Row], list[Row]]:
-    """The old run, and the one to edit. Neither has labels, which would outrank the scores."""
+    """The old run, and the one to edit."""
+    runs = _passing_runs(rows, rng, 1 + reworded)
+    return runs[0], runs[-1]
+
+
+def sampled_runs(rows: list[Row], rng: np.random.Generator, reworded: bool) -> tuple[list[Row], list[Row]]:
+    """Likewise, with two samples in the old run."""
+    first, second, new = _passing_runs(rows, rng, 3) if reworded else _passing_runs(rows, rng, 1) * 3
+    return first + second, new
+
+
+def _passing_runs(rows: list[Row], rng: np.random.Generator, runs: int) -> list[list[Row]]:
+    """Each has another passing output of the same inputs, and no labels, which would outrank the scores."""
     by_input = defaultdict(list)
     for row in rows:
         if row.label == "pass":
             by_input[row.input_key()].append(replace(row, label=None))
-    groups = [own for own in by_input.values() if len(own) > reworded]
+    groups = [own for own in by_input.values() if len(own) >= runs]
     chosen = [
         [groups[at][i] for i in rng.permutation(len(groups[at]))] for at in rng.permutation(len(groups))
     ]
-    old, new = ([replace(own[i], id=f"q{n}") for n, own in enumerate(chosen[:INPUTS])] for i in (0, reworded))
-    return old, new
+    return [[replace(own[i], id=f"q{n}") for n, own in enumerate(chosen[:INPUTS])] for i in range(runs)]
 
 
 def rules(rows: list[Row], rng: np.random.Generator) -> Iterator[Tolerances]:
@@ -131,6 +143,7 @@ def main() -> None:
     parser.add_argument("--fits", type=int, default=4, help="for each set")
     parser.add_argument("--wordings", type=Path, default=Path(__file__).with_name("edit_wordings.toml"))
     parser.add_argument("--reworded", action="store_true", help="edit another passing output of each input")
+    parser.add_argument("--no-rule", action="store_true", help="compare with no rule and no references")
     parser.add_argument("--verbose", action="store_true", help="print each wrong result")
     options = parser.parse_args()
     wordings = tomllib.loads(options.wordings.read_text("utf-8"))
@@ -139,8 +152,12 @@ def main() -> None:
     right: dict[tuple[bool, str], dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for name in sets:
         rng, rows = np.random.default_rng(SEED), read_rows(options.data, name)
-        old, base = good_runs(rows, rng, options.reworded)
-        for _, tolerances in zip(range(options.fits), rules(rows, rng), strict=False):
+        if options.no_rule:
+            old, base = sampled_runs([replace(row, reference=None) for row in rows], rng, options.reworded)
+        else:
+            old, base = good_runs(rows, rng, options.reworded)
+        gates = repeat(Tolerances.without_rule()) if options.no_rule else rules(rows, rng)
+        for _, tolerances in zip(range(options.fits), gates, strict=False):
             editor = Editor(base, wordings, next(turns))
             for should_pass, edits in ((True, editor.harmless()), (False, editor.broken())):
                 for kind, new in edits.items():

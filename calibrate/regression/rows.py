@@ -148,6 +148,11 @@ class ComparedInput:
         return self._differ_in(_WORDING)
 
     @property
+    def has_a_new_answer(self) -> bool:
+        """Unlike ``answer_changed``, this is false where the new run repeats one of several old samples."""
+        return self.answer_changed and not set(map(_WORDING, self.new)) <= set(map(_WORDING, self.old))
+
+    @property
     def passages_changed(self) -> bool:
         return self._differ_in(_CONTEXT)
 

@@ -72,9 +72,10 @@ def _rate_and_change(found: Measurements) -> list[tuple[str, str]]:
         return [("Pass rate", "not measured"), ("Change", "not measured")]
     change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
-    rates = f"{pass_rates(found.overall)}, with {count(found.runs.changed_answers, 'answer')} changed"
+    changed = sum(each.has_a_new_answer for each in found.inputs)
+    rates = f"{pass_rates(found.overall)}, with {count(changed, 'answer')} changed"
     moved = f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"
-    if not found.runs.changed_answers and not change.mean:
+    if not changed and not change.mean:
         moved = "none in the chance of passing"
     return [("Pass rate", rates), ("Change", moved)]
 

@@ -62,8 +62,8 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
         drifted=[read[index][0].id for index in furthest if recalls[index].seen > 0],
         recall_test=_over_all_inputs(permutation_test(recalls), share),
         facts_test=_over_all_inputs(permutation_test(facts), share),
-        new_answers=sum(map(_has_a_new_answer, inputs)),
-        read=sum(_has_a_new_answer(each) for each, _ in read),
+        new_answers=sum(each.has_a_new_answer for each in inputs),
+        read=sum(each.has_a_new_answer for each, _ in read),
         is_resampled=2 * sum(len(each.old) > 1 for each in inputs) > len(inputs),
         varied=sum(len({row.wording for row in each.old}) > 1 for each in inputs),
         odd_old=sum(spread.odd_old for _, spread in read),
@@ -74,10 +74,6 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
 def has_several_answers(each: ComparedInput) -> bool:
     """Whether any two of its samples differ, in either run."""
     return any(row.wording != each.old[0].wording for row in (*each.old, *each.new))
-
-
-def _has_a_new_answer(each: ComparedInput) -> bool:
-    return not {row.wording for row in each.new} <= {row.wording for row in each.old}
 
 
 def _is_open(each: ComparedInput, row: RunRow) -> bool:
