@@ -161,3 +161,13 @@ def test_a_baseline_is_recorded_and_keeps_the_setup(tmp_path):
 @pytest.fixture(autouse=True)
 def outside_ci(monkeypatch):
     monkeypatch.delenv("CI", raising=False)
+
+
+@pytest.mark.parametrize(("wrong", "status"), [(0.8, 1), (0.0, 0)])
+def test_a_review_settles_changed_answers(wrong, status):
+    def ask(row):
+        return "pass" if f" {35 + 7 * int(row.id[1:])} " in row.output else "fail"
+
+    old = sampled(1, wrong=0) + sampled(2, wrong=0) if wrong else sampled(3, wrong=0.8) * 2
+    result = NO_RULE.compare(old, sampled(4, wrong=wrong))
+    assert (result.status, result.review(ask).status) == (3, status)

@@ -31,16 +31,15 @@ def unchanged(agreement: Agreement, inputs: int) -> str:
 
 def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
     """Two lines, which name no input."""
-    change = (
-        f"{len(agreement.changed):,} in fact, beyond their wording" if agreement.changed else "none in fact"
-    )
-    if agreement.varied:
-        change += f"; sampling alone would change about {agreement.changed_by_chance:.0f}"
+    changed = len(agreement.changed)
+    change = f"{changed or 'none'} {'say' if changed > 1 else 'says'} something else than before"
+    if agreement.varied and changed:
+        change += f"; sampling alone would explain about {agreement.changed_by_chance:.0f}"
     return [("Answers", f"{agreement.new_answers:,} of {inputs:,} are new"), ("Changed", change)]
 
 
 def changed_line(agreement: Agreement) -> tuple[str, str]:
-    return "Changed in fact", f"{count(len(agreement.changed), 'input')}: {some(agreement.changed)}"
+    return "Says something else", f"{count(len(agreement.changed), 'input')}: {some(agreement.changed)}"
 
 
 def references_line(borrowing: Borrowing) -> tuple[str, str]:
