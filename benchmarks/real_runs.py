@@ -70,7 +70,8 @@ def without_references(folder: Path, tolerances: Tolerances, title: str) -> bool
             runs = SEEDS if name == UNCHANGED else [name]
             pairs = [(old, new) for old in baselines for new in runs if new not in old]
             counts[name, kind] = Counter(
-                tolerances.compare(bare_rows(folder, *old), bare_rows(folder, new)).status for old, new in pairs
+                tolerances.compare(bare_rows(folder, *old), bare_rows(folder, new)).status
+                for old, new in pairs
             )
     lines = [[name, *(_cell(counts[name, kind]) for kind in BASELINES)] for name in (UNCHANGED, *RUNS)]
     print_table([f"{title}: green / undecided / red", *BASELINES], lines)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import date
 
 import pytest
 
@@ -95,6 +96,13 @@ def test_tool_calls_are_compared_by_name_and_arguments():
     assert NO_RULE.compare(agent() * 2, agent(call_id="b")).status == 0
     assert NO_RULE.compare(agent() * 2, agent(port=99)).failures[0].ids == ("q3",)
     assert len(NO_RULE.compare(agent() * 2, agent("cancel")).failures[0].ids) == 20
+
+
+def test_calls_that_are_not_json_are_compared_too():
+    def agent(day):
+        return run(tool_calls=lambda *_: [{"name": "book", "arguments": {"on": date(2030, 1, day)}}])
+
+    assert [NO_RULE.compare(agent(1) * 2, agent(day)).status for day in (1, 2)] == [0, 3]
 
 
 @pytest.mark.parametrize(("old", "new"), [(2, 1), (3, 1), (2, 2), (3, 3)])

@@ -29,7 +29,7 @@ _NEGATION = Metric.build("negation", {"against": "reference"})
 _LITTLE_SHARED = 0.5
 #: A string in JSON, or in a call's arguments, is prose if it has more words than this.
 _LONGEST_VALUE_WORDS = 3
-_CHARACTERS_READ = 8000
+_CHARACTERS_READ = 20_000
 
 
 class Difference(NamedTuple):
@@ -44,9 +44,9 @@ class Answer:
     def __init__(self, row: Row, text: str) -> None:
         self.question = row.input or ""
         leaves = list(_structure(row, text))
-        prose = [value for _, _, value in leaves if count_words(value) > _LONGEST_VALUE_WORDS]
+        prose = [value for _, _, value in leaves if _is_prose(value)]
         #: The short values of its JSON and its calls, each with its kind and place.
-        self.values = {(kind, path, value.casefold()) for kind, path, value in leaves if value not in prose}
+        self.values = {(kind, path, value.casefold()) for kind, path, value in leaves if not _is_prose(value)}
         is_record = any(kind == "value" for kind, _, _ in leaves)
         self.prose = "\n".join([*prose, "" if is_record else content_of(text)]).strip()[:_CHARACTERS_READ]
         self.text = " ".join([self.prose, *sorted(value for _, _, value in self.values)]).strip()
@@ -110,12 +110,16 @@ class Answer:
         return default if value is None else value
 
 
+def _is_prose(value: str) -> bool:
+    return count_words(value) > _LONGEST_VALUE_WORDS
+
+
 def _structure(row: Row, text: str) -> Iterator[tuple[Kind, str, str]]:
     """The kind, place and text of each value in the row's tool calls, and in a reply that is JSON."""
     if given := row.extra.get(TOOL_CALLS):
         try:
             calls = calls_of(row)
-        except json_.NotJson:
+        except (json_.NotJson, AttributeError):  # calls that are not JSON are compared as they are given
             calls = []
         for name, arguments in calls or [Call("", given)]:
             yield "call", name, name

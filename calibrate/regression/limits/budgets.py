@@ -20,6 +20,8 @@ Outcome = Literal["within", "noise", "over", "not in the new run", "not in the o
 _PERCENTILES = {"median": 50, "p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
 #: Three costs of 0.1 are within a total of 0.3, though they add up to a hair more.
 _ROUNDING = 1 + 1e-9
+#: Sums of larger numbers overflow.
+_LARGEST = 1e300
 
 
 class Spending(NamedTuple):
@@ -73,7 +75,7 @@ def number_of(name: str, row: Row, can_count: bool = False) -> float | None:
     value = Column(column=name).score_row(row).value
     if value is None and can_count and name in (TURNS, TOOL_CALLS):
         return counted_turns(row) if name == TURNS else counted_calls(row)
-    return value if value is not None and math.isfinite(value) else None
+    return value if value is not None and abs(value) < _LARGEST else None
 
 
 def _numbers(name: str, rows: Sequence[RunRow], run: StoredRun, can_count: bool) -> list[float]:
