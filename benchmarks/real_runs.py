@@ -2,7 +2,7 @@
 
     python benchmarks/real_runs.py DATA_FOLDER
 
-There are three tables: for a rule fitted on runs/goldens.jsonl, for no rule, and for a rule fitted on approved
+The three tables are for a rule fitted on runs/goldens.jsonl, for no rule, and for a rule fitted on approved
 answers. The last two take the references out. The runs' labels are a model's, so the gate is not given them.
 """
 
