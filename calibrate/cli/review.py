@@ -130,6 +130,8 @@ def _conclude(sitting: "Sitting", accept: bool) -> int:
         steps.append("To record the new run as the baseline, run the same command with --accept.")
     elif accept and ending.comparison.status:
         steps.append("The run did not pass, so the baseline was left as it is.")
+    if ending.can_add and not ending.accepted and not ending.is_unfinished:
+        steps.append("To add the labels to the golden set, open this review in a terminal or with --web.")
     for lines in filter(None, (findings(ending), steps)):
         say("\n".join(lines) + "\n")
     say(ending.comparison.headline, STATUS_STYLES[ending.comparison.status])

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from calibrate.display import excerpt
+from calibrate.display import Progress, excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.labels import Label
 from calibrate.goldens.row import Row
@@ -18,6 +18,7 @@ USUAL_BOUNDS = Bounds(min=0.7)
 #: The outputs that a judge cannot grade may be the bad ones, so it may pass over only so many.
 MOST_UNGRADED = 2
 _SCORER = "judge"
+_LOGGER = logging.getLogger("calibrate")
 
 
 class Judge(NamedTuple):
@@ -47,10 +48,19 @@ class Judge(NamedTuple):
 
     def grade(self, row: Row) -> tuple[Label | None, str]:
         """The label and the judge's reason; or ``None``, and why it gave no grade."""
-        (score,) = self.metric.score([row])
+        # The scorer announces each batch, and here every call is one.
+        _LOGGER.addFilter(_is_warning)
+        try:
+            (score,) = self.metric.score([row])
+        finally:
+            _LOGGER.removeFilter(_is_warning)
         if score.value is None:
             return None, score.reason or "it gave no grade"
         return "pass" if self.bounds.contains(score.value) else "fail", score.reason or ""
+
+
+def _is_warning(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING
 
 
 def _is_for_all(metric: Metric) -> bool:
@@ -60,9 +70,8 @@ def _is_for_all(metric: Metric) -> bool:
 
 def review_by_judge(sitting: Sitting, judge: Judge) -> None:
     """Label until the review ends, or the judge has left too many outputs ungraded."""
-    logger = logging.getLogger("calibrate")
     asked: set[str] = set()
-    ungraded = 0
+    ungraded, progress = 0, Progress("Outputs judged")
     while (row := sitting.view().row) and ungraded <= MOST_UNGRADED:
         # An output comes back if people are tied on it, which a model's vote does not settle.
         if row.id in asked:
@@ -72,7 +81,8 @@ def review_by_judge(sitting: Sitting, judge: Judge) -> None:
         label, reason = judge.grade(row.texts)
         if label:
             sitting.label(row.seen, label, " ".join(reason.split()))
+            progress.advance()
         else:
             ungraded += 1
-            logger.warning("the judge gave an output no grade: %s", excerpt(reason, 200))
+            _LOGGER.warning("the judge gave an output no grade: %s", excerpt(reason, 200))
             sitting.skip(row.seen)

@@ -40,8 +40,9 @@ class Ending:
     by_model: int
     can_accept: bool
     can_add: bool
-    #: A sentence on each of those two that has been done.
-    done: tuple[str, ...]
+    #: What each of those two said, once it has been done.
+    accepted: str | None
+    added: str | None
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Sitting:
                 by_model=sum(row.labelled_by == MODEL for row in stored),
                 can_accept=not self._accepted and self._review.can_accept(stored),
                 can_add=bool(has_goldens and standing.labels and not self._added),
-                done=tuple(filter(None, (self._accepted, self._added))),
+                accepted=self._accepted,
+                added=self._added,
             )
 
     def label(self, seen: Seen, label: Label, note: str = "") -> None:

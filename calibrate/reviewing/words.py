@@ -25,7 +25,9 @@ def findings(ending: Ending) -> list[str]:
 def next_steps(ending: Ending) -> list[str]:
     """What was done, how to go on, and which files to commit."""
     standing, file = ending.standing, shown(ending.file)
-    lines = list(ending.done)
+    lines = [ending.accepted] if ending.accepted else []
+    if ending.added:
+        lines.append(f"{ending.added} Run `calibrate fit`, and commit the golden set with the new fit.")
     if ending.is_unfinished and standing.labels >= standing.max_labels:
         lines.append(f"The review is undecided at its limit of {count(standing.max_labels, 'label')}.")
     elif ending.is_unfinished:

@@ -79,6 +79,13 @@ def test_the_judges_own_threshold_decides(cli, swapped, judge):
     assert {(row.label, swap.labels[row.output]) for row in swap.stored()} == {("pass",) * 2, ("fail",) * 2}
 
 
+def test_a_fitted_judge_keeps_its_fitted_threshold(cli, swapped, judge, tuned):
+    swap = judge(swapped(0.85, 0.4), good=6, bad=4)
+    tuned("judge", {"model": "strict", "provider": "openai"})
+    cli("review", *swap.FILES, "--judge", status=1)
+    assert {(row.label, swap.labels[row.output]) for row in swap.stored()} == {("pass",) * 2, ("fail",) * 2}
+
+
 def test_a_suite_gives_the_baseline_and_the_judge(cli, swapped, judge, server, project):
     swap, folder = judge(swapped()), project / "calibration/shop"
     folder.mkdir(parents=True)
