@@ -9,6 +9,7 @@ from calibrate.errors import InputError
 from calibrate.files import shown
 from calibrate.project import Entry, Project, suite_named, tolerances_path
 from calibrate.settings import checked
+from calibrate.suites.preparing import tolerances_of
 from calibrate.tolerances import Tolerances, load_tolerances
 from calibrate.tolerances.gate_settings import GateSettings
 
@@ -55,14 +56,17 @@ class Subject:
         return {name: checked(name, table, dict) for name, table in tables.items()}
 
     def load_tolerances(self) -> Tolerances:
-        tolerances = load_tolerances(self.tolerances)
+        tolerances = tolerances_of(self.suite) if self.suite else load_tolerances(self.tolerances)
         tolerances.require_fresh()
         return tolerances
 
     def settings(self, **flags: Any) -> GateSettings:
         """The suite's, under the flags that were given."""
         given = {name: value for name, value in flags.items() if value is not None}
-        return GateSettings(**(self.suite.settings().keywords() if self.suite else {}) | given)
+        if self.suite:
+            # A suite that has no golden set yet gets its first rows from the review.
+            given = self.suite.settings().keywords() | {"goldens": self.suite.goldens} | given
+        return GateSettings(**given)
 
 
 def _only_suite(start: Path) -> Entry:

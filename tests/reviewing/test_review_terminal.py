@@ -61,3 +61,39 @@ def test_skipping_everything_is_undecided(terminal, swapped, jsonl):
     screen.press("r", "Would you pass")
     screen.press("q", "not finished")
     assert screen.process.wait() == 3
+
+
+def test_a_suite_with_no_labels_gets_its_golden_set_from_a_review(terminal, cli, tmp_path):
+    ports = [f"Port{n}" for n in range(12)]
+    (tmp_path / "ports.txt").write_text("\n".join(f"How long is the crossing to {port}?" for port in ports))
+    (tmp_path / "app.py").write_text(
+        "def answer(input):\n    return f'{input.split()[-1][:-1]} is an hour away by ferry.'\n"
+    )
+    cli("init", "--function", "app:answer", "--inputs", "ports.txt")
+    cli("run")
+    (tmp_path / "app.py").write_text(
+        "def answer(input):\n    return f'Swim to {input.split()[-1][:-1]} instead.'\n"
+    )
+    assert "calibrate review" in cli("run", status=1).stdout
+    screen, labels = terminal(command="review"), 0
+    while "Would you pass" in screen.text:
+        labels += 1
+        screen.press(
+            "f" if "Swim" in screen.text else "p", rf"(?s)( {labels} labels? of|review's result).*quit"
+        )
+    assert "WORSE" in screen.text and "accept the new run" not in screen.text
+    screen.press("g", f"Added {labels} labelled outputs")
+    (goldens,) = tmp_path.glob("goldens/*.jsonl")
+    assert len(read_goldens(goldens)) == labels
+    cli("run", status=1)
+
+
+def test_a_person_overrules_the_judge(terminal, swapped, cli, server):
+    swap = swapped(0.85, 0.2, style=0, skill=0)
+    cli("review", *swap.FILES, "--judge", env={"CALIBRATE_JUDGE_MODEL": "passes-everything"})
+    screen = terminal("new.review.jsonl", "--review")
+    for left in reversed(range(len(swap.stored()))):
+        screen.press(swap.label_in(screen.text)[0], rf"(?s) {left} to go.*quit")
+    assert [row.labelled_by for row in swap.stored() if row.labelled_by] == []
+    assert "by a model" not in (printed := cli("compare", *swap.FILES, status=None).stdout)
+    assert printed.splitlines()[-1].startswith(("WORSE: people", "UNDECIDED: people"))
