@@ -33,6 +33,8 @@ _GIVE_UP_AFTER_SLOW = 2
 #: Once calls have succeeded, this many slow failures in a row are an outage.
 _OUTAGE_AFTER = 10
 _NAP_SECONDS = 0.1
+#: The system's timer takes no endless time.
+_LONGEST_SECONDS = 10_000_000
 
 
 class Progress:
@@ -59,6 +61,12 @@ class Caller:
     timeout: float | None = None
     progress: Progress = field(default_factory=Progress)
 
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (type(self.jobs) is int and self.jobs > 0):
+            raise InputError(f"jobs is {self.jobs!r}. Give the number of calls to make at once, from 1 up.")
+        if self.timeout is not None and not (isinstance(self.timeout, int | float) and self.timeout > 0):
+            raise InputError(f"timeout is {self.timeout!r}. Give a number of seconds above 0.")
+
     def call_all(
         self,
         requests: Sequence[Request],
@@ -80,7 +88,7 @@ class _Batch:
         self, caller: Caller, requests: Sequence[Request], save: Callable[[Call], None], works: bool
     ) -> None:
         self._caller, self._requests, self._save, self._works = caller, requests, save, works
-        self._jobs, self._timeout = caller.jobs or 1, caller.timeout or TIMEOUT_SECONDS
+        self._jobs, self._timeout = caller.jobs or 1, min(caller.timeout or TIMEOUT_SECONDS, _LONGEST_SECONDS)
         self._named = named_by(caller.function)
         self._calls: dict[int, Call] = {}
         self._started = self._successes = self._slow_failures = 0

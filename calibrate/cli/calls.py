@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _above_zero(seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds <= 1_000_000:
+    if seconds is not None and not seconds > 0:
         raise typer.BadParameter("give a number of seconds above 0, such as 300.")
     return seconds
 

@@ -63,7 +63,8 @@ class Run:
         if not any(call.reply for call in self._calls):
             raise InputError(self._failed_calls(gave_up))
         failed = sum(not call.reply for call in self._calls)
-        if gave_up or (suite.records and failed > MOST_MISSING * len(requests)):
+        # A rerun that meets a new fault, such as a missing key, must not use up the calls that were saved.
+        if gave_up or ((suite.records or self._reused) and failed > MOST_MISSING * len(requests)):
             outcome = self._unfinished()
         else:
             again = [] if suite.records else self._ask_again()

@@ -212,6 +212,26 @@ def test_a_function_that_always_raises_gives_one_error_after_a_few_calls(jobs, c
     assert str(caught.value).count("is not valid") == 1 and key not in str(caught.value)
 
 
+def test_an_outage_ends_the_run_and_one_bad_stretch_of_inputs_does_not(release):
+    cases, made = [{"input": str(n)} for n in range(60)], []
+
+    def goes_down(question):
+        made.append(question)
+        return question if int(question) < 4 else release.wait(60)
+
+    with pytest.raises(InputError, match="the run stopped"):
+        outputs(goes_down, cases, jobs=4, timeout=0.3)
+    assert len(made) < 20
+    with pytest.warns(BaselineWarning, match="20 calls"):
+        assert len(outputs(lambda question: None if 4 < int(question) < 25 else question, cases)) == 60
+
+
+@pytest.mark.parametrize("option", [{"jobs": -1}, {"jobs": "8"}, {"timeout": 0}])
+def test_a_bad_option_is_named(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        outputs(str.upper, CASES, **option)
+
+
 def wrapped(error):
     outer = ValueError("The model failed.")
     outer.__cause__ = error

@@ -37,6 +37,16 @@ def test_no_call_is_reused_after_a_change_to_the_function(killed, edited):
     assert len(killed.calls()) == 12 and "has changed" in said
 
 
+def test_a_rerun_that_fails_does_not_use_up_the_saved_calls(killed):
+    markers = [killed.folder / f".log/fail-{n}" for n in range(12)]
+    for marker in markers:
+        marker.touch()
+    assert "finished calls are kept" in killed.run(status=3).stdout
+    for marker in markers:
+        marker.unlink()
+    assert killed.json()["suites"]["app"]["calls"] == {"made": 6, "reused": 6, "failed": 0}
+
+
 def test_only_an_edited_input_is_called_again(killed):
     killed.edit("questions.txt", "ferry 2 sail", "ferry 2 leave")
     killed.run(env={"TERM_SESSION_ID": "another"})

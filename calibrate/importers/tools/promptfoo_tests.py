@@ -7,7 +7,7 @@ from calibrate.goldens.jsonl import Record
 from calibrate.importers.tools.promptfoo import COMPARISONS
 from calibrate.importers.tools.tool import Tool
 
-_COLUMN = re.compile(r"__expected\d*")
+_COLUMN = re.compile(r"__expected\d*", re.IGNORECASE)
 _ASSERTION = re.compile(r"(?P<kind>[a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(?P<value>.*))?", re.DOTALL)
 #: The assertions whose value is a right answer, or a part of one.
 _WITH_AN_ANSWER = (*COMPARISONS, "contains", "icontains", "starts-with", "contains-all", "icontains-all")
