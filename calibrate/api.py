@@ -147,7 +147,8 @@ def fit(
     suite, reading, kept = resumed(old, suite, Options(keys, _listed(checks), replaced=replaced))
     if kept:
         logging.getLogger("calibrate").warning("Kept from the last fit: %s (fresh=True forgets these).", kept)
-    result = FitResult(calibrate(read_goldens(path, **reading) if known is None else known, suite))
+    goldens = read_goldens(path, **reading) if known is None else known
+    result = FitResult(calibrate(goldens, suite, old.baseline if old else None))
     if out is not None:
         result.save(out)
     return result

@@ -190,7 +190,7 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     rows = job.read()
     for line in rows.notes:
         note(line, style="dim")
-    found = calibrate(rows, job.suite)
+    found = calibrate(rows, job.suite, job.baseline)
     result = FitResult(found)
     changes = _changes(path, result.tolerances, rows)
     save_fit(found, path)

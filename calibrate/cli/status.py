@@ -176,7 +176,7 @@ def _counts(state: "Overview") -> list[str]:
         )
     if state.prioritised:
         lines.append(
-            f"{count(state.prioritised, 'label')} picked by --scarce-first, which guarantees leave out."
+            f"{count(state.prioritised, 'label')} picked by their scores, which held-out figures leave out."
         )
     return lines
 

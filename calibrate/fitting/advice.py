@@ -33,6 +33,8 @@ def with_interval(rate: float, interval: tuple[float, float]) -> str:
 def verdict(result: Calibration) -> str:
     """What the status means, and the errors to expect."""
     held_out = result.held_out
+    if _unmeasured(result):
+        return _verdict_of_picked(result)
     if not result.failing:
         return (
             "With no failing row, false passes are unmeasured: the rule only notices outputs unlike the good "
@@ -49,9 +51,36 @@ def verdict(result: Calibration) -> str:
     )
 
 
+def _unmeasured(result: Calibration) -> list[str]:
+    """The kinds of row that there are, but too few of which were drawn at random to give an error rate."""
+    held_out = result.held_out
+    rates = {"failing": held_out.false_pass_rate} if result.failing else {}
+    return [
+        kind for kind, rate in (rates | {"passing": held_out.false_fail_rate}).items() if math.isnan(rate)
+    ]
+
+
+def _verdict_of_picked(result: Calibration) -> str:
+    own = result.all_rows
+    errors = f"rejected {percent(own.false_fail_rate)} of the good ones"
+    if result.failing:
+        errors += f" and let through {percent(own.false_pass_rate)} of the bad"
+    return (
+        f"{MEANINGS[result.held_out.status]} Too few {' and '.join(_unmeasured(result))} rows were drawn at "
+        f"random to measure its errors on new outputs. Of all the labelled rows, held out, it {errors}; but "
+        "rows picked by their scores are not typical, so new outputs may fare better or worse."
+    )
+
+
 def next_steps(result: Calibration) -> list[str]:
     """What would make the rule better or surer, most useful first."""
-    steps = [*_on_checks(result), *_on_metrics(result), *_on_labels(result), *_on_criteria(result)]
+    steps = [
+        *_on_picked(result),
+        *_on_checks(result),
+        *_on_metrics(result),
+        *_on_labels(result),
+        *_on_criteria(result),
+    ]
     if apart := [entry.tag for entry in result.tags if entry.fit_apart]:
         steps.append(
             f"One threshold does not suit the tag {', '.join(apart[:3])}. Fit the tags apart, with --tag."
@@ -81,6 +110,15 @@ def remedy(probe: Probe) -> str:
         if rates and f"{rates[0]:.0%}" != f"{rates[1]:.0%}":
             price += f"; held-out {errors} {rates[0]:.0%} to {rates[1]:.0%}"
     return f"--add-check {check_flag(fix.check)} catches {fix.caught}; {price}"
+
+
+def _on_picked(result: Calibration) -> list[str]:
+    if not (kinds := _unmeasured(result)):
+        return []
+    return [
+        f"Too few {' and '.join(kinds)} rows were drawn at random to measure the errors. "
+        "Label some with `calibrate label`, without --scarce-first."
+    ]
 
 
 def _on_checks(result: Calibration) -> list[str]:
@@ -119,7 +157,7 @@ def _on_metrics(result: Calibration) -> list[str]:
             "threshold will. To an embedding, a wrong number or a flipped “not” looks like a right answer."
             + (f" Catch those with {flags}." if flags else "")
         )
-    if result.misses and result.held_out.balanced_accuracy < 0.85:
+    if result.misses and result.all_rows.balanced_accuracy < 0.85:
         if could_be_thorough:
             steps.append("Try --thorough: it adds an entailment model, which reads what a sentence claims.")
         elif "judge" not in scorers.values():
@@ -140,6 +178,8 @@ def _on_criteria(result: Calibration) -> list[str]:
 def _on_labels(result: Calibration) -> list[str]:
     if not result.failing:
         return [f"Label {_ENOUGH_OF_A_LABEL} failing outputs and fit again, to measure what gets through."]
+    if _unmeasured(result):
+        return []
     held_out, steps = result.held_out, []
     counts = {"failing": result.failing, "passing": result.passing}
     scarce = min(counts, key=counts.__getitem__)

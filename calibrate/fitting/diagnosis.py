@@ -189,7 +189,7 @@ def tag_errors(
     verdicts: Sequence[Verdict], clause: Clause, scores: np.ndarray, decisive: bool
 ) -> tuple[TagErrors, ...]:
     """Errors for each tag, worst first. ``scores`` are the first clause's, and ``decisive`` if it leads."""
-    members, movable = defaultdict(list), rest_of_rule(verdicts, clause.name) == 1
+    members, movable = defaultdict(list), (rest_of_rule(verdicts, clause.name) == 1) & ~np.isnan(scores)
     for index, verdict in enumerate(verdicts):
         for tag in dict.fromkeys(verdict.row.tags if verdict.passed is not None else ()):
             members[tag].append(index)

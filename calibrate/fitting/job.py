@@ -37,6 +37,8 @@ class Job:
     kept: str = ""
     #: Why the last fit's options cannot be kept. It stops this fit, but not a look at the other suites.
     obstacle: InputError | None = None
+    #: The baseline whose answers may serve as references.
+    baseline: Path | None = None
 
     @classmethod
     def of_entry(
@@ -53,7 +55,7 @@ class Job:
             suite, reading, kept = resumed(None if fresh else last_fit(path, entry.goldens), config, given)
         except _Unkept as error:
             return cls(goldens, *given.over(config, entry.reading), path, obstacle=error)
-        return cls(goldens, suite, reading, path, kept)
+        return cls(goldens, suite, reading, path, kept, baseline=entry.baseline)
 
     @classmethod
     def named(
@@ -85,7 +87,7 @@ class Job:
             goldens, path = target, (out or _folder(target, tags)) / "tolerances.toml"
             old = None if fresh else last_fit(path, goldens)
         suite, reading, kept = resumed(None if fresh else old, load_suite(config), given)
-        return cls(goldens, suite, reading, path, kept)
+        return cls(goldens, suite, reading, path, kept, baseline=old.baseline if old else None)
 
     def read(self) -> GoldenSet:
         """The rows to fit."""

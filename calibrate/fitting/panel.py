@@ -6,7 +6,9 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens import Row
+from calibrate.goldens.bookkeeping import BOOKKEEPING
 from calibrate.scorers import Metric, registry
+from calibrate.scorers.custom.column import Column
 from calibrate.scorers.language import language_warning, many_are_foreign
 from calibrate.scorers.matching.final_answer import has_final_answers
 from calibrate.text import json_
@@ -26,6 +28,8 @@ WITH_CONTEXT = ("unsupported", "weakest_claim", "support", "wrong_details")
 CONTEXT_ONLY = ("key_recall", "key_precision")
 OUTPUT_ONLY = ("sentences", "warmth", "subjectivity")
 EVERY_OUTPUT = ("sentiment", "politeness", "refusal", "words", "wording")
+#: Two outputs of one input share the question's words and differ in their asides, which mislead these.
+NOT_WITH_APPROVED = ("tfidf", "char_recall", "fuzzy", "numbers")
 THOROUGH = ("entailed", "contradicted")
 
 # Metrics of the default panel that are a scorer with settings.
@@ -42,10 +46,16 @@ def choose_metrics(
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     thorough: bool = False,
     warn: Callable[[str], None] = _LOG.warning,
+    *,
+    approved: bool = False,
 ) -> list[Metric]:
-    """The named metrics; else those that the config describes; else a panel that suits the rows' fields."""
+    """The named metrics; else those that the config describes; else a panel that suits the rows' fields.
+
+    ``approved`` says that the rows' references are approved answers.
+    """
     if not names and not settings:
-        settings = default_panel(rows)
+        names = _score_columns(rows)
+        settings = None if names else default_panel(rows, approved=approved)
     metrics = [metric.fixed_for(rows) for metric in build_metrics(names or settings, settings, thorough)]
     if warning := language_warning(metrics, rows):
         warn(warning)
@@ -72,7 +82,7 @@ def build_metrics(
     return [metric for _, metric in metrics.values()]
 
 
-def default_panel(rows: Sequence[Row]) -> Panel:
+def default_panel(rows: Sequence[Row], *, approved: bool = False) -> Panel:
     """Metrics for every field that the rows have, less those that do not suit their form or language."""
     structured = _json_panel(rows)
     names = [*_comparing(rows, prose=not structured), *(("sentiment",) if structured else EVERY_OUTPUT)]
@@ -80,12 +90,26 @@ def default_panel(rows: Sequence[Row]) -> Panel:
     if "on_topic" in panel:
         panel["tfidf"] = {"against": "input"}
     if not many_are_foreign(rows):
-        return panel
+        unsuited = NOT_WITH_APPROVED if approved and not structured else ()
+        return {name: own for name, own in panel.items() if name not in unsuited}
     # The embedding stays: it is weaker in another language, but not blind.
     kept = [name for name in panel if name in ("embedding", "on_topic") or not _is_english_only(name)]
     if "wrong_details" in panel:
         kept.append("numbers")
     return {name: panel.get(name, {}) for name in kept}
+
+
+def _score_columns(rows: Sequence[Row]) -> list[str]:
+    """The metrics of rows that have numbers and no text."""
+    if any(row.output.strip() for row in rows):
+        return []
+    names = {name for row in rows for name in (*row.scores, *row.extra)}.difference(BOOKKEEPING)
+    numeric = (Column(column=name) for name in sorted(names))
+    return [
+        f"column:{each.column}"
+        for each in numeric
+        if 2 * sum(score.value is not None for score in each.score(rows)) > len(rows)
+    ]
 
 
 def _comparing(rows: Sequence[Row], prose: bool) -> list[str]:

@@ -1,88 +1,84 @@
 """The whole fit: labelled rows in, one frozen result out."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from calibrate.display import count, some
 from calibrate.errors import InputError
 from calibrate.fitting import diagnosis
-from calibrate.fitting.panel import choose_metrics
+from calibrate.fitting.approved import best_attempt
+from calibrate.fitting.attempt import Attempt
 from calibrate.fitting.probes import run_probes
 from calibrate.fitting.record import evidence_of
 from calibrate.fitting.remedies import Remedies
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.fitting.rules import find_rule
-from calibrate.fitting.samples import first_copies, input_groups, repeat_notes, sample_of
+from calibrate.fitting.samples import first_copies
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import unscored_notes, unscored_remedy, with_undecided_blocked
+from calibrate.fitting.unscored import unscored_remedy
 from calibrate.fitting.wording import is_to_learn
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING
 from calibrate.importers.read import GoldenSet
-from calibrate.optimizer.held_out import NoRule
+from calibrate.optimizer.held_out import counted_rows
 from calibrate.optimizer.objective import Objective
-from calibrate.optimizer.sample import MIN_INPUTS, Sample
+from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric, score_metrics
-from calibrate.scorers.custom.column import Column
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Threshold, Tolerances
-from calibrate.tolerances.approved import ApprovedAnswers
+from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows
 from calibrate.tolerances.check import has_tag, leak_checks
 
 
-def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
-    warnings: list[str] = []
-
-    def warn(message: str) -> None:
-        warnings.append(message)
-        logging.getLogger("calibrate").warning("%s", message)
-
+def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) -> Calibration:
+    """``baseline`` is the suite's, whose answers may serve as references. It need not exist yet."""
     objective, seed = suite.aim(), suite.seed
     chosen = [row for row in goldens if has_tag(row, suite.tags)]
     written = _labelled(goldens, chosen, suite)
-    rows = _with_stand_ins(written, goldens, warn)
-    names = suite.panel or (() if suite.metrics else _score_columns(rows))
-    metrics = choose_metrics(rows, names, suite.metrics, suite.thorough, warn)
-    scores = score_metrics(metrics, rows)
-    everything = sample_of(rows, metrics, scores, suite.checks, written if rows is not written else None)
-    everything = with_undecided_blocked(everything, rows, suite.checks, objective)
-    masking = leak_checks(metrics, suite.checks)
-    for note in (*unscored_notes(rows, scores, masking), *_input_notes(rows), *repeat_notes(everything)):
-        warn(note)
+    lacking = any(not row.texts("reference") for row in written)
+    approved = ApprovedAnswers(goldens, baseline_rows(baseline if lacking else None), suite.tags)
+    warnings: list[str] = []
+    try:
+        tried = best_attempt(written, approved, suite, warnings)
+        warnings += _cautions(tried, goldens)
+    finally:
+        for warning in warnings:
+            logging.getLogger("calibrate").warning("%s", warning)
+    rows, metrics, everything, found = tried.rows, tried.metrics, tried.sample, tried.found
 
     def assess(metric: Metric, values: np.ndarray, bounds: Bounds | None) -> MetricResult:
         return diagnosis.assess_once(metric, values, everything, objective, seed, bounds)
 
-    try:
-        found = find_rule(rows, metrics, everything, suite, warn)
-    except NoRule:
+    if found is None:
         alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_to_learn(m)]
-        raise InputError(_why_no_rule(everything, alone, objective)) from None
+        raise InputError(_why_no_rule(everything, alone, objective))
     rule = found.rule
-    if any(each.metric.scorer_name == "wording" for each in found.metrics.values()):
-        warn("The rule has learnt these rows' wording, so its errors on them flatter it.")
-
     set_by_rule = rule.bounds if rule.kind in ("best", "single") or not everything.failing else {}
     results = [
         assess(each.metric, each.unseen, set_by_rule.get(name)) for name, each in found.metrics.items()
     ]
     thresholds = {each.name: Threshold.of(found.metrics[each.name].metric, each.bounds) for each in results}
     read = [found.metrics[name].metric for name in rule.reads]
-    scores |= score_metrics([metric for metric in read if metric not in metrics], rows)
-    judged = Tolerances(suite.checks, rule=rule, thresholds=thresholds).judge(rows, scores)
-    verdicts = [replace(verdict, row=row) for verdict, row in zip(judged, written, strict=True)]
-    evidence = evidence_of(goldens, suite, found, verdicts, stand_ins=rows is not written)
+    scores = {**tried.scores, **score_metrics([metric for metric in read if metric not in metrics], rows)}
+    draft = Tolerances(suite.checks, rule=rule, thresholds=thresholds)
+    draft.approved, judged = approved, draft.judge(rows, scores)
+    verdicts = list(map(draft.as_given, judged, written)) if tried.approved else judged
+    evidence = evidence_of(goldens, suite, found, verdicts)
+    if tried.approved:
+        evidence = replace(evidence, approved_answers=True, answers=approved.digest() if baseline else None)
     # All that is printed or reported of a row comes from its verdict.
+    masking = leak_checks(metrics, suite.checks)
     verdicts = [replace(verdict, checks=tuple(masking)) for verdict in verdicts]
     verdicts = [replace(verdict, row=verdict.masked_row) for verdict in verdicts]
     tolerances = Tolerances(
         suite.checks, rule=rule, thresholds=thresholds, evidence=evidence, goldens=goldens.path
     )
     tolerances.config = suite.origin.config if suite.origin and suite.flags() is not None else None
-    tolerances.approved = ApprovedAnswers(written)
+    if tried.approved or not goldens.path:
+        tolerances.approved = approved
+    tolerances.baseline = baseline if tried.approved else None
 
     values = {name: each.values for name, each in found.metrics.items()}
     first, blend, ranked = rule.clauses[0], None, diagnosis.ranked(results, objective)
@@ -104,6 +100,8 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
         blend=blend,
         criteria=diagnosis.assess_criteria(found, seed),
         held_out=found.held_out,
+        distinct_labels=len(counted_rows(found.sample)),
+        all_rows=found.all_rows,
         baselines=diagnosis.baselines(found.sample, ranked) if everything.failing else {},
         misses=diagnosis.misses(verdicts, found.margins),
         tags=diagnosis.tag_errors(verdicts, first, first.score(values), rule.kind != "criteria"),
@@ -112,32 +110,13 @@ def calibrate(goldens: GoldenSet, suite: Suite) -> Calibration:
     )
 
 
-def _with_stand_ins(rows: list[Row], goldens: GoldenSet, warn: Callable[[str], None]) -> list[Row]:
-    """Good rows alone, if most have no reference and another good output of their input, get those."""
-    if any(row.label == "fail" for row in rows):
-        return rows
-    filled = ApprovedAnswers(rows).filled(rows)
-    if 2 * sum(new is not old for new, old in zip(filled, rows, strict=True)) < len(rows):
-        return rows
-    warn(
-        "With no reference, each output is compared with its input's other good outputs. Tests read those "
-        "from the golden set, so they can judge only its inputs, or rows that have a reference."
-        + ("" if goldens.path else " Fit on a file, so that saved tolerances can find them.")
-    )
-    return filled
-
-
-def _score_columns(rows: Sequence[Row]) -> list[str]:
-    """The metrics of rows that have numbers and no text."""
-    if any(row.output.strip() for row in rows):
-        return []
-    names = {name for row in rows for name in (*row.scores, *row.extra)}.difference(BOOKKEEPING)
-    numeric = (Column(column=name) for name in sorted(names))
-    return [
-        f"column:{each.column}"
-        for each in numeric
-        if 2 * sum(score.value is not None for score in each.score(rows)) > len(rows)
-    ]
+def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:
+    if tried.approved and not goldens.path:
+        yield "Saved tolerances read approved answers from the golden set's file. Fit on one, to save them."
+    if picked := int(tried.sample.prioritised.sum()):
+        yield f"The held-out figures leave out {count(picked, 'row')} that a review or --scarce-first picked."
+    if tried.found and any(each.metric.scorer_name == "wording" for each in tried.found.metrics.values()):
+        yield "The rule has learnt these rows' wording, so its errors on them flatter it."
 
 
 def _labelled(goldens: GoldenSet, chosen: Sequence[Row], suite: Suite) -> list[Row]:
@@ -167,16 +146,6 @@ def _labelled(goldens: GoldenSet, chosen: Sequence[Row], suite: Suite) -> list[R
             * (absent == "failing")
         )
     return rows
-
-
-def _input_notes(rows: Sequence[Row]) -> list[str]:
-    inputs = int(input_groups(rows).max()) + 1
-    if inputs >= min(MIN_INPUTS, len(rows)):
-        return []
-    return [
-        f"The rows have only {count(inputs, 'input')}, so folds are by row. "
-        "The figures speak for these inputs, not for new ones."
-    ]
 
 
 def _why_no_rule(sample: Sample, results: Sequence[MetricResult], objective: Objective) -> str:

@@ -18,9 +18,7 @@ from calibrate.tolerances.evidence import Evidence, HeldOut, row_marks
 from calibrate.tolerances.staleness import columns_digest
 
 
-def evidence_of(
-    goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequence[Verdict], *, stand_ins: bool
-) -> Evidence:
+def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequence[Verdict]) -> Evidence:
     metrics = [each.metric for each in found.metrics.values()] + [check.metric for check in suite.checks]
     outcomes = Counter((verdict.row.label, verdict.passed) for verdict in verdicts)
     labels = Counter(verdict.row.label for verdict in verdicts)
@@ -47,7 +45,6 @@ def evidence_of(
         criteria={
             name: {"status": own.status} | _held_out(own).to_table() for name, own in found.criteria.items()
         },
-        stand_ins=stand_ins or None,
         tags=suite.tags,
         reading=goldens.reading,
         guarantee=aim if suite.confidence else None,

@@ -18,25 +18,27 @@ _TWO_SENTENCES = 40
 
 
 class Rederiver:
-    """A sample's ``rederive``, for the metrics' costs and for scores against stand-in references.
+    """A sample's ``rederive``, for the metrics' costs and for scores against approved answers.
 
     It knows a row by its number in ``Sample.contents``, which a reordered or smaller sample keeps.
     """
 
     def __init__(
         self,
-        rows: Sequence[Row],
+        written: Sequence[Row],
         metrics: Sequence[Metric],
         contents: np.ndarray,
-        without_stand_ins: Sequence[Row] | None,
+        approved: ApprovedAnswers | None,
     ) -> None:
-        self._rows, self._metrics, self._written = rows, metrics, without_stand_ins
+        rows = approved.filled(written) if approved else written
+        self._rows, self._metrics, self._written, self._approved = rows, metrics, written, approved
+        self._inputs = [row.input_key() for row in written]
         self._positions = np.unique(contents, return_index=True)[1]
         self._words = {metric.name: words for metric in metrics if (words := _words_read(metric, rows))}
         self._rescored: dict[tuple[int, tuple[str, ...]], dict[str, float | None]] = {}
 
     def __call__(self, sample: Sample, training: np.ndarray) -> Sample:
-        return self.with_costs(self._with_stand_ins(sample, training), sample.contents[training])
+        return self.with_costs(self._with_approved(sample, training), sample.contents[training])
 
     def with_costs(self, sample: Sample, contents: np.ndarray) -> Sample:
         """The sample with each metric's cost on a typical one of these rows."""
@@ -44,18 +46,22 @@ class Rederiver:
         costs = {name: float(np.median(np.take(words, positions))) for name, words in self._words.items()}
         return replace(sample, columns=[replace(c, cost=costs.get(c.name, 0.0)) for c in sample.columns])
 
-    def _with_stand_ins(self, sample: Sample, training: np.ndarray) -> Sample:
-        """Folds by input keep stand-ins together. With too few inputs for that, rows are rescored."""
-        if self._written is None:
+    def _with_approved(self, sample: Sample, training: np.ndarray) -> Sample:
+        """Folds by input keep a row with its approved answers. Where a fold splits an input, rescore it."""
+        if self._approved is None:
             return sample
-        positions = self._positions[sample.contents].tolist()
-        written = [self._written[position] for position in positions]
-        known = [row for row, is_training in zip(written, training, strict=True) if is_training]
-        rows, pool = ApprovedAnswers(known).filled(written), {row.input_key() for row in known}
+        positions = self._positions[sample.contents]
+        split = {self._inputs[at] for at in positions[training]} & {
+            self._inputs[at] for at in positions[~training]
+        }
+        if not split:
+            return sample
+        known = self._approved.without(self._written[at] for at in positions[~training])
+        rows = known.filled([self._written[at] for at in positions])
         keys = {
-            index: (position, rows[index].texts("reference"))
-            for index, position in enumerate(positions)
-            if rows[index].input_key() in pool and rows[index].reference != self._rows[position].reference
+            index: (at, rows[index].texts("reference"))
+            for index, at in enumerate(positions.tolist())
+            if self._inputs[at] in split and rows[index].reference != self._rows[at].reference
         }
         names = {column.name for column in sample.columns if column.against == "reference"}
         if new := [index for index, key in keys.items() if key not in self._rescored]:

@@ -85,6 +85,7 @@ def out_of_date(path: Path, goldens: Path, suite: Suite, reading: Mapping[str, A
     same = same and old.fitted.reading == {key: value for key, value in plain(reading).items() if value}
     reasons = {
         f"golden set {found.goldens}": found.goldens != "unchanged",
+        "baseline changed": found.baseline_changed,
         "options changed": not same,
         "scorers changed": bool(found.scorers or found.other_scorers),
     }

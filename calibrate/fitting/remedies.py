@@ -112,6 +112,8 @@ class Remedies:
         held = [clause.bounds.contains(clause.score(values)) for clause in found.rule.clauses]
         passed, labels = np.all(held, axis=0) & ~blocked, self.sample.labels
         before, after = self.found.held_out, found.held_out
+        if np.isnan([before.balanced_accuracy, after.balanced_accuracy]).any():
+            before, after = self.found.all_rows, found.all_rows  # they still show which way the errors move
         return Remedy(
             check,
             caught=missed - sum(bool(verdict.passed) for verdict in for_probing(refitted).replay(altered)),
@@ -125,7 +127,9 @@ class Remedies:
         if (key := blocked.tobytes()) not in self._fits:
             sample = replace(self.sample, blocked=blocked)
             try:
-                self._fits[key] = find_rule(self._rows, self.metrics, sample, self.suite, lambda _: None)
+                self._fits[key] = find_rule(
+                    self._rows, self.metrics, sample, self.suite, lambda _: None, self.found.left_out
+                )
             except NoRule:
                 self._fits[key] = None
         return self._fits[key]

@@ -187,8 +187,12 @@ class Calibration:
     blend: MetricResult | None
     #: Empty when the rows have no criteria.
     criteria: tuple[Criterion, ...]
-    #: With no failing row, only its false fails are measured, and the rest are NaN.
+    #: A figure is NaN if no row has its label, or nearly all that have it are prioritised.
     held_out: Estimate
+    #: How many labels those figures rest on.
+    distinct_labels: int
+    #: The same figures with prioritised rows counted too. They are no forecast for new outputs.
+    all_rows: Estimate
     #: Rules that need no fit, by name: the customary 0.80, and passing everything.
     baselines: dict[str, Estimate]
     #: The rows whose label is most in doubt come first.
@@ -223,9 +227,9 @@ class Calibration:
         return sum(verdict.passed is None for verdict in self.verdicts)
 
     @property
-    def distinct_labels(self) -> int:
-        """How many labels the held-out figures rest on."""
-        return sum(each.passed is not None for each in self.distinct)
+    def prioritised(self) -> int:
+        """Rows that were picked for labelling by their scores."""
+        return sum(row.prioritised for row in self.rows)
 
     @property
     def distinct_misses(self) -> list[Miss]:

@@ -43,6 +43,8 @@ class MetricValues:
 class Found:
     rule: Rule
     held_out: Estimate
+    #: The same, with prioritised rows counted too.
+    all_rows: Estimate
     #: The rows that the rule can score, and their held-out margins by position.
     sample: Sample
     margins: dict[int, float]
@@ -51,21 +53,29 @@ class Found:
     #: Each criterion's labels, and the held-out errors of those that have a clause.
     labels: Labels = field(default_factory=dict)
     criteria: dict[str, Estimate] = field(default_factory=dict)
+    #: A mask of the rows that the search was told to leave out.
+    left_out: np.ndarray | None = None
 
 
 def find_rule(
-    rows: Sequence[Row], metrics: Sequence[Metric], everything: Sample, suite: Suite, warn: Warn
+    rows: Sequence[Row],
+    metrics: Sequence[Metric],
+    everything: Sample,
+    suite: Suite,
+    warn: Warn,
+    left_out: np.ndarray | None = None,
 ) -> Found:
     objective, labels = suite.aim(), _criterion_labels(rows) if everything.failing else {}
     kind = _kind(metrics, everything, labels, suite, warn)
     tuned = _with_clauses(labels, everything.labels) if kind == "criteria" else {}
     everything = replace(everything, criteria=tuned)
-    given = rows_to_fit(everything, objective)
+    kept_rows = np.arange(len(rows)) if left_out is None else np.flatnonzero(~left_out)
+    given = kept_rows[rows_to_fit(everything.take(kept_rows), objective)]
     fitted = fit_sample(everything.take(given), kind, objective, suite.seed)
     used = np.flatnonzero(everything.scored(fitted.rule.reads))
     sample = everything.take(used)
-    if len(used) < len(rows):
-        warn(f"The rule cannot score {count(len(rows) - len(used), 'row')}, left out of its figures.")
+    if unscored := len(np.setdiff1d(kept_rows, used)):
+        warn(f"The rule cannot score {count(unscored, 'row')}, left out of its figures.")
     idle = [m.name for m in metrics if m.name not in fitted.rule.bounds and not is_to_learn(m)]
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
@@ -78,11 +88,13 @@ def find_rule(
     return Found(
         rule,
         fitted.held_out,
+        fitted.all_rows,
         sample.with_columns(sample.complete_columns()),
         dict(zip(given.tolist(), fitted.margins.tolist(), strict=True)),
         kept.contents(),
         {**labels, **tuned},
         fitted.criteria,
+        left_out,
     )
 
 

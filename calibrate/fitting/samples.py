@@ -11,36 +11,44 @@ from calibrate.display import count
 from calibrate.fitting.rederive import Rederiver
 from calibrate.fitting.wording import is_to_learn, wording_features
 from calibrate.goldens import Row
-from calibrate.optimizer.priors import with_starts
+from calibrate.optimizer.priors import against_approved, with_starts
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.scorers import Metric, Score
 from calibrate.scorers.base import PairScorer
 from calibrate.stats.rule import AS_IT_IS
 from calibrate.tolerances import Check
+from calibrate.tolerances.approved import ApprovedAnswers
 
 
 def sample_of(
-    rows: Sequence[Row],
+    written: Sequence[Row],
     metrics: Sequence[Metric],
     scores: Mapping[str, Sequence[Score]],
     checks: Sequence[Check] = (),
-    without_stand_ins: Sequence[Row] | None = None,
+    approved: ApprovedAnswers | None = None,
 ) -> Sample:
-    """An unscored value is NaN. Where ``rows`` have stand-in references, give them also as written."""
+    """An unscored value is NaN. Give ``approved`` if the scores are against its answers."""
+    rows = approved.filled(written) if approved else written
     values = np.array([[score.value for score in scores[metric.name]] for metric in metrics], dtype=float)
     labels = np.array([row.label == "pass" for row in rows])
     columns = with_starts([column_of(metric) for metric in metrics])
-    contents = _numbered(_contents(without_stand_ins or rows))
+    if approved and mostly_lack_reference(written):
+        columns = list(map(against_approved, columns))
+    contents = _numbered(_contents(written))
     sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), contents)
     prioritised = np.array([row.prioritised for row in rows])
     wording = next(
         (wording_features(metric, rows, checks) for metric in metrics if is_to_learn(metric)), None
     )
-    rederive = Rederiver(rows, metrics, contents, without_stand_ins)
+    rederive = Rederiver(written, metrics, contents, approved)
     sample = rederive.with_costs(sample, contents)
     return replace(
         sample, blocked=_blocked(checks, rows), prioritised=prioritised, wording=wording, rederive=rederive
     )
+
+
+def mostly_lack_reference(rows: Sequence[Row]) -> bool:
+    return 2 * sum(bool(row.texts("reference")) for row in rows) < len(rows)
 
 
 def column_of(metric: Metric) -> ScoreColumn:

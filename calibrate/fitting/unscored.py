@@ -37,7 +37,7 @@ def with_undecided_blocked(
     sample: Sample, rows: Sequence[Row], checks: Sequence[Check], objective: Objective
 ) -> Sample:
     """Under a guarantee for good rows, one that a required check cannot score counts as one that it fails."""
-    if not _guarantees_good_rows(objective):
+    if not guarantees_good_rows(objective):
         return sample
     undecided = np.zeros(len(rows), dtype=bool)
     for check in (check for check in checks if check.required):
@@ -50,12 +50,12 @@ def rows_to_fit(everything: Sample, objective: Objective) -> np.ndarray:
     if not can_be_fitted(competing(everything)):
         raise ScorerError("Too few rows were scored to fit: both labels are needed.")
     scored = ~np.isnan(everything.values).all(axis=1)
-    return np.flatnonzero(scored | (everything.labels & _guarantees_good_rows(objective)))
+    return np.flatnonzero(scored | (everything.labels & guarantees_good_rows(objective)))
 
 
 def unscored_remedy(everything: Sample, objective: Objective) -> str:
     """A line on how unscored rows may have kept a guarantee out of reach, or nothing."""
-    label = _guarantees_good_rows(objective)
+    label = guarantees_good_rows(objective)
     rows = everything.labels == label
     if not objective.confidence or not (unscored := int((rows & ~competing(everything).scored()).sum())):
         return ""
@@ -64,5 +64,5 @@ def unscored_remedy(everything: Sample, objective: Objective) -> str:
     return f"Unscored rows ({share}) {effect}. Give them a score, or use a metric that scores them.\n"
 
 
-def _guarantees_good_rows(objective: Objective) -> bool:
+def guarantees_good_rows(objective: Objective) -> bool:
     return objective.confidence is not None and objective.max_false_fail is not None

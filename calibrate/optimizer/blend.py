@@ -9,6 +9,7 @@ import numpy as np
 
 from calibrate.optimizer import tuning
 from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.prioritised import logistic_minimum
 from calibrate.optimizer.priors import Moments, starting_weights
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.stats.bounds import Bounds
@@ -40,9 +41,11 @@ def _with_cut(sample: Sample, terms: tuple[Term, ...], objective: Objective, los
         return None
     if objective.limit is not None:
         cut = one_bound(sweep, "min", loss)
-    else:
-        cut = smoothed_minimum(clause.score(sample.scores), sample.labels, sweep, loss)
-    return cut and replace(clause, bounds=cut.bounds)
+        return cut and replace(clause, bounds=cut.bounds)
+    scores, bounds = clause.score(sample.scores), None
+    if objective.goal == "overlap":
+        bounds = logistic_minimum(scores, sample, sweep, objective.cost_ratio or 1.0)
+    return replace(clause, bounds=bounds or smoothed_minimum(scores, sample.labels, sweep, loss).bounds)
 
 
 def _unless_beaten(sample: Sample, blend: Clause, candidates: list[_Candidate], loss: Loss) -> Clause:

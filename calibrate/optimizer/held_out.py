@@ -5,7 +5,7 @@ Every kind of rule is validated here. A fit is handed its training rows alone, s
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ FOLDS = 5
 MAX_REPEATS = 10
 #: A fold that finds no rule tosses a coin for each row, which flatters neither error rate.
 _COIN = 0.5
+#: Beside prioritised rows, fewer others than this leave a label's error rate unmeasured.
+MIN_RANDOM_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -86,16 +88,39 @@ def cross_validate(sample: Sample, fit: Fit, seed: int) -> Outcomes:
 def estimate(sample: Sample, passed: np.ndarray) -> Estimate:
     """Error rates with intervals, from how often each row was passed. A repeated row counts once.
 
-    With no failing row only false fails are measured: the other figures are NaN, and the status is unproven.
+    Prioritised rows are no sample of new outputs, and are left out of every figure. They can still show that
+    a rule is promising: picking rows by their scores cannot make a useless score predict their labels.
     """
+    found = _estimate_of(sample, passed, counted_rows(sample))
+    if found.status != "unproven" or not sample.prioritised.any():
+        return found
+    beats_chance = _estimate_of(sample, passed, sample.distinct()[0]).status != "unproven"
+    return replace(found, status="promising") if beats_chance else found
+
+
+def counted_rows(sample: Sample) -> np.ndarray:
+    """The positions of the rows that held-out figures rest on."""
     rows, _ = sample.distinct()
+    counted = ~sample.prioritised[rows]
+    for own in (sample.labels[rows], ~sample.labels[rows]):
+        if (own & counted).sum() < min(MIN_RANDOM_ROWS, own.sum()):
+            counted &= ~own
+    return rows[counted]
+
+
+def _estimate_of(sample: Sample, passed: np.ndarray, rows: np.ndarray) -> Estimate:
+    """From the rows at these positions. A label with none leaves NaN figures, and the status unproven."""
     labels, groups, passed = sample.labels[rows], sample.groups[rows], passed[rows]
     passing, failing = effective_count(groups[labels]), effective_count(groups[~labels])
-    false_fail = float(1 - passed[labels].mean())
-    if not failing:
-        unknown, fails = (math.nan, math.nan), clopper_pearson(false_fail * passing, passing)
-        return Estimate(math.nan, unknown, math.nan, unknown, false_fail, fails, passing, 0.0, "unproven")
-    false_pass = float(passed[~labels].mean())
+    false_fail = float(1 - passed[labels].mean()) if passing else math.nan
+    false_pass = float(passed[~labels].mean()) if failing else math.nan
+    if not passing or not failing:
+        unknown = math.nan, math.nan
+        passes = clopper_pearson(false_pass * failing, failing) if failing else unknown
+        fails = clopper_pearson(false_fail * passing, passing) if passing else unknown
+        return Estimate(
+            math.nan, unknown, false_pass, passes, false_fail, fails, passing, failing, "unproven"
+        )
 
     def intervals(confidence: float) -> tuple[Interval, Interval, Interval]:
         passes = clopper_pearson(false_pass * failing, failing, confidence)
@@ -120,6 +145,8 @@ class NoRule(InputError):
 class Fitted:
     rule: Rule
     held_out: Estimate
+    #: The same with prioritised rows counted too: for comparing fits, and no forecast for new outputs.
+    all_rows: Estimate
     #: For each row, how far inside the bounds the fits that never saw it put it.
     margins: np.ndarray
     #: The errors of each criterion's clause, on the rows labelled for that criterion.
@@ -142,4 +169,5 @@ def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | Non
             labelled, known = sample.for_criterion(name)
             criteria[name] = estimate(labelled.take(known & scored), passed[known & scored])
     whole = estimate(sample.take(scored), outcomes.passed[scored])
-    return Fitted(model.rule, whole, outcomes.margins[places], criteria)
+    all_rows = _estimate_of(sample, outcomes.passed, np.flatnonzero(scored))
+    return Fitted(model.rule, whole, all_rows, outcomes.margins[places], criteria)

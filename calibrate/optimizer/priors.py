@@ -48,6 +48,11 @@ def with_starts(columns: Sequence[ScoreColumn], weights: Weights | None = None) 
     return [replace(column, start=table.get(field, {}).get(scorer)) for column, (field, scorer) in keyed]
 
 
+def against_approved(column: ScoreColumn) -> ScoreColumn:
+    """The table's references are too short to show what a contradicted figure says of two whole outputs."""
+    return replace(column, start=None) if column.scorer == "wrong_number" else column
+
+
 @cache
 def _fitted() -> Weights:
     return json.loads(TABLE.read_text(encoding="utf-8"))

@@ -59,6 +59,13 @@ MAX_PRICE = 0.3
 BEATEN_BY = 1.96
 WEIGHT_DIGITS = 2
 
+# Cutting, with prioritised rows
+
+#: The pass rate is taken from the rows that were drawn at random, if there are this many.
+RANDOM_ROWS = 10
+#: Keeps the logistic curve of a standardised score finite.
+CURVE_RIDGE = 0.1
+
 # Learnt wording
 
 #: It is learnt only from this many inputs of each label or more, and from no more rows than this.

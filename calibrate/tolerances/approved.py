@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from calibrate.goldens import Row
+from calibrate.importers.read import iter_stored_rows
 from calibrate.scorers import Metric
 from calibrate.scorers.base import PairScorer
+from calibrate.tolerances.check import has_tag
+from calibrate.tolerances.evidence import mark, seal
 from calibrate.tolerances.verdict import Finding
 
 #: One prompt, such as "Summarise this", that is used with this many documents is a test case for each.
@@ -15,28 +19,40 @@ INSTRUCTION_CONTEXTS = 5
 _MOST = 8
 
 Key = tuple[str, ...]
+#: For each input, one of each set of copies, by its text without white space.
+Answers = dict[Key, dict[str, str]]
 
 
 class ApprovedAnswers:
-    """The passing outputs of a golden set, by input.
+    """The passing outputs of a golden set, and the outputs of a baseline, by input.
 
     No row is given its own output, nor a copy that differs in white space, so a golden output scores in a
-    test what it scored in the fit. An output that any row labels fail is given to none.
+    test what it scored in the fit. An output that any row labels fail is given to none. With ``tags``, only
+    the passing outputs that have one count.
     """
 
-    def __init__(self, goldens: Iterable[Row]) -> None:
-        rows = [row for row in goldens if row.label and row.input_key()]
-        contexts = defaultdict(set)
-        for row in rows:
-            contexts[row.input_key()].add(_context(row))
-        self._instructions = {key for key, own in contexts.items() if len(own) >= INSTRUCTION_CONTEXTS}
-        self._failed = {(self._key(row), _bare(row.output)) for row in rows if row.label == "fail"}
-        self._passing = self._by_input(row for row in rows if row.label == "pass")
+    def __init__(
+        self, goldens: Iterable[Row], baseline: Iterable[Row] = (), tags: Sequence[str] = ()
+    ) -> None:
+        self._goldens = [row for row in goldens if row.label and row.input_key()]
+        self._recorded, self._tags = [row for row in baseline if row.input_key()], tags
+        self._instructions = _instructions(self._goldens) | _instructions(self._recorded)
+        failing = (row for row in (*self._goldens, *self._recorded) if row.label == "fail")
+        self._failed = {(self._key(row), _bare(row.output)) for row in failing}
+        self._passing = self._by_input(r for r in self._goldens if r.label == "pass" and has_tag(r, tags))
+        self._baseline = self._by_input(self._recorded)
 
     def passing(self, row: Row) -> tuple[str, ...]:
         """The golden set's passing outputs for the row's input, less the row's own."""
-        answers, own = self._passing.get(self._key(row), {}), _bare(row.output)
-        return tuple(answer for bare, answer in answers.items() if bare != own)[:_MOST]
+        return self._others(self._passing, row)
+
+    def references(self, row: Row) -> tuple[str, ...]:
+        """``passing``, else the baseline's other outputs; none for a row with a reference of its own."""
+        return () if row.texts("reference") else self.passing(row) or self._others(self._baseline, row)
+
+    def is_approved(self, row: Row) -> bool:
+        """Whether the row's own output is one that the golden set passes for its input."""
+        return _bare(row.output) in self._passing.get(self._key(row), {})
 
     def is_failed(self, row: Row) -> bool:
         """Whether the row's own output is one that was labelled fail for its input."""
@@ -44,21 +60,43 @@ class ApprovedAnswers:
 
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         """The rows with their approved answers as references. One that gains none is returned as it is."""
-        found = [() if row.texts("reference") else self.passing(row) for row in rows]
-        return [replace(row, reference=own) if own else row for row, own in zip(rows, found, strict=True)]
+        return [replace(row, reference=own) if (own := self.references(row)) else row for row in rows]
+
+    def without(self, rows: Iterable[Row]) -> "ApprovedAnswers":
+        """The answers that there would be if nobody had labelled these golden rows."""
+        hidden = {row.content_key() for row in rows}
+        rest = (row for row in self._goldens if row.content_key() not in hidden)
+        return ApprovedAnswers(rest, self._recorded, self._tags)
+
+    def digest(self) -> str:
+        """A hash of what each labelled row is compared with. Other outputs of the baseline do not move it."""
+        rows = (row for row in self._goldens if has_tag(row, self._tags))
+        return seal(sorted((mark(row), self.references(row)) for row in rows))
+
+    def _others(self, answers: Answers, row: Row) -> tuple[str, ...]:
+        own = _bare(row.output)
+        return tuple(text for bare, text in answers.get(self._key(row), {}).items() if bare != own)[:_MOST]
 
     def _key(self, row: Row) -> Key:
         key = row.input_key()
         return (*key, _context(row)) if key in self._instructions else key
 
-    def _by_input(self, rows: Iterable[Row]) -> dict[Key, dict[str, str]]:
-        """For each input, one of each set of copies, by its text without white space."""
-        answers: dict[Key, dict[str, str]] = defaultdict(dict)
+    def _by_input(self, rows: Iterable[Row]) -> Answers:
+        answers: Answers = defaultdict(dict)
         for row in sorted(rows, key=lambda row: row.output):
             key, bare = self._key(row), _bare(row.output)
             if bare and (key, bare) not in self._failed:
                 answers[key].setdefault(bare, row.output)
         return dict(answers)
+
+
+def baseline_rows(path: Path | None) -> list[Row]:
+    """A baseline's rows, with those that its review labelled fail. One that is not recorded yet has none."""
+    if path is None or not path.is_file():
+        return []
+    review = path.with_suffix(".review.jsonl")
+    reviewed = iter_stored_rows(review) if review.is_file() else ()
+    return [*iter_stored_rows(path), *(row for row in reviewed if row.label == "fail")]
 
 
 def lacks_reference(metric: Metric, row: Row) -> bool:
@@ -67,13 +105,33 @@ def lacks_reference(metric: Metric, row: Row) -> bool:
     return isinstance(scorer, PairScorer) and scorer.field_of(row) == "reference" and not scorer.targets(row)
 
 
-def without_answer(finding: Finding) -> Finding:
-    """The finding of a row that had nothing to be compared with."""
+@dataclass(frozen=True, slots=True)
+class _Approved(Finding):
+    """An output that is its input's only approved answer has no score, and counts as its label."""
+
+    @property
+    def passed(self) -> bool:
+        return True
+
+    def comparison(self) -> str:
+        return f"{self.name} is not scored, since this output is the approved answer"
+
+
+def without_reference(found: Finding, *, is_approved: bool) -> Finding:
+    """In place of the finding of a row that had nothing to be compared with."""
+    if is_approved:
+        return _Approved(found.name, None, found.bounds, required=found.required, fixed=found.fixed)
+    way_out = "Give it a reference, or add a good output for that input to the golden set"
     return replace(
-        finding,
-        detail="the row has no reference, and its input no other approved answer. "
-        "Give it a reference, or label another output of that input as pass",
+        found, detail=f"the row has no reference, and its input no other approved answer. {way_out}"
     )
+
+
+def _instructions(rows: Iterable[Row]) -> set[Key]:
+    contexts = defaultdict(set)
+    for row in rows:
+        contexts[row.input_key()].add(_context(row))
+    return {key for key, own in contexts.items() if len(own) >= INSTRUCTION_CONTEXTS}
 
 
 def _bare(text: str) -> str:

@@ -14,7 +14,7 @@ from calibrate.stats.intervals import Interval
 Table = dict[str, Any]
 
 # Fields whose key in the file is another word.
-_KEYS = {"passing": "pass", "failing": "fail"}
+_KEYS = {"passing": "pass", "failing": "fail", "approved_answers": "stand_ins"}
 #: The keywords of ``read_goldens``, and their types.
 READING = {"map": dict, "pass_label": tuple[str, ...], "fail_label": tuple[str, ...], "encoding": str}
 # Where an empty table says more than a missing one.
@@ -64,8 +64,12 @@ class Evidence:
     held_out: HeldOut = HeldOut()
     #: The status and held-out errors of each criterion's clause.
     criteria: Table = field(default_factory=dict)
-    #: Whether a row with no reference is compared with its input's good outputs in the golden set.
-    stand_ins: bool | None = None
+    #: Whether a row with no reference is compared with its input's approved answers.
+    approved_answers: bool | None = None
+    #: The baseline that supplies those that the golden set lacks, as seen from this file's folder, and the
+    #: digest of the answers that the labelled rows were given.
+    baseline: str | None = None
+    answers: str | None = None
     tags: tuple[str, ...] = ()
     #: The keywords of ``read_goldens`` with which the golden set was read.
     reading: Table = field(default_factory=dict)
@@ -98,6 +102,8 @@ class Evidence:
         checked("reading", (evidence.configured or {}).get("reading", {}), dict)
         for column in evidence.reading.get("map", {}).values():
             checked("map", column, str)
+        if "\0" in (evidence.baseline or ""):
+            raise InputError('"baseline" is not a path. Mend it, or fit again.')
         return evidence
 
     def to_table(self) -> Table:

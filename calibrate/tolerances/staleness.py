@@ -11,6 +11,7 @@ from calibrate.goldens import Row, labels_digest
 from calibrate.scorers import Metric
 from calibrate.scorers.custom.column import Column
 from calibrate.tolerances import Tolerances, format_1
+from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows
 from calibrate.tolerances.evidence import mark, seal
 from calibrate.tolerances.moved import Moved, moved_verdicts
 from calibrate.tolerances.tolerances import golden_rows
@@ -30,6 +31,8 @@ class Staleness:
     corrected: list[str] = field(default_factory=list)
     #: The golden rows whose verdict the corrections are known to have moved.
     moved: list[dict[str, str]] = field(default_factory=list)
+    #: Whether the baseline no longer has the answers that labelled rows were compared with.
+    baseline_changed: bool = False
 
     @property
     def stops_tests(self) -> bool:
@@ -37,7 +40,10 @@ class Staleness:
 
     @property
     def changed(self) -> bool:
-        return bool(self.scorers or self.other_scorers) or self.goldens not in ("unchanged", "unknown")
+        return bool(self.scorers or self.other_scorers or self.baseline_changed) or self.goldens not in (
+            "unchanged",
+            "unknown",
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -46,6 +52,7 @@ class Staleness:
             "scorers": self.scorers,
             "other_scorers": self.other_scorers,
             "goldens": self.goldens,
+            "baseline_changed": self.baseline_changed,
             "edited": self.edited,
             "corrected": self.corrected,
             "moved": self.moved,
@@ -60,6 +67,12 @@ def describe(tolerances: Tolerances, *, replay: bool = True) -> Staleness:
         )
     scorers, others = tolerances.changes(), tolerances.changes(unused=True)
     state, about_goldens = _goldens(tolerances)
+    rerecorded = state == "unchanged" and baseline_changed(tolerances)
+    if rerecorded and tolerances.baseline:
+        about_goldens += [
+            f"Baseline {shown(tolerances.baseline)}: changed. Tests still run.",
+            "  Labelled rows were compared with answers that it no longer has, so their verdicts may move.",
+        ]
     status = tolerances.fitted.status
     lines = [f"Rule: {tolerances.rule}" + (f" ({status})" if status else "")]
     if tolerances.edited:
@@ -69,14 +82,28 @@ def describe(tolerances: Tolerances, *, replay: bool = True) -> Staleness:
         lines += ["Scorers: changed. No output can be judged until you recalibrate.", *_items(scorers)]
     elif corrected:
         moved = Moved(["Without the golden set of the fit, verdicts that moved cannot be listed."])
-        if state == "unchanged" and replay:
+        if state == "unchanged" and replay and not rerecorded:
             moved = moved_verdicts(tolerances, golden_rows(tolerances))
         lines += ["Scorers: corrected by an upgrade. Tests still run.", *_items(corrected), *moved.lines]
     if others:
         lines += ["Scorers that decide no verdict: changed. Tests still run.", *_items(others)]
     if not scorers and not others:
         lines.append("Scorers and models: unchanged.")
-    return Staleness(lines + about_goldens, scorers, others, state, tolerances.edited, corrected, moved.rows)
+    return Staleness(
+        lines + about_goldens, scorers, others, state, tolerances.edited, corrected, moved.rows, rerecorded
+    )
+
+
+def baseline_changed(tolerances: Tolerances) -> bool:
+    """Whether the rows of an unchanged golden set would now get other approved answers than in the fit."""
+    if tolerances.fitted.answers is None:
+        return False
+    try:
+        recorded = baseline_rows(tolerances.baseline)
+    except InputError:
+        return True
+    approved = ApprovedAnswers(golden_rows(tolerances), recorded, tolerances.fitted.tags)
+    return approved.digest() != tolerances.fitted.answers
 
 
 def _goldens(tolerances: Tolerances) -> tuple[GoldensState, list[str]]:

@@ -18,8 +18,8 @@ from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.gate import checked_rate
 from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
-from calibrate.tolerances.approved import ApprovedAnswers, lacks_reference, without_answer
-from calibrate.tolerances.check import Check, has_tag, leak_checks, named_apart
+from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows, lacks_reference, without_reference
+from calibrate.tolerances.check import Check, leak_checks, named_apart
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
@@ -63,6 +63,8 @@ class Tolerances:
         self.goldens, self.path = goldens, path
         #: The config file of the fit.
         self.config = path.parent / self.fitted.config if path and self.fitted.config else None
+        #: The baseline whose answers serve where the golden set has no approved one.
+        self.baseline = path.parent / self.fitted.baseline if path and self.fitted.baseline else None
         #: Whether the file's rule was edited after the fit. The fit's figures are then not in ``evidence``.
         self.edited = False
         self._pins: Sequence[Pin] | None = None
@@ -187,12 +189,12 @@ class Tolerances:
             return self.judge(rows, score_metrics(rule_metrics(self), rows))
         filled = self.approved.filled(rows)
         verdicts = self.judge(filled, score_metrics(rule_metrics(self), filled))
-        return [self._as_given(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)]
+        return [self.as_given(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)]
 
     @property
     def needs_approved_answers(self) -> bool:
         """Whether the rule was fitted with approved answers as the references of rows that had none."""
-        return bool(self.fitted.stand_ins)
+        return bool(self.fitted.approved_answers)
 
     def approved_answers(self, row: Row) -> tuple[str, ...]:
         """The golden set's passing outputs for the row's input, less the row's own output."""
@@ -200,21 +202,23 @@ class Tolerances:
 
     @cached_property
     def approved(self) -> ApprovedAnswers:
-        """The file holds no text, so the answers are read from the golden set."""
+        """The file holds no text, so the answers are read from the golden set and the baseline."""
         if not self.needs_approved_answers and not (self.goldens and self.goldens.exists()):
             return ApprovedAnswers(())
         with place(f"{self.path or 'The rule'} compares outputs with the approved answers of its golden set"):
-            return ApprovedAnswers(row for row in golden_rows(self) if has_tag(row, self.fitted.tags))
+            return ApprovedAnswers(golden_rows(self), baseline_rows(self.baseline), self.fitted.tags)
 
-    def _as_given(self, verdict: Verdict, row: Row) -> Verdict:
+    def as_given(self, verdict: Verdict, row: Row) -> Verdict:
         """The verdict with the caller's row, so that no approved answer is recorded as its reference."""
+        if verdict.row.texts("reference"):
+            return replace(verdict, row=row)
         metrics = {check.name: [check.metric] for check in self.checks}
         for clause in self.rule.clauses:
             metrics[clause.name] = [self.thresholds[term.metric].metric for term in clause.terms]
+        lacking = {name for name, own in metrics.items() if any(lacks_reference(each, row) for each in own)}
         findings = [
-            without_answer(found)
-            if found.passed is None
-            and any(lacks_reference(each, verdict.row) for each in metrics[found.name])
+            without_reference(found, is_approved=self.approved.is_approved(row))
+            if found.passed is None and found.name in lacking
             else found
             for found in verdict.findings
         ]
@@ -321,7 +325,7 @@ class Tolerances:
             goldens=self.goldens,
             path=self.path,
         )
-        twin._is_part = self._is_part
+        twin._is_part, twin.baseline = self._is_part, self.baseline
         twin.edited, twin._pins, twin._warned = self.edited, self._pins, self._warned
         if "approved" in vars(self):
             twin.approved = self.approved
@@ -339,6 +343,7 @@ class Tolerances:
         if pins is None:
             pins = [pin_of(check) if self.thresholds else {} for check in self.checks]
         fitted = replace(self.fitted, config=relative_path(self.config, folder) if self.config else None)
+        fitted = replace(fitted, baseline=relative_path(self.baseline, folder) if self.baseline else None)
         return to_document(Contents(self.rule, self.thresholds, self.checks, pins, fitted, goldens))
 
     def save(self, path: str | Path) -> None:

@@ -37,7 +37,7 @@ class Fitter:
 
         with self._lock:
             job, digest = Job.named(self._file.path), labels_digest(self._file.rows())
-            result = calibrate(job.read(), job.suite)
+            result = calibrate(job.read(), job.suite, job.baseline)
             shown = fit_view(result) | _save(result, job)
             self._shown, self._digest, self._result = shown, digest, result
             return self._view(result)

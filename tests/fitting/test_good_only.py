@@ -55,7 +55,7 @@ def test_false_passes_are_unmeasured_everywhere(samples, cli, tmp_path):
         assert not calibrate.load_tolerances(tmp_path / "out").check("")
 
 
-def test_an_edit_to_the_stand_ins_is_no_drift(samples):
+def test_an_edit_to_the_approved_answers_is_no_drift(samples):
     fitted = calibrate.fit(samples, max_false_fail=0.1, metrics=["key_recall"], probes=False).tolerances
     recorded = {case.key: bool(fitted.replay([case.row])[0]) for case in golden_cases(fitted)}
     assert assert_judged_as_before(fitted, fingerprint(fitted), recorded) is None
@@ -64,7 +64,7 @@ def test_an_edit_to_the_stand_ins_is_no_drift(samples):
 
 
 @pytest.mark.filterwarnings("ignore:.*unproven")
-def test_other_good_samples_stand_in_for_a_reference_in_the_fit_and_in_tests(samples, tmp_path):
+def test_other_good_samples_are_the_reference_in_the_fit_and_in_tests(samples, tmp_path):
     result = calibrate.fit(samples, max_false_fail=0.1, metrics=["key_recall", "wrong_number"], probes=False)
     result.tolerances.save(tmp_path / "tolerances.toml")
     assert "kettle" not in (tmp_path / "tolerances.toml").read_text()

@@ -102,7 +102,10 @@ FITS = {
     "guarantee, single": ({}, {"metrics": ["column:a"], "max_false_fail": 0.5, "confidence": 0.8}),
     "good only": ({"good_only": True}, GOOD_ONLY),
     "good only, guarantee": ({"good_only": True}, GOOD_ONLY | {"confidence": 0.8}),
-    "stand-ins": ({"good_only": True, "inputs": 3}, GOOD_ONLY | {"metrics": ["column:a", "word_recall"]}),
+    "approved answers": (
+        {"good_only": True, "inputs": 3},
+        GOOD_ONLY | {"metrics": ["column:a", "word_recall"]},
+    ),
 }
 
 
@@ -242,7 +245,7 @@ def test_a_good_rows_distance_is_measured_from_other_inputs():
     assert good_only._unseen_reaches(moved)[0] == good_only._unseen_reaches(sample)[0]
 
 
-def test_no_output_stands_in_for_itself():
+def test_no_output_is_its_own_reference():
     rows = [Row(output, input="q", label="pass") for output in ("one", "two", "one")]
     assert [row.reference for row in ApprovedAnswers(rows).filled(rows)] == [
         ("two",),

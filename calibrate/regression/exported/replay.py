@@ -10,6 +10,7 @@ from calibrate.runs.cases import golden_cases
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.assertions import explained
 from calibrate.tolerances.evidence import seal
+from calibrate.tolerances.staleness import baseline_changed
 from calibrate.tolerances.tolerances import golden_rows, rule_metrics
 from calibrate.tolerances.verdict import within_bounds
 
@@ -37,8 +38,10 @@ def assert_judged_as_before(
         return "The rule or a scorer is newer than the export. Export again to replay the golden set."
     if not recorded:
         return None
-    if tolerances.fitted.stand_ins and labels_digest(golden_rows(tolerances)) != tolerances.fitted.hash:
-        return "The good outputs that stand in for references may have changed. Fit, and export again."
+    if tolerances.needs_approved_answers and (
+        labels_digest(golden_rows(tolerances)) != tolerances.fitted.hash or baseline_changed(tolerances)
+    ):
+        return "The approved answers that serve as references may have changed. Fit, and export again."
     cases = [case for case in golden_cases(tolerances, path) if case.key in recorded]
     if not cases:
         return "Every golden row was edited or removed after the export. Export again."

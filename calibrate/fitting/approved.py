@@ -1,0 +1,132 @@
+"""Whether a fit takes approved answers as the references of rows that have none.
+
+They pay where a question has one answer. They also limit a rule to the inputs that have one, so a rule that
+does as well without them is kept.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibrate.display import count
+from calibrate.errors import InputError, ScorerError
+from calibrate.fitting.attempt import Attempt, attempt
+from calibrate.fitting.panel import build_metrics, choose_metrics
+from calibrate.fitting.samples import mostly_lack_reference
+from calibrate.fitting.suite import Suite
+from calibrate.goldens import Row
+from calibrate.scorers import Metric
+from calibrate.tolerances.approved import ApprovedAnswers, lacks_reference
+
+#: With fewer rows of a label that have something to be compared with, nothing can be held out.
+_FEWEST_ROWS = 2
+#: Up to this share of rows with a context does not make a set one of retrieval.
+_STRAY_CONTEXTS = 0.1
+#: Questions have one answer if a good output shares this much of its key terms with an approved one.
+_AGREEMENT = 0.4
+
+
+def best_attempt(
+    rows: Sequence[Row], approved: ApprovedAnswers, suite: Suite, warnings: list[str]
+) -> Attempt:
+    """The fit with approved answers or the one without. Only its own warnings are added to ``warnings``."""
+    filled = approved.filled(rows)
+    compared = [row for row in filled if row.texts("reference")]
+    gaining = [row for row, own in zip(rows, filled, strict=True) if own is not row]
+
+    if not gaining or not _are_enough(compared, rows) or not _may_help(rows, gaining, suite):
+        return attempt(rows, _panel(rows, suite, warnings), suite, warnings)
+    own_notes, rival_notes = _notes(filled, len(gaining), approved), list[str]()
+    own, rival, errors = None, None, []
+    # Either may be impossible: one has fewer rows, and the other's metrics may need a reference.
+    try:
+        metrics = _panel(compared, suite, own_notes, approved=mostly_lack_reference(rows))
+        own = attempt(rows, metrics, suite, own_notes, approved)
+    except (InputError, ScorerError) as error:
+        errors.append(error)
+    if not own or not _reads_reference(own) or _has_rival(rows, suite):
+        try:
+            rival = attempt(rows, _panel(rows, suite, rival_notes), suite, rival_notes)
+        except (InputError, ScorerError) as error:
+            errors.append(error)
+    if rival and not (own and _is_better(own, rival)):
+        warnings += rival_notes
+        return rival
+    if not own:
+        raise errors[0]
+    warnings += own_notes
+    return own
+
+
+def _panel(rows: Sequence[Row], suite: Suite, warnings: list[str], *, approved: bool = False) -> list[Metric]:
+    return choose_metrics(
+        rows, suite.panel, suite.metrics, suite.thorough, warnings.append, approved=approved
+    )
+
+
+def _are_enough(compared: Sequence[Row], rows: Sequence[Row]) -> bool:
+    """Good rows alone cannot show whether approved answers help, so half of them must have one."""
+    if all(row.label == "pass" for row in rows):
+        return 2 * len(compared) >= len(rows)
+    return all(sum(row.label == label for row in compared) >= _FEWEST_ROWS for label in ("pass", "fail"))
+
+
+def _may_help(rows: Sequence[Row], gaining: Sequence[Row], suite: Suite) -> bool:
+    """Where labels can be fitted to a context, that is the better evidence, and new inputs have one too."""
+    if all(row.label == "pass" for row in rows):
+        return True
+    if suite.panel or suite.metrics:
+        metrics = build_metrics(suite.panel or suite.metrics, suite.metrics, suite.thorough)
+        return any(lacks_reference(metric, row) for metric in metrics for row in gaining)
+    lacking = [row for row in rows if not row.texts("reference")]
+    return sum(bool(row.texts("context")) for row in lacking) <= _STRAY_CONTEXTS * len(lacking)
+
+
+def _has_rival(rows: Sequence[Row], suite: Suite) -> bool:
+    """Whether the default panel would give a rule that needs no reference, and labels can judge the two."""
+    if suite.panel or suite.metrics or all(row.label == "pass" for row in rows):
+        return False
+    return mostly_lack_reference(rows)
+
+
+def _reads_reference(tried: Attempt) -> bool:
+    if not tried.found:
+        return False
+    metrics = [tried.found.metrics[name].metric for name in tried.found.rule.reads]
+    return any(lacks_reference(metric, Row("")) for metric in metrics)
+
+
+def _is_better(own: Attempt, rival: Attempt) -> bool:
+    if not own.found or not rival.found:
+        return bool(own.found)
+    if not _reads_reference(own):
+        return False
+    with_them, without = own.found.all_rows, rival.found.all_rows
+    if _good_outputs_agree(own):
+        return without.status != "usable" or with_them.balanced_accuracy > without.balanced_accuracy
+    return with_them.interval[0] > max(without.balanced_accuracy, 0.5)
+
+
+def _good_outputs_agree(tried: Attempt) -> bool:
+    """Whether the questions have one answer. A few labels tell this far better than they rank two rules."""
+    scores, labels = tried.sample.scores, tried.sample.labels
+    if "key_recall" not in scores:
+        return True  # records, which are compared field by field
+    shared = np.maximum(scores["key_recall"], scores["key_precision"])[labels]
+    return bool(np.nanmean(shared) >= _AGREEMENT)
+
+
+def _notes(filled: Sequence[Row], gaining: int, approved: ApprovedAnswers) -> list[str]:
+    lacking = [row for row in filled if not row.texts("reference")]
+    only = sum(map(approved.is_approved, lacking))
+    note = (
+        f"Approved answers are the reference of {count(gaining, 'row')}. "
+        "The rule cannot score an output whose input has neither."
+    )
+    parts = {
+        "as the only approved answer of an input": only,
+        "with no approved answer": len(lacking) - only,
+    }
+    if left_out := [f"{count(rows, 'row')} {why}" for why, rows in parts.items() if rows]:
+        note += f" The held-out figures leave out {' and '.join(left_out)}."
+    return [note]
