@@ -66,13 +66,15 @@ class ChangedOutputs:
         self._steady = steady
         self.rows: list[RunRow] = []
         weights: list[float] = []
-        for each in filter(lambda each: each.changed, inputs):
+        numbers: list[int] = []
+        for number, each in enumerate(each for each in inputs if each.changed):
             for row, share in _shares(each):
                 self.rows.append(row)
                 weights.append(share / len(inputs))
+                numbers.append(number)
         margins = scaled_margins(np.array([row.margins for row in self.rows])) if self.rows else np.zeros(0)
         margins[np.array([bool(row.failed_checks) for row in self.rows], dtype=bool)] = -LARGEST_MARGIN
-        self._outputs = Outputs(margins, np.array(weights))
+        self._outputs = Outputs(margins, np.array(weights), np.array(numbers, dtype=int))
         #: For each of ``rows``, whether it is the new run's.
         self.is_new: list[bool] = (self._outputs.weights > 0).tolist()
 

@@ -10,9 +10,11 @@ def drawn(rng):
     """Two runs whose labels follow the model, with coefficients from about its priors."""
     run = np.repeat([-0.5, 0.5], INPUTS)
     margins = rng.normal(0.3, 1.2, 2 * INPUTS).clip(-2.5, 2.5)
-    odds = rng.normal(0.4, 1) + rng.normal(1.1, 0.6) * margins + rng.normal(0, 1.3) * run
+    inputs = np.tile(np.arange(INPUTS), 2)
+    odds = rng.normal(0.5, 1.1) + rng.normal(1.3, 0.7) * margins + rng.normal(0, 1.1) * run
+    odds += rng.normal(0, 1.2, INPUTS)[inputs]
     labels = (rng.random(2 * INPUTS) < 1 / (1 + np.exp(-odds))).astype(float)
-    return Outputs(margins, 2 * run / INPUTS), labels
+    return Outputs(margins, 2 * run / INPUTS, inputs), labels
 
 
 def after(outputs, labels, amount, choose):
@@ -43,10 +45,18 @@ def test_its_interval_holds_the_change_nine_times_in_ten_and_its_choices_beat_ch
     assert np.less(*np.mean(errors, axis=0))
 
 
+def test_a_hard_input_is_taken_to_be_hard_for_both_runs():
+    def change(inputs):
+        outputs = Outputs(np.zeros(3), np.array([0.0001, -0.0001, 1]), np.array(inputs))
+        return posterior(outputs, np.array([1, 0, np.nan])).mean
+
+    assert change([0, 1, 1]) < change([0, 1, 2]) < change([0, 1, 0])
+
+
 def test_many_labels_against_the_prior_are_fitted():
     margins = np.tile([-2.5, 2.5], 2000)
     labels = np.where(np.arange(4000) < 3998, margins < 0, np.nan)
-    found = posterior(Outputs(margins, np.repeat([-1, 1], 2000) / 2000), labels)
+    found = posterior(Outputs(margins, np.repeat([-1, 1], 2000) / 2000, np.arange(4000) % 2000), labels)
     assert abs(found.mean) < 1e-4 and found.deviation < 1e-3
 
 
