@@ -1,6 +1,6 @@
 """One real system swapped for another: what the gate says from the scores alone, and after a review.
 
-    python benchmarks/swaps.py DATA_FOLDER [--draws 3]
+    python benchmarks/swaps.py DATA_FOLDER [--draws 4]
 
 Each draw fits on 25 rows of one system, and compares that system with each other one on up to 80 shared
 inputs. The truth is the change in people's pass rate on those inputs. In a review, the set's own labels
@@ -28,7 +28,7 @@ from calibrate.goldens.labels import Label
 from calibrate.importers.merge import append_rows
 from calibrate.regression.comparison import Comparison
 
-#: The review's constants were chosen with the first group in view.
+#: The review's constants were chosen on the first group, with q2_dialogue and truthfulqa_multi_es.
 GROUPS = {
     "chosen on": ("evouna_nq", "ragtruth_qa", "wmt23_en_de"),
     "held out": ("nq301_runs", "ragtruth_data2txt", "mtrag", "mrbench_tone"),
@@ -151,7 +151,7 @@ def print_results(trials: dict[str, list[Trial]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--draws", type=int, default=3, help="fits for each system")
+    parser.add_argument("--draws", type=int, default=4, help="fits for each system")
     options = parser.parse_args()
     logging.getLogger("calibrate").setLevel(logging.ERROR)
     remember_scores()

@@ -118,21 +118,21 @@ def assert_no_regression(
     how_to_update: str = PYTEST_UPDATE,
 ) -> Comparison | None:
     """Raise unless the comparison's status is 0. Returns ``None`` if the rows were recorded instead."""
-    path, update = Path(baseline_path), _is_updating()
+    path, update = Path(baseline_path), is_updating()
     outcome = hold_to_baseline(tolerances, rows, path, settings, update=update, how_to_update=how_to_update)
     if outcome.recorded:
-        _tell(outcome.recorded)
+        tell(outcome.recorded)
         if not update:
             _warn(outcome.headline)
         return None
     if (comparison := outcome.comparison) is None:
         raise RegressionError(outcome.headline)
     if comparison.status != PASSED:
-        raise _not_passed(comparison, path, how_to_update)
+        raise not_passed(comparison, path, how_to_update)
     notes = [f"{heading}: {text}" for heading, text in words.facts(comparison)[2:]]
     lines = [f"{shown(path)}: {comparison.headline}", *notes, words.sensitivity_of_comparison(comparison)]
     lines += comparison.review_offer.lines() if comparison.review_offer else []
-    _tell("\n  ".join(lines))
+    tell("\n  ".join(lines))
     if left_out := len(comparison.gaps.missing) + len(comparison.gaps.only_new):
         _warn(
             f"{count(left_out, 'input')} went uncompared, for want of a scored output in both "
@@ -147,14 +147,14 @@ def _rows_of(rows: Rows) -> Iterable[Row]:
     return as_rows(map(with_failed_call_marked, rows) if isinstance(rows, list | tuple | Iterator) else rows)
 
 
-def _is_updating() -> bool:
+def is_updating() -> bool:
     value = os.environ.get(UPDATE, "")
     if value.strip().lower() not in (*_OFF, *_ON):
         raise InputError(f'{UPDATE} is "{value}". Set it to 1 to record baselines, or unset it to compare.')
     return value.strip().lower() in _ON
 
 
-def _not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Exception:
+def not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Exception:
     examples = [each._replace(input="") if each.input_is_context else each for each in comparison.examples]
     accounts = str(comparison), str(replace(comparison, examples=examples))
     if comparison.status != FAILED and comparison.gaps.unscored:
@@ -167,7 +167,7 @@ def _not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Excep
     return error_with_context(RegressionError, *messages)
 
 
-def _tell(line: str) -> None:
+def tell(line: str) -> None:
     for listener in LISTENERS:
         listener(line)
 

@@ -1,7 +1,7 @@
 """People's labels on the outputs of a comparison."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from calibrate.goldens import Row
@@ -22,10 +22,11 @@ class Labels:
         old: StoredRun,
         new: StoredRun,
         checks: Sequence[Check],
-        under_way: str | None = None,
+        *,
+        under_way: bool = False,
     ) -> None:
-        """``under_way`` is the id of the review that is being given now."""
-        self.is_under_way = under_way is not None
+        #: Whether a review is being given now.
+        self.is_under_way = under_way
         self.rows = [row for row in rows if row.label]
         self.reviewed: dict[OutputKey, Label | None] = {}
         #: The outputs whose label is a judge's.
@@ -43,8 +44,7 @@ class Labels:
                 continue
             self.reviewed[stored.key] = row.label
         #: The outputs that were labelled in a review of these two runs.
-        self.of_these_runs = _of_these_runs(reviews.values(), old, new) if reviews else set()
-        self.of_these_runs |= reviews.get(under_way or "", set())
+        self.of_these_runs = _of_these_runs(reviews, old, new) if reviews else set()
 
     def of(self, row: RunRow) -> str | None:
         """A review's label, else the row's own. A judge's gives way to a person's."""
@@ -53,16 +53,17 @@ class Labels:
         return self.reviewed.get(row.key) or row.label
 
 
-def _of_these_runs(reviews: Iterable[set[OutputKey]], old: StoredRun, new: StoredRun) -> set[OutputKey]:
+def _of_these_runs(reviews: Mapping[str, set[OutputKey]], old: StoredRun, new: StoredRun) -> set[OutputKey]:
     """A review is of these runs while the new one has half of its outputs, old ones aside.
 
     So it outlasts a change to a few outputs, and one output that a sampling model repeats does not revive it.
     """
     before, after = {row.key for row in old.rows}, {row.key for row in new.rows}
     found: set[OutputKey] = set()
-    for keys in reviews:
+    for review, keys in reviews.items():
         later = keys - before
-        if later and 2 * len(later & after) >= len(later):
+        is_of_these = 2 * len(later & after) >= len(later) if later else review == new.digest
+        if is_of_these:
             found |= keys
     return found
 

@@ -12,7 +12,7 @@ from calibrate.regression.answers.references import reading_the_reference
 from calibrate.regression.answers.words import DIFFERENCES
 from calibrate.regression.chances import as_unchanged, scored_samples, with_labels
 from calibrate.regression.guards.facts import answer_lost_a_fact
-from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER
+from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
 from calibrate.regression.labels import Labels
 from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
 from calibrate.regression.origin import Origin
@@ -38,6 +38,9 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
     inspected, inspected_added = ([each for each in own if each.inspected] for own in (compared, added))
 
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
+    people = _people(runs, labels, compared)
+    if people and people.outranks_scores:
+        faults -= GUESSES_AT_TRUTH
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
     forgivable = [check for check in runs.tolerances.checks if check.name in failed and check.forgivable]
     scored = list(map(scored_samples, compared))
@@ -48,11 +51,11 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         compared,
         added,
         _change(scored, runs.settings.alpha),
-        people=_people(runs, labels, compared),
+        people=people,
         crossings=tally(lambda row: row.passed is False, scored, added),
         checks={check.name: _tally_check(check, runs, compared, scored, added) for check in forgivable},
         guards={name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults},
-        unanswered=tally(_trips(NO_ANSWER), inspected, inspected_added),
+        unanswered=tally(_trips(NO_ANSWER & faults), inspected, inspected_added),
         critical=_critical(answered, old, new),
         passages_changed=[each.id for each in compared if each.passages_changed],
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
@@ -72,7 +75,8 @@ def _is_excused(each: ComparedInput) -> bool:
 
 
 def _people(runs: ScoredRuns, labels: Labels, inputs: Sequence[ComparedInput]) -> Estimate | None:
-    if not labels.is_under_way and not any(row.label for each in inputs for row in each.new):
+    is_reviewed = labels.is_under_way or labels.of_these_runs
+    if not is_reviewed and not any(row.label for each in inputs for row in each.new):
         return None
     estimate, _ = runs.changed_outputs.estimate(labels)
     return estimate if estimate.labels or (estimate.reviewed and estimate.unread) else None

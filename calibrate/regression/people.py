@@ -17,8 +17,9 @@ Outcome = Literal["worse", "no worse"]
 DROP = 0.08
 #: From so many labels, the estimate outranks the scores.
 FEWEST_LABELS = 10
-#: The estimate decides once it is this many standard deviations from the drop.
-DECIDING_DEVIATIONS = 1.28
+#: The estimate decides once it is this many standard deviations under the drop, or over it. A false
+#: green costs more than a false red.
+_DEVIATIONS_FOR_WORSE, _DEVIATIONS_FOR_NO_WORSE = 1.0, 1.28
 _INTERVAL_DEVIATIONS = 1.645
 
 
@@ -45,7 +46,8 @@ class Estimate(NamedTuple):
     @property
     def certainty(self) -> float:
         """From 0 to 1: how far the estimate has come towards deciding."""
-        needed = DECIDING_DEVIATIONS * self.deviation
+        deviations = _DEVIATIONS_FOR_WORSE if self.change < -DROP else _DEVIATIONS_FOR_NO_WORSE
+        needed = deviations * self.deviation
         return min(abs(self.change + DROP) / needed, 1.0) if needed else 1.0
 
     @property
@@ -57,6 +59,11 @@ class Estimate(NamedTuple):
         if self.certainty < 1:
             return None
         return "worse" if round(self.change + DROP, 9) <= 0 else "no worse"
+
+    @property
+    def outranks_scores(self) -> bool:
+        """Labels that merely happen to be there must decide to do so. A review's need only be enough."""
+        return self.outcome is not None or (self.reviewed and self.labels >= FEWEST_LABELS)
 
 
 class ChangedOutputs:

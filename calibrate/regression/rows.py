@@ -7,6 +7,7 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from operator import attrgetter
 from statistics import fmean
 from tempfile import TemporaryFile
@@ -196,6 +197,11 @@ class StoredRun:
             self.rows.append(run_row(masked, len(self.rows)))
             self.usage.add(masked)
             self._store(row)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of its outputs, in any order, that is the same in every process. It names a review."""
+        return checksum("".join(sorted(checksum(self.masked(row).output) for row in self.rows)))[:8]
 
     def given(self, row: RunRow) -> Row:
         """The row as it was given, to be scored."""

@@ -22,7 +22,7 @@ def assert_passes(folder: Path, name: str) -> None:
     There is no journal, since nothing shows what a test's fixtures have changed.
     """
     entry = Project.require(folder, "Give its folder as project=").named(name)
-    update, how_to_update = gate._is_updating(), gate.PYTEST_UPDATE
+    update, how_to_update = gate.is_updating(), gate.PYTEST_UPDATE
     with chdir(entry.root):
         if not update and not entry.baseline.exists() and gate.is_in_ci():
             raise RegressionError(gate.without_baseline(entry.baseline, how_to_update).headline)
@@ -32,9 +32,9 @@ def assert_passes(folder: Path, name: str) -> None:
             warnings.warn(result.failed_calls, BaselineWarning, stacklevel=3)
         if outcome.status != PASSED:
             if outcome.comparison:
-                raise gate._not_passed(outcome.comparison, entry.baseline, how_to_update)
+                raise gate.not_passed(outcome.comparison, entry.baseline, how_to_update)
             raise RegressionError(outcome.headline)
         lines = reports.terminal(outcome.comparison) if outcome.comparison else []
-        gate._tell("\n  ".join([f"{name}: {outcome.headline}", *filter(None, lines)]))
+        gate.tell("\n  ".join([f"{name}: {outcome.headline}", *filter(None, lines)]))
         if outcome.recorded and not update:
             warnings.warn(outcome.headline, BaselineWarning, stacklevel=3)

@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -40,6 +41,10 @@ def answered(review, labels, runs, **marks):
     return stored
 
 
+def takes_all_labels(rule, old, new, labels):
+    return rule.compare(old, new).status == 0 and rule.compare(old, new).review(Person(labels)).status == 3
+
+
 def test_it_finds_a_drop_that_the_scores_miss(rule, tmp_path):
     old, new, labels = swap(80, 0.85, 0.4, skill=0)
     before = rule.compare(old, new)
@@ -66,7 +71,8 @@ def test_it_clears_a_model_whose_style_lowers_every_score(rule):
 
 @pytest.mark.parametrize("most", [1, 5, 11])
 def test_labels_that_run_out_leave_it_undecided_there_and_afterwards(rule, jsonl, most):
-    old, new, labels = swap(80, 0.6, 0.52, skill=0, seed=1)
+    swaps = (swap(80, 0.6, 0.52, skill=0, seed=seed) for seed in range(20))
+    old, new, labels = next(each for each in swaps if takes_all_labels(rule, *each))
     files = jsonl(old, "old.jsonl"), jsonl(new, "new.jsonl")
     assert rule.compare(*files).status == 0
     person = Person(labels)
@@ -147,6 +153,15 @@ def test_no_estimate_excuses_a_check_or_an_empty_output_that_nobody_passed(tuned
     assert kinds(rule.compare(old, with_outputs(new, "{} guarantee")).review(person).summary()) == ["check"]
     assert kinds(rule.compare(old, with_outputs(new, "")).review(person).summary()) == ["guard"]
     assert rule.compare(old, with_outputs(new, "")).review(lambda row: "pass").status == 0
+
+
+def test_the_runs_do_not_take_turns(rule):
+    turns = []
+    for seed in range(8):
+        old, new, labels = swap(80, 0.7, 0.62, seed=seed)
+        rule.compare(old, new).review(person := Person(labels))
+        turns += [first.tags != second.tags for first, second in pairwise(person.asked)]
+    assert 0.4 < sum(turns) / len(turns) < 0.65
 
 
 def test_a_question_tells_nothing_of_its_run(rule):

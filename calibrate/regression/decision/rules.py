@@ -135,8 +135,7 @@ class _Rules:
         people = self.found.people
         if people is None:
             return failures
-        has_enough = people.labels >= FEWEST_LABELS
-        if people.outcome or (has_enough and people.reviewed):
+        if people.outranks_scores:
             failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
         if people.outcome == "worse":
             ids = tuple(each.id for each in self._labelled(-1, "fail"))
@@ -147,7 +146,7 @@ class _Rules:
         if named := self._failed_by_people(people):
             failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
             return [failure_on("regression", "The new output was labelled fail on", named), *failures]
-        if people.reviewed and not people.outcome and (has_enough or people.unread):
+        if people.reviewed and not people.outcome and (people.outranks_scores or people.unread):
             return [*failures, Failure("review", "The review has too few labels to decide.")]
         return failures
 

@@ -265,3 +265,5 @@ OTHER_GUARDS = (
 GUARDS = {guard.name: guard for guard in (*EXCLUSIVE_GUARDS, *OTHER_GUARDS)}
 #: Any of these leaves an input with no answer.
 NO_ANSWER = frozenset(guard.name for guard in EXCLUSIVE_GUARDS)
+#: These only guess that an answer is wrong, as the rule does, so people's estimate outranks them too.
+GUESSES_AT_TRUTH = frozenset(["off_topic", "wrong_figure"])

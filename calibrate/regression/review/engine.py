@@ -10,7 +10,7 @@ import numpy as np
 
 from calibrate.display import count, excerpt
 from calibrate.errors import InputError
-from calibrate.files import checksum, shown
+from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PRIORITISED, REVIEW
 from calibrate.goldens.labels import Label
@@ -27,6 +27,8 @@ MAX_LABELS = 40
 _OPEN_TO_LABELS = ("review", "guard", "critical", "retrieval")
 #: A failure stands once people have failed this many more of its outputs than they passed.
 _CONFIRMING = 2
+#: For each question, the labels of one run, drawn at random, are taken to be worth this many times more.
+_LEAN = 1.4
 
 
 class Standing(NamedTuple):
@@ -54,7 +56,7 @@ class Review(Generic[Result]):
             raise InputError(f"max_labels is {max_labels!r}. Give a whole number from 1, such as 40.")
         self._found, self._runs = found, found.runs
         self._outputs = found.runs.changed_outputs
-        self._id = checksum("\n".join(sorted(self._runs.new.masked(row).output for row in self._changed)))[:8]
+        self._id = found.runs.new.digest
         earlier = self._given(found.labels)
         # A review that ran out of labels gets as many again.
         self._max_labels = max_labels + earlier * (earlier >= max_labels)
@@ -159,11 +161,17 @@ class Review(Generic[Result]):
             yield from (_Question(new, row) for row in self._changed)
         # If every changed answer is good, it does not matter what the old ones were.
         if estimate.outcome is None and any(labels.of(row) != "pass" for row in self._changed):
+            gains = gains * self._lean(estimate.labels)
             for at in self._shuffle[np.argsort(-gains[self._shuffle], kind="stable")]:
                 yield _Question(new if self._outputs.is_new[at] else old, rows[at])
         if self._first_failures:
             now = measure(type(self._found), self._runs, labels, self._found.origin)
             yield from self._named_by(decide(now).failures, now)
+
+    def _lean(self, turn: int) -> np.ndarray:
+        """The runs would otherwise take turns, and a reviewer could tell them apart by counting."""
+        favours_new = np.random.default_rng([int(self._id, 16), turn]).random() < 0.5
+        return np.where(np.equal(self._outputs.is_new, favours_new), _LEAN, 1)
 
     def _named_by(self, failures: Iterable[Failure], found: Result) -> Iterator[_Question]:
         """The new outputs behind the failures that labels may yet lift."""
@@ -190,7 +198,7 @@ class Review(Generic[Result]):
 
     def _labels(self, stored: Sequence[Row]) -> Labels:
         runs, rows = self._runs, [*self._found.labels.rows, *stored]
-        return Labels(rows, runs.old, runs.new, runs.tolerances.masking_checks, under_way=self._id)
+        return Labels(rows, runs.old, runs.new, runs.tolerances.masking_checks, under_way=True)
 
     def _given(self, labels: Labels) -> int:
         return len({row.id for row in labels.rows if row.extra.get(REVIEW) == self._id})
