@@ -25,7 +25,9 @@ def usage_line(name: str, old: float | None, new: float) -> tuple[str, str]:
     heading = excerpt(name.capitalize() if name.isalpha() and is_usage(name, new) else name, 30)
     if old is None:
         return heading, f"{amount(name, new)} on average; the old run has none"
-    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 and number(old) != number(new) else ""
+    if amount(name, old) == amount(name, new):
+        return heading, f"{amount(name, new)} on average, as before"
+    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 else ""
     return heading, f"{amount(name, old)} to {amount(name, new)} on average{times}"
 
 
