@@ -61,7 +61,7 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
         usage=paired_means(old.usage, new.usage),
         setup=changes_of_setup(old.usage, new.usage),
-        agreement=None if runs.spreads is None else measure_agreement(compared, runs.spreads),
+        agreement=None if runs.tolerances.rule.clauses else measure_agreement(compared, runs.spreads),
         borrowing=_borrowing(runs, compared, scored),
     )
     shown = found.worsened[:KEPT_EXAMPLES]
@@ -96,7 +96,8 @@ def _borrowing(
         return None
     trusted = [as_unchanged(each) if is_unapproved(each) else each for each in scored]
     change = _change(trusted, runs.settings.alpha)
-    return measure_borrowing(inputs, change, runs.tolerances.fitted, steady=runs.steady)
+    agreement = measure_agreement([each for each in inputs if each.new[0].basis], runs.spreads)
+    return measure_borrowing(inputs, change, agreement, runs.tolerances.fitted, steady=runs.steady)
 
 
 def _tally_check(

@@ -120,7 +120,7 @@ class Measurements:
     @cached_property
     def unstable(self) -> list[str]:
         """The ids of the inputs whose samples in one run disagree: in passing, or with no rule in fact."""
-        in_fact = {position for position, spread in (self.runs.spreads or {}).items() if spread.unstable}
+        in_fact = {position for position, spread in self.runs.spreads.items() if spread.unstable}
         inputs = sorted((*self.inputs, *self.added), key=lambda each: each.new[0].position)
         return [each.id for each in inputs if each.is_unstable or each.new[0].position in in_fact]
 
@@ -136,10 +136,10 @@ class Measurements:
         return first + [each for each in fell if each.id not in named]
 
     def _changed(self, listed: Set[str]) -> list[ComparedInput]:
-        if self.agreement is None:
+        if (agreement := self.agreement or (self.borrowing and self.borrowing.agreement)) is None:
             return []
-        has_drifted = self.agreement.recall_test.p_value <= self.settings.alpha
-        ids = dict.fromkeys([*self.agreement.changed, *(self.agreement.drifted if has_drifted else ())])
+        has_drifted = self.agreement and agreement.recall_test.p_value <= self.settings.alpha
+        ids = dict.fromkeys([*agreement.changed, *(agreement.drifted if has_drifted else ())])
         by_id = {each.id: each for each in self.inputs if each.id in ids}
         return [by_id[name] for name in ids if name not in listed]
 

@@ -48,8 +48,8 @@ class ScoredRuns:
     leaks: Mapping[str, list[str]]
     budgets: Mapping[str, list[str]]
     spendings: list[Spending]
-    #: With no rule, how each input's samples differ.
-    spreads: Spreads | None
+    #: With no rule, or where an input has no reference of its own, how its samples differ.
+    spreads: Spreads
     boilerplate: list[SharedSentence]
     gaps: Gaps
     #: Whether the rule or a required check applied to any new row, and whether tone could be read.
@@ -117,7 +117,7 @@ def score_runs(
         leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
         budgets=newly_over_a_check(answered),
         spendings=[measure_budget(budget, answered, old, new) for budget in settings.budgets],
-        spreads=None if tolerances.rule.clauses else _spreads(compared, old, new, boilerplate),
+        spreads=_spreads(tolerances, compared, old, new, boilerplate),
         boilerplate=boilerplate.sentences,
         gaps=gaps,
         applied=scorer.applied,
@@ -126,8 +126,14 @@ def score_runs(
 
 
 def _spreads(
-    inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, boilerplate: Boilerplate
+    tolerances: Tolerances,
+    inputs: Sequence[ComparedInput],
+    old: StoredRun,
+    new: StoredRun,
+    boilerplate: Boilerplate,
 ) -> Spreads:
+    if tolerances.rule.clauses:
+        inputs = [each for each in inputs if each.new[0].basis]
     read = _evenly(list(filter(has_several_answers, inputs)), SAMPLED_INPUTS)
     return {each.new[0].position: read_spread(each, old, new, boilerplate) for each in read}
 

@@ -201,7 +201,8 @@ def left_out(total: int, shown: int, noun: str) -> list[str]:
 
 def reason(example: Example, limit: int = 1000) -> str:
     each = example.compared
-    unexplained = "it still passes" if each.worst_new.agreement is None else answer_words.FEWER_KEY_WORDS
+    has_drifted = each.worst_new.agreement is not None and not each.worst_new.margins
+    unexplained = answer_words.FEWER_KEY_WORDS if has_drifted else "it still passes"
     unexplained = "its passages changed" if each.passages_changed else unexplained
     return excerpt(example.reason, limit) or unexplained
 

@@ -82,6 +82,12 @@ def test_a_right_answer_that_looks_like_a_fault_trips_no_guard(checks, row):
     assert not any(tally.ids for tally in result.guards.values())
 
 
+def test_a_longer_answer_about_the_same_error_is_no_error(gate, checks):
+    row = {"input": "What does a wrong address give?", "output": "HTTP 404."}
+    longer = row | {"output": "The booking site replies with HTTP 404, and shows a map of the harbour."}
+    assert gate(checks(), [row, *ferries()], [longer, *ferries()])["status"] == 0
+
+
 def test_the_providers_finish_reason_is_believed(gate, checks):
     new = [row | {"finish_reason": "length"} for row in reworded()]
     assert "is cut off" in said(gate(checks(), ferries(), new))

@@ -39,6 +39,11 @@ class Agreement(NamedTuple):
     #: How many inputs would have changed in fact, on average, if any of their samples were the new ones.
     changed_by_chance: float
 
+    @property
+    def samples(self) -> bool:
+        """Whether the old run shows that the model samples."""
+        return self.is_resampled and self.varied > 0
+
 
 def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agreement:
     """``inputs`` have their labels. In a long run, ``spreads`` are of a sample of them."""

@@ -1,4 +1,4 @@
-"""The part of the decision that is about answers with no rule to judge them. It never says "worse"."""
+"""The part of the decision that is about answers which changed. It never says "worse"."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,21 +17,37 @@ _ONE_SAMPLE = (
 
 def changed_answers(found: Measurements, doubts: Sequence[Failure]) -> Iterator[Failure]:
     """``doubts`` are the failures so far. One that they name in full is not given twice."""
-    if (agreement := found.agreement) is None:
-        return
-    samples = agreement.is_resampled and agreement.varied > 0
-    in_fact = _beyond_sampling(found, agreement) if samples else _beyond_rewording(found, agreement)
-    least_fall = found.settings.margin if samples else _MORE_THAN_REWORDING
-    if in_fact:
-        failure = failure_on("review", "The answer says something else than before for", agreement.changed)
+    if found.agreement:
+        failure = _with_no_rule(found, found.agreement)
+    else:
+        failure = _beside_a_rule(found, found.borrowing.agreement) if found.borrowing else None
+    if failure and not set(failure.ids) <= {name for doubt in doubts for name in doubt.ids}:
+        yield failure
+
+
+def _with_no_rule(found: Measurements, agreement: Agreement) -> Failure | None:
+    least_fall = found.settings.margin if agreement.samples else _MORE_THAN_REWORDING
+    if _beyond_sampling(found, agreement) if agreement.samples else _beyond_rewording(found, agreement):
+        failure = _changed_in_fact(agreement)
     elif agreement.recall_test.shows(_level(found), least_fall):
         failure = failure_on("review", "The answer has fewer of the old key words for", agreement.drifted)
     else:
-        return
-    if set(failure.ids) <= {name for doubt in doubts for name in doubt.ids}:
-        return
+        return None
     may_sample = not agreement.is_resampled and not found.runs.steady
-    yield failure._replace(message=failure.message + _ONE_SAMPLE * may_sample)
+    return failure._replace(message=failure.message + _ONE_SAMPLE * may_sample)
+
+
+def _beside_a_rule(found: Measurements, agreement: Agreement) -> Failure | None:
+    """A rule that was fitted on a few approved answers may pass a changed fact, so the facts still count."""
+    if agreement.samples:
+        has_changed = _beyond_sampling(found, agreement)
+    else:
+        has_changed = agreement.contradictions > 0 and (agreement.is_resampled or found.runs.steady)
+    return _changed_in_fact(agreement) if has_changed else None
+
+
+def _changed_in_fact(agreement: Agreement) -> Failure:
+    return failure_on("review", "The answer says something else than before for", agreement.changed)
 
 
 def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:

@@ -105,6 +105,10 @@ def is_an_error(output: Output) -> bool:
     """An answer about errors takes its words from its sources."""
     if not reads_like_an_error(output.answer.output) or _is_like_the_others(output):
         return False
+    # With no sources, only the other run's answer shows that the question is about an error.
+    about_errors = filter(reads_like_an_error, output.others)
+    if any(share_in(terms_of(other), output.terms) >= 0.5 for other in about_errors):
+        return False
     return not _holds_a_reference(output) and share_in(output.terms, output.sources) < 0.5
 
 
