@@ -32,6 +32,8 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/regression.py $(DATA)
 	$(BIN)/python benchmarks/edits.py $(DATA)
 	$(BIN)/python benchmarks/edits.py $(DATA) --reworded
+	$(BIN)/python benchmarks/edits.py $(DATA) --no-rule --fits 2
+	$(BIN)/python benchmarks/edits.py $(DATA) --no-rule --fits 2 --reworded
 	$(BIN)/python benchmarks/real_runs.py $(DATA)
 	$(BIN)/python benchmarks/swaps.py $(DATA)
 	$(BIN)/python benchmarks/review_speed.py

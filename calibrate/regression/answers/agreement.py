@@ -85,7 +85,13 @@ def _is_open(each: ComparedInput, row: RunRow) -> bool:
     """Whether only a person can say if it is as good. Nothing is lost where every old answer was bad."""
     if row.label == "pass" or any(row.wording == earlier.wording for earlier in each.old):
         return False
-    return any(earlier.passed and _BROKEN.isdisjoint(earlier.faults) for earlier in each.old)
+    return not all(map(_is_known_to_be_bad, each.old))
+
+
+def _is_known_to_be_bad(row: RunRow) -> bool:
+    """A rule's verdict is not enough, since this test is there for what a rule gets wrong."""
+    has_failed = row.label == "fail" or bool(row.failed_checks) or row.basis == "nothing"
+    return has_failed or not _BROKEN.isdisjoint(row.faults)
 
 
 def _over_all_inputs(test: PermutationTest, share: float) -> PermutationTest:

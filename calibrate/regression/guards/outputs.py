@@ -185,7 +185,9 @@ def is_off_topic(output: Output) -> bool:
     """A terse answer shares no word with its question either, so it takes another answer to tell."""
     if not (output.others and output.terms and output.topic) or _is_like_the_others(output):
         return False
-    if _holds_a_reference(output):
+    # The other answer stands in for a missing reference.
+    answers = () if output.row.texts("reference") else output.others
+    if _holds_a_reference(output) or any(share_in(terms_of(each), output.terms) == 1 for each in answers):
         return False
     return max(share_in(output.terms, output.topic), share_in(output.topic, output.terms)) < _ON_TOPIC
 
