@@ -104,7 +104,9 @@ def _is_better(own: Attempt, rival: Attempt) -> bool:
     with_them, without = own.found.all_rows, rival.found.all_rows
     if _good_outputs_agree(own):
         return without.status != "usable" or with_them.balanced_accuracy > without.balanced_accuracy
-    return with_them.interval[0] > max(without.balanced_accuracy, 0.5)
+    if with_them.status != "usable":
+        return False
+    return without.status == "unproven" or with_them.interval[0] > without.balanced_accuracy
 
 
 def _good_outputs_agree(tried: Attempt) -> bool:

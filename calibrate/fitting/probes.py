@@ -10,7 +10,7 @@ from calibrate.fitting.remedies import Remedies, can_be_probed, for_probing
 from calibrate.fitting.result import Probe
 from calibrate.goldens import Row
 from calibrate.text.answer import reply_of
-from calibrate.tolerances import Check
+from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.masking import masked_row
 
 ROWS_PER_PROBE = 12
@@ -28,8 +28,21 @@ def run_probes(remedies: Remedies, seed: int) -> tuple[Probe, ...]:
     order = np.random.default_rng(seed).permutation(len(passed))[:_ROWS_CONSIDERED]
     # A change to the reasoning would be none to the answer.
     good = [replace(passed[index], output=reply_of(passed[index].output)) for index in order]
+    if remedies.tolerances.needs_approved_answers:
+        good = [
+            _as_approved(passed[index], row, remedies.tolerances)
+            for index, row in zip(order, good, strict=True)
+        ]
     probes = (_probe(alteration, good, remedies) for alteration in ALTERATIONS)
     return tuple(probe for probe in probes if probe)
+
+
+def _as_approved(scored: Row, row: Row, tolerances: Tolerances) -> Row:
+    """A test would compare a spoiled output with the approved answer that it was made from, too."""
+    approved, written = tolerances.approved, replace(scored, reference=None)
+    if approved.references(written) != scored.reference:
+        return row  # the reference is its own
+    return replace(row, reference=approved.passing(replace(written, output="")) or row.reference)
 
 
 def _probe(alteration: Alteration, good: Sequence[Row], remedies: Remedies) -> Probe | None:

@@ -78,6 +78,16 @@ def test_rows_with_nothing_to_be_compared_with_move_neither_the_rule_nor_its_est
     assert whole.summary()["held_out"] == bare.summary()["held_out"]
 
 
+def test_a_blind_spot_is_measured_against_the_answers_that_check_would_use():
+    rows = rows_of(range(10))
+    result = calibrate.fit(rows, metrics="word_recall")
+    inputs = {row["output"]: row["input"] for row in rows if row["label"] == "pass"}
+    probes = [probe for probe in result._calibration.probes if probe.example]
+    assert any(probe.passed == probe.tried for probe in probes)
+    for before, after in (probe.example for probe in probes):
+        assert result.tolerances.check(after, input=inputs[before])
+
+
 def test_the_order_of_the_rows_changes_nothing(mixed, tmp_path):
     lines = mixed.read_text().splitlines()
     before = fit(mixed).tolerances.to_document(tmp_path)
