@@ -2,13 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import reads_rows
-from calibrate.cli.reports import Markdown, Reports
+from calibrate.cli.reports import Junit, Markdown, Reports
 from calibrate.cli.streaming import (
     STATUS_STYLES,
     NoText,
@@ -18,6 +18,11 @@ from calibrate.cli.streaming import (
     stream_rows,
 )
 
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from calibrate.goldens import Row
+
 
 @reads_rows
 def command(
@@ -25,7 +30,12 @@ def command(
     ctx: typer.Context,
     path: TolerancesFile,
     old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier outputs.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Later outputs for the same inputs.")],
+    new: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="NEW...", help="Later outputs for the same inputs. Several are compared side by side."
+        ),
+    ],
     alpha: Annotated[float, typer.Option(metavar="P", help="The chance of a false alarm.")] = 0.05,
     margin: Annotated[
         float, typer.Option(metavar="D", help="The smallest drop in the mean chance of passing that matters.")
@@ -39,6 +49,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     markdown: Markdown = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page with a plot.")] = None,
+    junit: Junit = None,
     no_text: NoText = False,
 ) -> None:
     """Say whether a run is worse than an earlier one.
@@ -54,23 +65,37 @@ def command(
     from calibrate.tolerances.tolerances import rule_metrics
 
     files: Reports = ctx.obj
-    files.prepare(old, new)
+    files.prepare(old, *new)
     tolerances = load_tolerances(tolerances_path(path))
     settings = GateSettings(alpha, margin, ignore or (), text=not no_text)
     tolerances.require_fresh()
-    runs = []
-    for rows in (old, new):
-        own = reading_for(tolerances, rows, reading)
-        runs.append(stream_rows(rows, own, text=not no_text, checks=tolerances.masking_checks))
-        announce_calls(rows, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
-    origin = Origin.of_files(tolerances, settings, old, new)
-    comparison = compare(tolerances, runs[0], runs[1], settings, origin)
+    candidates = list({file.resolve(): file for file in new}.values())
+
+    def rows_of(file: Path) -> "Iterable[Row]":
+        own = reading_for(tolerances, file, reading)
+        rows = stream_rows(file, own, text=not no_text, checks=tolerances.masking_checks)
+        announce_calls(file, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
+        return rows
+
+    if len(candidates) > 1:
+        from calibrate.cli.suites.candidates import report_candidates
+        from calibrate.suites.candidates.files import compare_files
+
+        table = compare_files(tolerances, old, candidates, settings, rows_of)
+        raise typer.Exit(report_candidates([table], files, as_json=as_json))
+    origin = Origin.of_files(tolerances, settings, old, new[0])
+    comparison = compare(tolerances, rows_of(old), rows_of(new[0]), settings, origin)
+    if junit:
+        from calibrate.suites.candidates.files import result_of
+        from calibrate.suites.reports import junit as junit_of
+
+        files.write("junit", junit_of([result_of(new[0].name, old, comparison)]))
     if markdown:
         files.write("markdown", reports.markdown(comparison))
     if html:
         from calibrate.report.comparison_page import render_comparison
 
-        files.write("html", render_comparison(comparison, old, new))
+        files.write("html", render_comparison(comparison, old, new[0]))
     if as_json:
         print(json.dumps(comparison.summary(), indent=2))
     else:

@@ -32,6 +32,10 @@ def command(
             help="With a suite or a baseline, the new run is the last that was compared with that baseline.",
         ),
     ] = None,
+    function: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:FUNCTION", help="Review this one of a run's several candidates."),
+    ] = None,
     web: Annotated[
         bool, typer.Option("--web", help="Label in a local page instead of the terminal.")
     ] = False,
@@ -62,13 +66,17 @@ def command(
     subject = Subject.named(paths or [], Path.cwd())
     if accept and not subject.has_baseline:
         raise InputError("--accept records a baseline, and two files have none. Leave it out.")
+    if function and not subject.has_baseline:
+        raise InputError(
+            "--function names a candidate of `calibrate run`, and two files have none. Leave it out."
+        )
     if any(reading.values()) and subject.has_baseline:
         raise InputError("the flags for reading files are for OLD and NEW. A baseline needs none.")
     with chdir(subject.folder):
         tolerances = subject.load_tolerances()
         grader = Judge.configured(tolerances, subject.metrics) if judge else None
         settings = subject.settings(alpha=alpha, margin=margin, ignore=ignore)
-        review = _open(subject, tolerances, settings, max_labels, reading)
+        review = _open(subject, tolerances, settings, max_labels, reading, function)
         sitting = Sitting(review, subject.runs, voter=MODEL if judge else None)
         if grader:
             note(f"The judge labels up to {max_labels:,} outputs, and passes at {grader.bounds}.", "dim")
@@ -89,12 +97,15 @@ def _open(
     settings: "GateSettings",
     max_labels: int,
     reading: dict[str, Any],
+    function: str | None,
 ) -> "Review[Comparison]":
     from calibrate.regression.reviews import open_baseline, open_files
+    from calibrate.suites.candidates import kept
     from calibrate.tolerances.tolerances import rule_metrics
 
     if subject.has_baseline:
-        return open_baseline(tolerances, subject.runs[0], settings, max_labels)
+        last = kept.read(subject.runs[0], function) if function else None
+        return open_baseline(tolerances, subject.runs[0], settings, max_labels, last)
     runs = []
     for path in subject.runs:
         own = reading_for(tolerances, path, reading)

@@ -34,12 +34,16 @@ def open_files(
 
 
 def open_baseline(
-    tolerances: Tolerances, baseline: Path, settings: GateSettings, max_labels: int = MAX_LABELS
+    tolerances: Tolerances,
+    baseline: Path,
+    settings: GateSettings,
+    max_labels: int = MAX_LABELS,
+    last: last_run.LastRun | None = None,
 ) -> Review[Comparison]:
     """The run is judged with the settings of its test, but for those that ``settings`` changes."""
     if not baseline.is_file():
         raise missing(baseline)
-    last = last_run.read(baseline)
+    last = last or last_run.read(baseline)
     settings = GateSettings(**{**last.settings, **settings.keywords()})
     origin = Origin.of_baseline(tolerances, baseline)
     found = compare(tolerances, iter_stored_rows(baseline), last.rows, settings, origin)

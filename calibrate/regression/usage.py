@@ -15,6 +15,7 @@ SETUP_FIELDS = ("model", "prompt_version", "temperature")
 _TIMING = re.compile(r"latenc|duration|elapsed|seconds|ttft|_ms$|(?:^|_)time(?:_to_|_s$|$)", re.IGNORECASE)
 _USAGE = re.compile(r"latenc|cost|price_usd|tokens|turns|duration|elapsed|seconds|_ms$", re.IGNORECASE)
 _MILLISECONDS = re.compile(r"(?i:[\W_]ms\W?$|millis)|[a-z]Ms$")
+_COST = re.compile(r"cost|price_usd", re.IGNORECASE)
 _MOST_NAMES = _MOST_VALUES = 20
 
 
@@ -97,3 +98,10 @@ def changes_of_setup(old: Usage, new: Usage) -> dict[str, tuple[list[str], list[
         name: (sorted(old.setup.get(name, ())), sorted(new.setup.get(name, ()))) for name in SETUP_FIELDS
     }
     return {name: (before, after) for name, (before, after) in values.items() if before != after}
+
+
+def latency_and_cost(means: Mapping[str, float]) -> tuple[float | None, float | None]:
+    """Of a run's means, the latency in seconds and the cost, under whichever names the rows give them."""
+    names = sorted(means, key=lambda name: (not name.casefold().startswith(("latency", "cost")), len(name)))
+    latencies = (means[name] * unit for name in names if (unit := seconds_in(name)))
+    return next(latencies, None), next((means[name] for name in names if _COST.search(name)), None)

@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 import numpy as np
+from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -40,7 +42,7 @@ _LEGEND: dict[str, Any] = {"loc": "lower left", "frameon": False, "columnspacing
 
 def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
     """``old`` and ``new`` are the runs' files."""
-    plots = [_svg(comparison, plot) for plot in _plots(comparison)]
+    plots = [svg_of(partial(plot, comparison)) for plot in _plots(comparison)]
     names = (old.name, new.name) if old.name != new.name else (str(old), str(new))
     page = templates().get_template("comparison.html")
     return page.render(
@@ -52,6 +54,13 @@ def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
         words=words,
         with_middle_cut=with_middle_cut,
     )
+
+
+def page_parts(comparison: Comparison, old: Path, new: Path) -> tuple[Markup, Markup]:
+    """The body of its page and the styles, for a page that holds several."""
+    page = render_comparison(comparison, old, new)
+    body, styles = (page.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0] for tag in ("body", "style"))
+    return Markup(body), Markup(styles)
 
 
 def _plots(comparison: Comparison) -> list[Callable[[Comparison, Axes], None]]:
@@ -120,12 +129,12 @@ def plot_changes(comparison: Comparison, ax: Axes) -> None:
     ax.legend(bbox_to_anchor=(-0.03, 0.98), ncols=2, reverse=True, **_LEGEND)
 
 
-def _svg(comparison: Comparison, plot: Callable[[Comparison, Axes], None]) -> bytes:
+def svg_of(plot: Callable[[Axes], None], inches: tuple[float, float] = _SIZE_INCHES) -> bytes:
     file = io.BytesIO()
     with matplotlib.style.context(["default", _STYLE]):
-        figure = Figure(_SIZE_INCHES, layout="constrained")
+        figure = Figure(inches, layout="constrained")
         ax = figure.subplots()
-        plot(comparison, ax)
+        plot(ax)
         metadata = {"Title": ax.get_title("left"), "Date": None, "Creator": None}
         figure.savefig(file, format="svg", dpi=150, transparent=True, metadata=metadata)
     return file.getvalue()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from calibrate.report.comparison_page import render_comparison
+from calibrate.report.comparison_page import page_parts
 from calibrate.report.html import templates
 from calibrate.suites import reports
 from calibrate.suites.running import Result
@@ -16,11 +16,6 @@ def render_run(results: Sequence[Result]) -> str:
     bodies, styles = {}, Markup()
     for result in results:
         if comparison := result.outcome.comparison:
-            page = render_comparison(comparison, Path("its baseline"), Path(result.name))
-            bodies[result.name], styles = _inside("body", page), _inside("style", page)
+            bodies[result.name], styles = page_parts(comparison, Path("its baseline"), Path(result.name))
     page_of_all = templates().get_template("run.html")
     return page_of_all.render(results=results, bodies=bodies, styles=styles, reports=reports)
-
-
-def _inside(tag: str, page: str) -> Markup:
-    return Markup(page.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0])

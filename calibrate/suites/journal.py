@@ -22,6 +22,7 @@ from calibrate.goldens.row import FIELDS, TOOL_CALLS
 from calibrate.goldens.store import ignored_folder
 from calibrate.project import OUTPUT
 from calibrate.regression.labels import review_file
+from calibrate.suites.candidates.kept import file_name
 from calibrate.suites.dependencies import Dependencies
 from calibrate.suites.preparing import ReadySuite
 
@@ -41,8 +42,8 @@ class Journal:
         self._about: Record = {}
         self._replies: dict[str, Record] = {}
         self._is_broken = False
-        #: Whether the saved calls are those of a finished run that did not pass, which `--update` accepts.
-        self.is_of_a_finished_run = False
+        #: Whether the saved calls are those of a finished run, which `--update` accepts, and of a candidate.
+        self.is_of_a_finished_run = self.is_of_a_candidate = False
         #: What has changed, if that is why the calls of a stopped run cannot be used.
         self.changed: str | None = None
 
@@ -58,6 +59,7 @@ class Journal:
         if replies and self._still_holds(about):
             self._about, self._replies = about, replies
             self.is_of_a_finished_run = "ended" in about
+            self.is_of_a_candidate = bool(about.get("candidate"))
             if self.is_of_a_finished_run:
                 self._append({"accepted": True})
         else:
@@ -85,7 +87,7 @@ class Journal:
         """The run is complete, so no later one compares these calls. `--update` may still record them."""
         state = self._project_state() if may_be_accepted else None
         if state:
-            self._append({"ended": time.time(), "project": state})
+            self._append({"ended": time.time(), "project": state, "candidate": self._suite.is_candidate})
         if not state or self._is_broken:
             with suppress(OSError):
                 self.path.unlink()
@@ -128,16 +130,20 @@ class Journal:
 
 @contextmanager
 def open_journal(
-    suite: ReadySuite, dependencies: Dependencies, on_wait: Callable[[], None]
+    suite: ReadySuite, dependencies: Dependencies, on_wait: Callable[[], None], *, is_the_suites: bool = True
 ) -> Iterator[Journal | None]:
-    """The suite's journal, once no other run has it. ``None`` in a checkout that cannot be written to."""
+    """The suite's journal, once no other run has it. ``None`` in a checkout that cannot be written to.
+
+    A function that is not the suite's own has a journal of its own.
+    """
     from filelock import FileLock
 
     baseline = suite.entry.baseline.resolve()
     with ExitStack() as held:
         journal = None
         try:
-            path = ignored_folder(baseline.parent) / f"{baseline.name}.calls.jsonl"
+            name = baseline.name if is_the_suites else file_name(baseline, str(suite.entry.function))
+            path = ignored_folder(baseline.parent) / f"{name}.calls.jsonl"
             lock = FileLock(path.with_suffix(".lock"), mode=0o600)
             try:
                 held.enter_context(lock.acquire(blocking=False))

@@ -39,15 +39,18 @@ class ReadySuite:
     update: bool
     #: Whether the baseline marks any input as critical.
     baseline_has_critical: bool
+    #: Whether it is one of several, which never record; and whether its rows stand in for a missing baseline.
+    is_candidate: bool = False
+    stands_in: bool = False
 
     @property
     def records(self) -> bool:
-        return self.update or not self.entry.baseline.exists()
+        return not self.is_candidate and (self.update or not self.entry.baseline.exists())
 
     @property
     def samples(self) -> int:
         """How many outputs each input needs."""
-        needs_two = self.records and not self.tolerances.rule.metrics
+        needs_two = (self.records or self.stands_in) and not self.tolerances.rule.metrics
         return max(self.entry.samples or 1, _SAMPLES_WITH_NO_RULE if needs_two else 1)
 
 

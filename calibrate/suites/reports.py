@@ -14,8 +14,8 @@ from calibrate.suites.running import CRITICAL_SAMPLES, Result
 ERROR = 2
 
 _WORST_FIRST = (ERROR, FAILED, UNDECIDED, PASSED)
-_WORDS = {ERROR: "could not run", FAILED: "failed", UNDECIDED: "undecided", PASSED: "passed"}
-_MARKS = {ERROR: "⚠️", FAILED: "❌", UNDECIDED: "⚠️", PASSED: "✅"}
+WORDS = {ERROR: "could not run", FAILED: "failed", UNDECIDED: "undecided", PASSED: "passed"}
+MARKS = {ERROR: "⚠️", FAILED: "❌", UNDECIDED: "⚠️", PASSED: "✅"}
 _RECORDED_MARK = "📝"
 
 
@@ -23,14 +23,14 @@ def status_of(results: Sequence[Result]) -> int:
     return min((result.outcome.status for result in results), key=_WORST_FIRST.index)
 
 
-def overall(results: Sequence[Result]) -> str:
+def overall(results: Sequence[Result], noun: str = "suite") -> str:
     """One line for several suites. Recording a baseline is not a pass."""
     names: dict[str, list[str]] = {}
     for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.outcome.status)):
-        word = "recorded" if result.outcome.recorded else _WORDS[result.outcome.status]
+        word = "recorded" if result.outcome.recorded else WORDS[result.outcome.status]
         names.setdefault(word, []).append(result.name)
     parts = (f"{len(own)} {word} ({', '.join(own)})" for word, own in names.items())
-    return f"{count(len(results), 'suite')}: {'; '.join(parts)}."
+    return f"{count(len(results), noun)}: {'; '.join(parts)}."
 
 
 def call_lines(result: Result) -> list[str]:
@@ -44,12 +44,12 @@ def call_lines(result: Result) -> list[str]:
 
 def summary(results: Sequence[Result]) -> dict[str, Any]:
     """What ``run --json`` prints."""
-    suites = {result.name: _summary(result) for result in results}
+    suites = {result.name: summary_of(result) for result in results}
     failures = [each | {"suite": name} for name, own in suites.items() for each in own["failures"]]
     return {"status": status_of(results), "failures": failures, "suites": suites}
 
 
-def _summary(result: Result) -> dict[str, Any]:
+def summary_of(result: Result) -> dict[str, Any]:
     outcome, failed = result.outcome, sum(not call.reply for call in result.calls)
     about = {
         "status": outcome.status,
@@ -60,11 +60,12 @@ def _summary(result: Result) -> dict[str, Any]:
         "calls": {"made": len(result.calls) - result.reused, "reused": result.reused, "failed": failed},
         "asked_again": list(result.asked_again),
     }
-    if outcome.comparison:
-        return about | outcome.comparison.summary()
+    compared = outcome.comparison.summary() if outcome.comparison else {}
+    if compared.get("status") == outcome.status:
+        return about | compared
     kind = "check" if outcome.status == FAILED else "incomplete"
     failure = {"kind": kind, "message": outcome.headline, "ids": []}
-    return about | {"failures": [failure] if outcome.status else []}
+    return compared | about | {"failures": [failure] if outcome.status else []}
 
 
 def markdown(results: Sequence[Result]) -> str:
@@ -72,7 +73,7 @@ def markdown(results: Sequence[Result]) -> str:
         return _markdown(results[0])
     parts = [f"---\n\nSuite {code(result.name)}\n\n{_markdown(result)}" for result in results]
     is_recorded = status_of(results) == PASSED and any(result.outcome.recorded for result in results)
-    mark = _RECORDED_MARK if is_recorded else _MARKS[status_of(results)]
+    mark = _RECORDED_MARK if is_recorded else MARKS[status_of(results)]
     return "\n".join([f"### {mark} {overall(results)}\n", *parts])
 
 
@@ -81,7 +82,7 @@ def _markdown(result: Result) -> str:
     if outcome.comparison:
         head = reports.markdown(outcome.comparison)
     else:
-        mark = _RECORDED_MARK if outcome.recorded else _MARKS[outcome.status]
+        mark = _RECORDED_MARK if outcome.recorded else MARKS[outcome.status]
         head, lines = f"### {mark} {title(result)}\n", [*outcome.headline.splitlines(), *lines]
     return head + "".join(f"\n{code(line.strip())}\n" for line in lines)
 

@@ -12,6 +12,7 @@ from calibrate.files import write_if_changed
 from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.regression import gate
+from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, MOST_MISSING, UNDECIDED
 from calibrate.regression.gate import Outcome
 from calibrate.regression.origin import Origin
@@ -51,6 +52,8 @@ class Run:
     journal: Journal | None = None
     progress: Progress = field(default_factory=Progress)
     watch: Watch = nullcontext
+    #: Whether enough calls succeeded for the gate to be asked.
+    is_finished: bool = False
     _calls: list[Call] = field(default_factory=list)
     _reused: int = 0
 
@@ -68,7 +71,7 @@ class Run:
             outcome = self._unfinished()
         else:
             again = [] if suite.records else self._ask_again()
-            outcome = self._held_to_baseline()
+            outcome, self.is_finished = self._held_to_baseline(), True
         entry, account = suite.entry, self._failed_calls(gave_up)
         return Result(entry.name, entry.baseline, outcome, self._calls, self._reused, again, account)
 
@@ -88,20 +91,25 @@ class Run:
 
     def _ask_again(self) -> list[str]:
         """Where most outputs changed, one worse answer to a critical input may be chance."""
-        suite, entry, rows = self.suite, self.suite.entry, self._rows()
+        suite, rows = self.suite, self.rows()
         if not suite.baseline_has_critical and not any(map(is_critical, rows)):
             return []
-        origin = Origin.of_baseline(suite.tolerances, entry.baseline)
-        found = gate.compare(
-            suite.tolerances, iter_stored_rows(entry.baseline), rows, entry.settings(), origin
-        )
+        found = self._compare(rows)
         ids = set() if found.runs.steady else set(found.critical.ids) - set(found.critical.repeatedly)
         doubtful = [each for each in found.inputs if each.id in ids and suite.samples < CRITICAL_SAMPLES]
         cases = [self._calls[each.new[0].position].request.case for each in doubtful]
         self._call([each for each in requests_for(cases, CRITICAL_SAMPLES) if each.sample > suite.samples])
         return [each.id for each in doubtful]
 
-    def _rows(self) -> list[Row]:
+    def _compare(self, rows: Sequence[Row]) -> Comparison:
+        tolerances, entry = self.suite.tolerances, self.suite.entry
+        origin = Origin.of_baseline(tolerances, entry.baseline, self._how_to_review())
+        return gate.compare(tolerances, iter_stored_rows(entry.baseline), rows, entry.settings(), origin)
+
+    def _how_to_review(self) -> str:
+        return command_for("review", self.suite.entry)
+
+    def rows(self) -> list[Row]:
         """Asking again is the gate's doing, so it adds no failed call, and nothing to a total's budget."""
         totals = {each.name for each in self.suite.entry.settings().budgets if each.statistic == "total"}
         rows = []
@@ -118,12 +126,12 @@ class Run:
         try:
             outcome = gate.hold_to_baseline(
                 suite.tolerances,
-                self._rows(),
+                self.rows(),
                 entry.baseline,
                 entry.settings(),
                 update=suite.update,
                 how_to_update=self.how_to_update,
-                how_to_review=command_for("review", entry),
+                how_to_review=self._how_to_review(),
             )
         except RegressionError as leak:
             outcome = Outcome(FAILED, f"FAILED: {leak}")

@@ -84,9 +84,7 @@ def test_nothing_is_paid_for_where_the_run_could_not_count(app):
     assert "no baseline" in app.run(env={"CI": "true"}, status=3).stdout
     app.write("notes.md", "Mine.")
     assert "not an earlier report" in app.run("--markdown", "notes.md", status=2).stderr
-    assert (
-        "one function at a time" in app.run("--function", "app:answer", "--function", "x:y", status=2).stderr
-    )
+    assert 'no module "x"' in app.run("--function", "app:answer", "--function", "x:y", status=2).stderr
     for keys, cause in [
         ("job = 8", 'no setting "job"'),
         ('baseline = "questions.txt"', "would overwrite"),

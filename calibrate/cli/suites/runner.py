@@ -1,0 +1,136 @@
+"""The runs of one ``calibrate run``, with their journals and progress bars."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, redirect_stdout
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from calibrate.calling.calls import requests_for
+from calibrate.cli.calls import progress_bar
+from calibrate.cli.console import note
+from calibrate.display import count
+from calibrate.errors import CalibrateError
+from calibrate.files import shown
+from calibrate.goldens import Row
+from calibrate.project import Entry, Project
+from calibrate.regression import gate
+from calibrate.suites.candidates.running import CandidateRun, RunWithNoBaseline
+from calibrate.suites.candidates.table import Candidates, shared_among
+from calibrate.suites.dependencies import Dependencies
+from calibrate.suites.journal import Journal, open_journal
+from calibrate.suites.preparing import ReadySuite, command_for, prepare
+from calibrate.suites.running import Result, Run
+
+
+class Runner:
+    """Its methods need the project's folder to be the current one."""
+
+    def __init__(self, project: Project, journals: ExitStack, *, names_function: bool) -> None:
+        self._project, self._journals, self._names_function = project, journals, names_function
+        self._dependencies = Dependencies()
+        #: Each journal of a finished run, with whether ``--update`` may take up its calls.
+        self._endings: list[tuple[Journal, bool]] = []
+        self._is_alone = True
+
+    def how_to_update(self, entry: Entry) -> str:
+        flags = ["--function", str(entry.function)] if self._names_function else []
+        return command_for("run", entry, "--update", *flags)
+
+    def suites(self, entries: Sequence[Entry], update: bool) -> Iterator[tuple[Entry, Result]]:
+        """Each suite's result, as soon as it has one."""
+        for entry, suite in zip(entries, self._prepare(entries, update), strict=True):
+            yield entry, self._run(Run, suite)[0] if suite else self._without_baseline(entry)
+
+    def candidates(self, entries: Sequence[Entry]) -> list[Candidates]:
+        """``entries`` has each suite once for each function."""
+        pairs = zip(entries, self._prepare(entries, update=False), strict=True)
+        return [self._table(list(own)) for _, own in groupby(pairs, key=lambda pair: pair[0].name)]
+
+    def end(self) -> None:
+        for journal, may_be_accepted in self._endings:
+            journal.end(may_be_accepted=may_be_accepted)
+
+    def _prepare(self, entries: Sequence[Entry], update: bool) -> list[ReadySuite | None]:
+        """``None`` for a suite that CI has no baseline for."""
+        self._is_alone = len(entries) == 1
+        with redirect_stdout(sys.stderr):  # A module may print as it is imported.
+            return [
+                prepare(entry, update, self.how_to_update(entry), self._dependencies.watching)
+                if update or entry.baseline.exists() or not gate.is_in_ci()
+                else None
+                for entry in entries
+            ]
+
+    def _without_baseline(self, entry: Entry) -> Result:
+        return Result(
+            entry.name, entry.baseline, gate.without_baseline(entry.baseline, self.how_to_update(entry))
+        )
+
+    def _table(self, candidates: Sequence[tuple[Entry, ReadySuite | None]]) -> Candidates:
+        first = candidates[0][0]
+        has_baseline, settings = first.baseline.exists(), first.settings()
+        alpha = shared_among(settings, len(candidates) - (not has_baseline)).alpha
+        results: list[Result] = []
+        how_to_accept: dict[str, str] = {}
+        stand_in: list[Row] = []
+        for entry, suite in candidates:
+            rows: list[Row] = []
+            if suite is None or not (has_baseline or stand_in or entry is first):
+                result = self._without_baseline(entry)
+            else:
+                own = replace(entry, gate=entry.gate | {"alpha": alpha})
+                suite = replace(
+                    suite, entry=own, is_candidate=True, stands_in=not has_baseline and not stand_in
+                )
+                if has_baseline:
+                    result, rows = self._run(CandidateRun, suite)
+                else:
+                    result, rows = self._run(RunWithNoBaseline, suite, first=stand_in)
+                    stand_in = stand_in or rows
+            if rows:
+                how_to_accept[str(entry.function)] = self.how_to_update(entry)
+            results.append(replace(result, name=str(entry.function)))
+        old = first.baseline.name if has_baseline else str(first.function)
+        return Candidates(first.name, old, results, settings.alpha, how_to_accept, has_baseline)
+
+    def _run(self, kind: type[Run], suite: ReadySuite, **more: Any) -> tuple[Result, list[Row]]:
+        """The result, and the rows if the run got as far as the gate."""
+        entry, journal = suite.entry, self._journal(suite)
+        try:
+            with progress_bar(f"Calling {entry.function}") as progress:
+                run = kind(
+                    suite, self.how_to_update(entry), journal, progress, self._dependencies.watching, **more
+                )
+                result = run.result()
+        except CalibrateError as error:
+            if self._is_alone:
+                raise
+            return Result(entry.name, entry.baseline, gate.Outcome(error.exit_code, f"Error: {error}")), []
+        if not (result.outcome.comparison or (suite.stands_in and run.is_finished)):
+            return result, []
+        if journal:
+            self._endings.append((journal, suite.is_candidate or result.outcome.status != 0))
+        return result, run.rows()
+
+    def _journal(self, suite: ReadySuite) -> Journal | None:
+        """Open the suite's journal, and say what the run is about to do."""
+        entry = suite.entry
+        waiting = f"Another run of {entry.name} is under way. Waiting for it to end."
+        is_the_suites = entry.function == self._project.suites[entry.name].function
+        opening = open_journal(suite, self._dependencies, lambda: note(waiting), is_the_suites=is_the_suites)
+        journal = self._journals.enter_context(opening)
+        each = f", {suite.samples} samples of each" if suite.samples > 1 else ""
+        note(f"{entry.name}: calling {entry.function} on {count(len(suite.cases), 'input')}{each}.", "dim")
+        requests = requests_for(suite.cases, suite.samples)
+        if journal and (saved := sum(bool(journal.reply_to(request)) for request in requests)):
+            which = "that did not pass" if journal.is_of_a_finished_run else "that was stopped"
+            which = "of several candidates" if journal.is_of_a_candidate else which
+            afresh = f"To make them again, delete {shown(journal.path)}"
+            note(f"Reusing {count(saved, 'call')} of the run {which}. {afresh}")
+        elif journal and journal.changed:
+            note(
+                f"The calls of the run that was stopped are not reused, since {journal.changed} has changed."
+            )
+        return journal

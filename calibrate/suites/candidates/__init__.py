@@ -1,0 +1,1 @@
+"""Several new runs, each held to one baseline, side by side."""
