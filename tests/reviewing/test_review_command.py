@@ -51,6 +51,7 @@ def test_accept_records_only_a_run_that_passes(cli, swapped, judge, is_worse):
     fail_the_gate(swap)
     printed = cli("review", *swap.BASELINE, "--judge", status=int(is_worse)).stdout
     assert ("--accept" in printed) != is_worse and not swap.is_accepted()
+    assert ("Commit it" in printed) == is_worse and ("Accept the new run" in printed) != is_worse
     cli("review", *swap.BASELINE, "--judge", "--accept", status=int(is_worse))
     assert swap.is_accepted() != is_worse
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from calibrate import read_goldens
 from tests.support.reviewing import OUTPUT
 
@@ -48,6 +50,16 @@ def test_undo_takes_the_row_out_and_quitting_early_passes_nothing(terminal, swap
     assert first in screen.text and swap.stored() == []
     screen.press("q", "UNDECIDED")
     assert screen.process.wait() == 3
+
+
+@pytest.mark.parametrize(("style", "verdict"), [(0, "UNDECIDED"), (0.15, "WORSE")])
+def test_an_unfinished_review_has_one_verdict_and_the_way_on(terminal, swapped, style, verdict):
+    swap = swapped(style=style)
+    screen = terminal(*swap.FILES, command="review")
+    answer(screen, swap, stop=3)
+    screen.press("q", verdict)
+    assert re.findall("(?i)undecided|worse|to decide|commit", screen.text) == [verdict]
+    assert "not finished, after 3 labels" in screen.text
 
 
 def test_skipping_everything_is_undecided(terminal, swapped, jsonl):

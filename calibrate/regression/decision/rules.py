@@ -30,6 +30,8 @@ _ALARMING_SHARE = 1 / 3
 #: Each input that tripped a guard in the old run adds this many to the number that proves a fault.
 _PROOF_FOR_EACH_OLD = 5
 
+TOO_FEW_LABELS = Failure("review", "The review has too few labels to decide.")
+
 
 class Decision(NamedTuple):
     #: What the scores alone say.
@@ -147,7 +149,7 @@ class _Rules:
             failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
             return [failure_on("regression", "The new output was labelled fail on", named), *failures]
         if people.reviewed and not people.outcome and (people.outranks_scores or people.unread):
-            return [*failures, Failure("review", "The review has too few labels to decide.")]
+            return [*failures, TOO_FEW_LABELS]
         return failures
 
     def _gives_way_to_people(self, failure: Failure) -> bool:

@@ -26,10 +26,14 @@ def offer(found: Measurements, decision: Decision) -> Offer | None:
         return None
     if decision.failures:
         return Offer("To review the outputs, which takes about two minutes:", command)
-    if found.runs.changed_answers >= _NEARLY_ALL * len(found.inputs):
+    if nearly_all_changed(found):
         why = "Nearly every answer changed. If the model or the prompt did, scores alone may miss a drop."
         return Offer(f"{why} A two-minute review settles it:", command)
     return None
+
+
+def nearly_all_changed(found: Measurements) -> bool:
+    return found.runs.changed_answers >= _NEARLY_ALL * len(found.inputs)
 
 
 def headline(people: Estimate | None, decision: Decision) -> str | None:
