@@ -42,6 +42,7 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/compare_scale.py
 	$(BIN)/python benchmarks/pass_rate.py $(SETS:%=$(DATA)/%.jsonl)
 	$(BIN)/python benchmarks/scarce_first.py $(SETS:%=$(DATA)/%.jsonl) $(DATA)/sentiment_amazon.jsonl
+	$(BIN)/python benchmarks/evidence.py $(DATA)
 	$(BIN)/python benchmarks/label_save.py
 	$(BIN)/python benchmarks/calling.py
 	$(BIN)/python benchmarks/scale.py

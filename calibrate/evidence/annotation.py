@@ -9,9 +9,11 @@ from typing import NamedTuple
 from calibrate.evidence.claims import CheckedClaim, Mark, check, claims_of, is_heading
 from calibrate.evidence.passages import MOST_CHARACTERS, Citation, Passage, cited, passages
 from calibrate.evidence.source import Quote, Source
-from calibrate.evidence.words import without_item_numbers, words_of
+from calibrate.evidence.words import blanked, without_item_numbers, words_of
 from calibrate.goldens.row import Row
 from calibrate.text.answer import reply_of
+from calibrate.text.json_ import is_record
+from calibrate.text.markdown import blocks
 from calibrate.text.negation import split_verdict
 from calibrate.text.support import Claim
 from calibrate.text.words import sentences
@@ -61,7 +63,7 @@ def annotate(row: Row) -> Annotation:
         return Annotation(reply, at, sources, reference_marks=unmarked, is_partial=True)
     read = _opening(reply)
     citations = cited(read, sources)
-    said = _blanked(without_item_numbers(read), citations)
+    said = blanked(without_item_numbers(read), [(one.start, one.end) for one in citations])
     claims, links = _against_context(said, citations, sources, asked) if sources else ([], [])
     marks = {"context": _joined(said, _marks_of(claims))} if sources else {}
     first = references[:_MOST_REFERENCES]
@@ -83,6 +85,9 @@ def _against_context(
     source = Source([passage.text for passage in sources], asked)
     # An opening yes or no answers the question. No sentence of a context is expected to hold it.
     said = " " * _verdict(said)[1] + said[_verdict(said)[1] :]
+    # Code claims nothing, but an answer that is all JSON does, in a fence or not.
+    code = [] if is_record(said) else blocks(said)
+    said = blanked(said, [(block.start, block.end) for block in code])
     claims = claims_of(said, source, asked)
     owners = [_owner(citation, claims, said) for citation in citations]
     own = defaultdict(list)
@@ -116,7 +121,7 @@ def _owner(citation: Citation, claims: Sequence[Claim], said: str) -> int | None
 def _lacking(text: str, other: str, asked: str) -> list[Mark]:
     """Marks on what ``text`` says and the one text ``other`` does not."""
     source = Source([other], asked)
-    checked = [check(claim, source, asked) for claim in claims_of(text, source, asked)]
+    checked = [check(claim, source, asked, by_word=True) for claim in claims_of(text, source, asked)]
     marks = [mark._replace(quote=None) for mark in _marks_of(checked)]
     ours, theirs = words_of(text), words_of(other)
     (our_verdict, end), (their_verdict, _) = _verdict(text), _verdict(other)
@@ -146,14 +151,6 @@ def _opening(text: str, characters: int = _MOST_READ) -> str:
     for sentence in found[:_MOST_SENTENCES]:
         end = text.index(sentence, end) + len(sentence)
     return text[:end]
-
-
-def _blanked(text: str, citations: Sequence[Citation]) -> str:
-    """Blanks for the citations keep every other word in its place."""
-    characters = list(text)
-    for start, end, _ in citations:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
 
 
 def _marks_of(claims: Iterable[CheckedClaim]) -> list[Mark]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from calibrate.evidence.details import reversals, swapped_words, wrong_figures, wrong_names
+from calibrate.evidence.details import reversals, swapped_words, wrong_comparisons, wrong_figures, wrong_names
 from calibrate.evidence.passages import Citation
 from calibrate.evidence.rivals import Difference
 from calibrate.evidence.source import Quote, Source
@@ -52,17 +52,23 @@ def claims_of(text: str, source: Source, asked: str) -> list[Claim]:
     return [replace(claim, unsupported=new.get(claim.start, ())) for claim in claims]
 
 
-def check(claim: Claim, source: Source, asked: str, citations: Sequence[Citation] = ()) -> CheckedClaim:
-    """What only repeats the question is left unmarked, unless the source says otherwise."""
+def check(
+    claim: Claim, source: Source, asked: str, citations: Sequence[Citation] = (), *, by_word: bool = False
+) -> CheckedClaim:
+    """What only repeats the question is left unmarked, unless the source says otherwise.
+
+    ``by_word`` also marks a word in another's place. That suits two answers, and not a context, which a good
+    answer rewords.
+    """
     cited = list(dict.fromkeys(at for one in citations for at in one.passages if at is not None))[
         :_MOST_CITED
     ]
     weights = _search_weights(claim)
     evidence = source.evidence(weights, cited)
-    differences = list(_differences(claim, source, evidence, asked))
+    differences = list(_differences(claim, source, evidence, asked, by_word))
     against = [each.sentence for each in differences if each.sentence is not None]
     quotes = {at: _quote(source, at, differences) for at in [*against, *evidence]}
-    closest = next(iter(quotes.values()), None)
+    closest = quotes[evidence[0]] if evidence else None
     marks = [
         Mark(claim.start + start, claim.start + end, closest if sentence is None else quotes[sentence])
         for (start, end), sentence, _ in differences
@@ -89,13 +95,17 @@ def _search_weights(claim: Claim) -> Weights:
     }
 
 
-def _differences(claim: Claim, source: Source, evidence: Sequence[int], asked: str) -> Iterator[Difference]:
+def _differences(
+    claim: Claim, source: Source, evidence: Sequence[int], asked: str, by_word: bool
+) -> Iterator[Difference]:
     if len(claim.text) > _LONGEST_CLAIM:
         return
     yield from wrong_figures(claim, source, evidence, asked)
     yield from reversals(claim, source, evidence)
     yield from wrong_names(claim, source, evidence)
-    yield from swapped_words(claim, source, evidence)
+    yield from wrong_comparisons(claim, source, evidence)
+    if by_word:
+        yield from swapped_words(claim, source, evidence)
 
 
 def _quote(source: Source, sentence: int, differences: Sequence[Difference]) -> Quote:

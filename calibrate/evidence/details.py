@@ -5,11 +5,20 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from calibrate.evidence.rivals import Detail, Difference, rival_of
+from calibrate.evidence.slots import (
+    is_between_same_terms,
+    is_same_measure,
+    is_same_slot,
+    may_be_one_name,
+    new_names,
+    shares_a_term,
+)
 from calibrate.evidence.source import Source
-from calibrate.evidence.words import Span, Word, neighbours, weights_around, words_of
+from calibrate.evidence.words import Span, Word, blanked, neighbours, weights_around, words_of
 from calibrate.scorers.grounding.names import names_in
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.support import Claim, ContentWord, is_negator
+from calibrate.text.support.opposites import opposites
 from calibrate.text.support.rarity import rarity
 from calibrate.text.words import fold
 
@@ -28,14 +37,17 @@ def wrong_figures(claim: Claim, source: Source, evidence: Sequence[int], asked: 
     """Those that no sentence states, and those that only a sentence on another subject does."""
     figures, words = quantities_in(claim.text), words_of(claim.text)
     ours, given = Stated(figures, source.scales), Stated(quantities_in(asked), source.scales)
-    subject = [word for word in words if not any(one.start <= word.start < one.end for one in figures)]
+    frame = _without(figures, claim.text)
+    subject = words_of(frame)
 
     def rivals_in(figure: Quantity, sentence: int) -> list[Span]:
-        theirs = words_of(source.text(sentence))
+        theirs = source.text(sentence)
+        their_frame = _without(source.figures(sentence), theirs)
         return [
             (other.start, other.end)
             for other in source.figures(sentence)
-            if other.firm and other not in ours and _is_alike(figure, words, other, theirs)
+            if other.firm and other not in ours and is_same_measure(figure, claim.text, other, theirs)
+            if shares_a_term((figure.start, figure.end), frame, (other.start, other.end), their_frame)
         ]
 
     def weighed(figure: Quantity) -> Difference | None:
@@ -61,16 +73,27 @@ def wrong_figures(claim: Claim, source: Source, evidence: Sequence[int], asked: 
 def wrong_names(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator[Difference]:
     """Those that the source lacks, and those that it only has on another subject."""
     words, lacking = words_of(claim.text), {term.key for term in claim.unsupported}
+    names = _names(claim.text)
+    unknown = {name for name in names if name.key in lacking}
 
     def rivals_in(name: Word, sentence: int) -> list[Span]:
-        return _in_place_of(name, claim.text, _names(source.text(sentence)), source.text(sentence), sides=1)
+        ours, theirs = claim.text, source.text(sentence)
+        return [
+            other
+            for own in new_names(names, ours, theirs)
+            if own[0] <= name.start < own[1]
+            for other in new_names(_names(theirs), theirs, ours)
+            if is_same_slot(own, ours, other, theirs)
+            and not may_be_one_name(ours[slice(*own)], theirs[slice(*other)])
+        ]
 
     def weighed(name: Word) -> Difference | None:
         span, is_in = (name.start, name.end), partial(source.has, key=name.key)
-        detail = Detail(span, {name.key: 1.0}, weights_around(span, words), is_in, partial(rivals_in, name))
+        # The rest of a new name says nothing of its place.
+        around = weights_around(span, [word for word in words if word not in unknown])
+        detail = Detail(span, {name.key: 1.0}, around, is_in, partial(rivals_in, name))
         return rival_of(detail, source, evidence, _CLOSE_COPY)
 
-    names = _names(claim.text)
     for name in names:
         if len(names) <= _MOST_WEIGHED and (rival := weighed(name)):
             yield rival
@@ -79,19 +102,29 @@ def wrong_names(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterat
 
 
 def swapped_words(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator[Difference]:
-    """In a close copy of a sentence: a new word between the same two words, or another sign of comparison."""
+    """In a close copy of a sentence, a new word between the same two words.
+
+    It may well be a synonym, so the sentence is not said to conflict with it.
+    """
     if not evidence:
         return
-    closest, theirs = evidence[0], source.text(evidence[0])
+    ours, theirs = words_of(claim.text), words_of(source.text(evidence[0]))
     lacking = {term.key for term in claim.unsupported if rarity(term.key) >= _LEAST_RARITY}
-    for word in words_of(claim.text):
-        if word.key in lacking and word.key.isalpha() and _is_close_copy(claim, word, source, closest):
-            for span in _in_place_of(word, claim.text, words_of(theirs), theirs, sides=2)[:1]:
-                yield Difference((word.start, word.end), closest, span)
+    known = {word.key for word in ours}
+    gaps = [neighbours(word[:2], theirs) for word in theirs if word.key and word.key not in known]
+    for word in (word for word in ours if word.key in lacking and word.key.isalpha()):
+        if neighbours(word[:2], ours) in gaps and _is_close_copy(claim, word, source, evidence[0]):
+            yield Difference((word.start, word.end))
+
+
+def wrong_comparisons(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator[Difference]:
+    """A sign of comparison in whose place the closest sentence has another."""
+    theirs = source.text(evidence[0]) if evidence else ""
     signs = {_SPELLINGS.get(sign[0], sign[0]): sign.span() for sign in _COMPARISON.finditer(theirs)}
     for sign in _COMPARISON.finditer(claim.text):
         if signs and _SPELLINGS.get(sign[0], sign[0]) not in signs:
-            yield Difference(sign.span(), closest, next(iter(signs.values())))
+            rivals = [span for span in signs.values() if shares_a_term(sign.span(), claim.text, span, theirs)]
+            yield Difference(sign.span(), evidence[0], rivals[0]) if rivals else Difference(sign.span())
 
 
 def reversals(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator[Difference]:
@@ -104,17 +137,27 @@ def reversals(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator
         if word is None or sentence is None:
             continue
         if statements[sentence].called:
-            is_sure = certainty == 1
+            # With a "not" elsewhere in the claim, it is unclear what the claim says of this field.
+            is_clear = _first_denied(claim.terms) == term.key or not any(
+                is_negator(one.folded) for one in words
+            )
+            is_sure, theirs = certainty == 1, _flag_value(source.text(sentence)) if is_clear else None
         else:
             # A "not" surely applies to the first term after it, and may not reach a later one.
             denied = _first_denied(claim.terms) or _first_denied(statements[sentence].terms)
             is_reached = not source.has(sentence, term.key) or denied == term.key
             is_sure = is_reached and _is_close_copy(claim, word, source, sentence)
+            theirs = _contrary(term, word, claim.text, source.text(sentence))
         if is_sure:
             denials = [
                 one for one in words if term.denied and one.end <= word.start and is_negator(one.folded)
             ]
-            yield from (Difference((one.start, one.end), sentence) for one in [*denials[-1:], word])
+            yield from (Difference((one.start, one.end), sentence, theirs) for one in [*denials[-1:], word])
+
+
+def _without(figures: Sequence[Quantity], text: str) -> str:
+    """Neither another figure nor its unit says what a figure is about."""
+    return blanked(text, [(figure.start, figure.end) for figure in figures])
 
 
 def _first_denied(terms: Sequence[ContentWord]) -> str | None:
@@ -126,28 +169,23 @@ def _is_close_copy(claim: Claim, word: Word, source: Source, sentence: int) -> b
     return source.held(around, sentence) >= _CLOSE_COPY * sum(around.values())
 
 
-def _is_alike(
-    ours: Quantity, our_words: Sequence[Word], theirs: Quantity, their_words: Sequence[Word]
-) -> bool:
-    """Whether two figures measure one kind of thing: by their units, or else by a word beside them."""
-    if ours.kind != "amount" or theirs.kind != "amount":
-        return ours.kind == theirs.kind
-    our_unit, their_unit = ours.amounts[0].unit, theirs.amounts[0].unit
-    if our_unit and their_unit:
-        return our_unit.is_like(their_unit)
-    our_side = neighbours((ours.start, ours.end), our_words)
-    their_side = neighbours((theirs.start, theirs.end), their_words)
-    # A term counts on either side, as in "18 seats" and "seats: 18".
-    terms = {word for _, word in our_side} & {word.key for word in our_words}
-    return any(word and (word in terms or (side, word) in our_side) for side, word in their_side)
+def _contrary(term: ContentWord, word: Word, ours: str, theirs: str) -> Span | None:
+    """In the word's place: its opposite, or the same word with a "not" that only one of the two has."""
+    words, keys = words_of(theirs), (term.key, *opposites(term.word))
+    for other in words:
+        if other.key not in keys or not is_between_same_terms(word[:2], ours, other[:2], theirs):
+            continue
+        if other.key != term.key or term.denied:
+            return other.start, other.end
+        if denials := [one for one in words if one.end <= other.start and is_negator(one.folded)]:
+            return denials[-1].start, other.end
+    return None
 
 
-def _in_place_of(word: Word, ours: str, candidates: Sequence[Word], theirs: str, sides: int) -> list[Span]:
-    """The candidates that our sentence lacks, and that have our word's neighbour on so many sides."""
-    known = {each.key for each in words_of(ours)}
-    wanted = neighbours((word.start, word.end), words_of(ours))
-    spans = [(each.start, each.end) for each in candidates if each.key and each.key not in known]
-    return [span for span in spans if len(wanted & neighbours(span, words_of(theirs))) >= sides]
+def _flag_value(field: str) -> Span | None:
+    """A null says nothing either way."""
+    value = words_of(field)[-1]
+    return value[:2] if value.folded in ("true", "false", "yes", "no") else None
 
 
 def _names(sentence: str) -> list[Word]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -36,11 +36,19 @@ def words_of(text: str) -> tuple[Word, ...]:
     return tuple(Word(*match.span(), *_forms(match[0])) for match in _WORD.finditer(text))
 
 
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Blanks for the spans keep every other word in its place."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
 def without_item_numbers(text: str) -> str:
     """The text with blanks for the numbers of a list's items, so that every word keeps its place."""
-    blanked, items = _ITEM_NUMBER.subn(lambda number: " " * len(number[0]), text)
+    unnumbered, items = _ITEM_NUMBER.subn(lambda number: " " * len(number[0]), text)
     # One number may be the answer, as in "12. There are three rows of four."
-    return blanked if items > 1 else text
+    return unnumbered if items > 1 else text
 
 
 def weights_around(span: Span, words: Sequence[Word]) -> Weights:

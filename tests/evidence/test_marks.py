@@ -42,6 +42,7 @@ def evidence(row):
         ("No.", "Yes.", ["No"], ["Yes"]),
         ("商店在九点开门", "商店九点开门", [], []),
         ("商店十点开门", "商店九点开门", ["十"], ["九"]),
+        ("The cafe is run by volunteers.", "The cafe is run by students.", ["volunteers"], ["students"]),
         ("blue", "red", ["blue"], ["red"]),
         ("<think>Maybe Lyon, 7.</think>**Paris**", "Paris", [], []),
     ],
@@ -64,7 +65,7 @@ def test_the_output_is_marked_against_its_closest_reference():
         ("Towels cost $5.", "$5", "$3"),
         ("Lessons are taught by Mateo.", "Mateo", "Ingrid"),
         ("Lessons are taught by Priya.", "Priya", "Ingrid"),
-        ("The cafe is run by volunteers.", "volunteers", "Mateo"),
+        ("Children may use the sauna.", "use", "not use"),
     ],
 )
 def test_a_detail_is_judged_against_its_own_sentence(context, output, ours, theirs):
@@ -88,6 +89,66 @@ def test_a_detail_is_judged_against_its_own_sentence(context, output, ours, thei
 )
 def test_a_good_answer_has_no_marks(output):
     assert marked(Row(output, context=MANUAL)) == []
+
+
+def conflicts(row):
+    found = annotate(row)
+    quotes = [quote for claim in found.claims for quote in claim.evidence]
+    return [found.passages[one.passage].text[slice(*span)] for one in quotes for span in one.differences]
+
+
+@pytest.mark.parametrize(
+    ("output", "context", "marks"),
+    [
+        ("Swimmers must rinse before the sauna.", "Swimmers must shower before the sauna.", []),
+        ("The lido reopens in April for swimmers.", "The lido reopens in Apr for swimmers.", ["April"]),
+        ("The lido has a slide 9 m high.", "The lido has a slide, and lanes of 50 m.", ["9 m"]),
+        (
+            "The lido hires lifeguards in Norway.",
+            "The lido hires lifeguards in pairs, in Speedos.",
+            ["Norway"],
+        ),
+        (
+            "The lido's track runs 1 mile (1.7 km).",
+            "The lido's track is beside a lake of 5 miles (8 km).",
+            ["1 mile", "1.7 km"],
+        ),
+        ("Avoid leaving towels in lockers.", "Do not leave towels in lockers.", []),
+    ],
+)
+def test_without_a_reason_the_closest_sentence_is_no_conflict(output, context, marks):
+    row = Row(output, context=context)
+    assert (conflicts(row), evidence(row), marked(row)) == ([], [[context]], marks)
+
+
+@pytest.mark.parametrize(
+    ("output", "context", "theirs"),
+    [
+        ("Lessons are taught by Priya Nair.", "Lessons are taught by Ingrid Berg.", "Ingrid Berg"),
+        ("Ticket prices rose in winter.", "Ticket prices fell in winter.", "fell"),
+        ("Towels are not free.", "Towels are free.", "free"),
+        ("Entry needs age > 12.", "Entry needs age < 12.", "<"),
+        ("It has a terrace.", '{"terrace": false}', "false"),
+    ],
+)
+def test_a_conflict_shows_what_the_context_has_in_that_place(output, context, theirs):
+    assert conflicts(Row(output, context=context)) == [theirs]
+
+
+@pytest.mark.parametrize("closing", ["```\nTowels cost $3.", ""])
+def test_code_is_no_claim(closing):
+    code = "```python\nimport lido\nclient = lido.Client(retries=7)\nprint(client.timetable())\n"
+    row = Row(f"Mateo runs the cafe.\n{code}{closing}", context=MANUAL)
+    assert evidence(row) == [["The cafe is run by Mateo."], *[["Towels cost $3."]] * bool(closing)]
+    assert marked(row) == []
+
+
+def test_a_field_is_no_conflict_where_a_denial_may_be_about_it():
+    assert conflicts(Row("It has a pool, but a terrace is not there.", context='{"terrace": false}')) == []
+
+
+def test_an_answer_in_json_is_no_code_although_it_is_fenced():
+    assert marked(Row('```json\n{"towels cost": "$5"}\n```', context=MANUAL)) == ["$5"]
 
 
 def test_a_wrong_figure_is_marked_although_the_question_has_it():
