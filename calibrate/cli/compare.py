@@ -83,7 +83,7 @@ def command(
 
         table = compare_files(tolerances, old, candidates, settings, rows_of)
         raise typer.Exit(report_candidates([table], files, as_json=as_json))
-    origin = Origin.of_files(tolerances, settings, old, new[0])
+    origin = Origin.of_files(tolerances, settings, old, new[0], reading)
     comparison = compare(tolerances, rows_of(old), rows_of(new[0]), settings, origin)
     if junit:
         from calibrate.suites.candidates.files import result_of

@@ -46,6 +46,9 @@ def command(
     accept: Annotated[
         bool, typer.Option("--accept", help="If the new run passes, record it as the baseline.")
     ] = False,
+    add_labels: Annotated[
+        bool, typer.Option("--add-labels", help="Add the labels to the golden set, for the next fit.")
+    ] = False,
     alpha: Annotated[float | None, typer.Option(metavar="P", help="As for compare.")] = None,
     margin: Annotated[float | None, typer.Option(metavar="D", help="As for compare.")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="As for compare.")] = None,
@@ -87,8 +90,8 @@ def command(
             serve_review(sitting, port=port, open_browser=browser, announce=announcing("Review the run"))
             say()
         else:
-            _ask(sitting, waits=not accept)
-        raise typer.Exit(_conclude(sitting, accept))
+            _ask(sitting, waits=not (accept or add_labels))
+        raise typer.Exit(_conclude(sitting, accept, add_labels))
 
 
 def _open(
@@ -112,7 +115,7 @@ def _open(
         runs.append(stream_rows(path, own, checks=tolerances.masking_checks))
         announce_calls(path, own, rule_metrics(tolerances), tolerances.checks)
     old, new = subject.runs
-    return open_files(tolerances, old, new, settings, max_labels, old=runs[0], new=runs[1])
+    return open_files(tolerances, old, new, settings, max_labels, old=runs[0], new=runs[1], reading=reading)
 
 
 def _ask(sitting: "Sitting", *, waits: bool) -> None:
@@ -128,21 +131,24 @@ def _ask(sitting: "Sitting", *, waits: bool) -> None:
         review_in_terminal(sitting, console(), STATUS_STYLES, waits=waits)
 
 
-def _conclude(sitting: "Sitting", accept: bool) -> int:
-    """Accept the run if asked to, print the result, and give the exit status."""
+def _conclude(sitting: "Sitting", accept: bool, add_labels: bool) -> int:
+    """Accept the run and add its labels if asked to, print the result, and give the exit status."""
     from calibrate.reviewing.words import findings, next_steps
 
     ending = sitting.ending()
     if accept and ending.can_accept:
         sitting.accept()
         ending = sitting.ending()
+    if add_labels and ending.can_add:
+        sitting.add_to_goldens()
+        ending = sitting.ending()
     steps = next_steps(ending)
     if ending.can_accept:
         steps.append("To record the new run as the baseline, run the same command with --accept.")
     elif accept and ending.comparison.status:
         steps.append("The run did not pass, so the baseline was left as it is.")
-    if ending.can_add and not ending.accepted and not ending.is_unfinished:
-        steps.append("To add the labels to the golden set, open this review in a terminal or with --web.")
+    if ending.can_add and not ending.is_unfinished:
+        steps.append("To add the labels to the golden set, run the same command with --add-labels.")
     for lines in filter(None, (findings(ending), steps)):
         say("\n".join(lines) + "\n")
     say(ending.comparison.headline, STATUS_STYLES[ending.comparison.status])

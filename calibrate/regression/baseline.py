@@ -16,7 +16,8 @@ from calibrate.goldens.jsonl import as_json, encode_line, parse_line
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
 from calibrate.regression import checks
-from calibrate.regression.labels import all_golden_rows, review_file
+from calibrate.regression.answers.references import must_borrow, with_golden_reference
+from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.limits.jitter import with_earlier_timings
 from calibrate.regression.pairing import paired
 from calibrate.regression.rows import CRITICAL, ComparedInput, StoredRun, masked_apart
@@ -26,6 +27,7 @@ from calibrate.scorers.custom.column import Column
 from calibrate.scorers.form.cut_off import FINISH_REASON
 from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.approved import review_file
 from calibrate.tolerances.assertions import RegressionError
 from calibrate.tolerances.gate_settings import Budget, GateSettings
 from calibrate.tolerances.tolerances import rule_metrics
@@ -48,9 +50,9 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     require_own_file(path, [tolerances.goldens, settings.goldens])
     _require_one_test(path)
     answered = [row for row in rows if row.no_output is None]
-    verdicts = list(tolerances.check_many(answered or rows))
+    verdicts = list(tolerances.check_many(with_golden_reference(tolerances, row) for row in answered or rows))
     # A rule that borrows its references takes them from the very baseline that is being recorded.
-    may_lack_scores = tolerances.needs_approved_answers or not tolerances.judges_outputs
+    may_lack_scores = any(must_borrow(tolerances, row) for row in rows) or not tolerances.judges_outputs
     if not answered and may_lack_scores:
         raise ScorerError(f"Every call failed, so no baseline was recorded: {rows[0].no_output}")
     if not may_lack_scores and all(within_bounds(verdict) is None for verdict in verdicts):

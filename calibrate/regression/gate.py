@@ -87,6 +87,7 @@ def hold_to_baseline(
         recorded = baseline.record(tolerances, new, path, settings)
         return Outcome(PASSED, f"There was no baseline, so nothing was compared. {recorded}", None, recorded)
     origin = Origin.of_baseline(tolerances, path, how_to_review)
+    reviewed_rows(origin.files)  # a new baseline is no remedy for a damaged file of labels
     try:
         comparison = compare(tolerances, iter_stored_rows(path), new, settings, origin)
     except InputError as error:

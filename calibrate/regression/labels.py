@@ -10,6 +10,7 @@ from calibrate.goldens.labels import MODEL, Label
 from calibrate.importers.read import iter_stored_rows
 from calibrate.regression.rows import ComparedInput, OutputKey, RunRow, StoredRun
 from calibrate.tolerances import Check, Tolerances
+from calibrate.tolerances.approved import review_file
 from calibrate.tolerances.tolerances import golden_rows
 
 
@@ -45,6 +46,10 @@ class Labels:
             self.reviewed[stored.key] = row.label
         #: The outputs that were labelled in a review of these two runs.
         self.of_these_runs = _of_these_runs(reviews, old, new) if reviews else set()
+        #: The outputs that were labelled only in reviews of a run that has changed since.
+        self.outdated: set[OutputKey] = set().union(*reviews.values())
+        if reviews:
+            self.outdated -= reviews.get(new.digest, set())
 
     def of(self, row: RunRow) -> str | None:
         """A review's label, else the row's own. A judge's gives way to a person's."""
@@ -66,11 +71,6 @@ def _of_these_runs(reviews: Mapping[str, set[OutputKey]], old: StoredRun, new: S
         if is_of_these:
             found |= keys
     return found
-
-
-def review_file(run: Path) -> Path:
-    """Where a review keeps its labels, beside a baseline or a run."""
-    return run.with_suffix(".review.jsonl")
 
 
 def reviewed_rows(runs: Iterable[Path]) -> list[Row]:

@@ -21,6 +21,7 @@ from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import FaultTally, Shows, tally
 from calibrate.regression.usage import changes_of_setup, paired_means
+from calibrate.stats.counts import count_test
 from calibrate.stats.paired import Change, paired_change
 from calibrate.tolerances import Check
 
@@ -39,8 +40,10 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
 
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
     people = _people(runs, labels, compared)
-    if people and people.outranks_scores:
-        faults -= GUESSES_AT_TRUTH
+    guards = {name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults}
+    outranked = GUESSES_AT_TRUTH & faults if people and people.reviewed and people.outranks_scores else set()
+    for name in outranked:
+        guards[name] = guards[name]._replace(newly=(), paired_test=count_test([]))
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
     forgivable = [check for check in runs.tolerances.checks if check.name in failed and check.forgivable]
     scored = list(map(scored_samples, compared))
@@ -54,8 +57,8 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         people=people,
         crossings=tally(lambda row: row.passed is False, scored, added),
         checks={check.name: _tally_check(check, runs, compared, scored, added) for check in forgivable},
-        guards={name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults},
-        unanswered=tally(_trips(NO_ANSWER & faults), inspected, inspected_added),
+        guards=guards,
+        unanswered=tally(_trips(NO_ANSWER - outranked), inspected, inspected_added),
         critical=_critical(answered, old, new),
         passages_changed=[each.id for each in compared if each.passages_changed],
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
@@ -109,7 +112,9 @@ def _tally_check(
 ) -> FaultTally:
     """An output that is the reference cannot fail a check against it, so the test leaves it out."""
     found = tally(_fails(check.name), inputs, added)
-    if not runs.tolerances.needs_approved_answers or check.name not in reading_the_reference(runs.tolerances):
+    if not any(each.new[0].basis for each in inputs) or check.name not in reading_the_reference(
+        runs.tolerances
+    ):
         return found
     return found._replace(paired_test=tally(_fails(check.name), scored, ()).paired_test)
 

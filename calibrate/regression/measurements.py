@@ -25,6 +25,10 @@ RULE_SHARE = 0.9
 #: Among mostly unchanged answers, a run is in doubt once this share of the changed ones goes wrong. A model
 #: that samples a little flips fewer.
 SHARE_OF_CHANGED = 0.2
+#: An input has plainly failed, or been mended, when it crosses the bounds and its chance moves this far.
+PLAIN_CHANGE = 0.4
+#: So many plain failures leave a run in doubt even where it has too few inputs for the test to be sure.
+ALARMING_SHARE = 1 / 3
 
 
 class Example(NamedTuple):
@@ -154,6 +158,23 @@ class Measurements:
     @cached_property
     def better(self) -> list[str]:
         return [each.id for each in reversed(self.inputs) if each.direction > 0]
+
+    def plainly_moved(self, direction: int) -> list[ComparedInput]:
+        """The inputs that plainly failed, for -1, or were plainly mended, for 1."""
+        return [
+            each
+            for each in self.inputs
+            if each.difference * direction >= PLAIN_CHANGE
+            and (each.new_pass_rate - each.old_pass_rate) * direction > 0
+        ]
+
+    def is_in_doubt(self, wrong: int, mended: int) -> bool:
+        """Whether so many inputs newly went wrong that chance is a poor excuse."""
+        inputs, net = len(self.inputs), wrong - mended
+        enough = max(SHARE_OF_CHANGED * self.runs.changed_answers, 1)
+        if self.runs.steady and (net >= enough or wrong >= 2 * enough):
+            return True
+        return net >= max(ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
 
     def tags(self) -> dict[str, GroupChange]:
         """From the tag that lost most."""

@@ -8,9 +8,8 @@ from rapidfuzz import fuzz
 from calibrate.errors import InputError
 from calibrate.goldens import Row
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.tolerances.approved import INSTRUCTION_CONTEXTS
 
-#: One prompt, such as "Summarise this", that is used with this many documents is a test case for each.
-INSTRUCTION_CONTEXTS = 5
 #: Out of 100, how alike the inputs of two rows with one id must be, for one to be the other reworded.
 _REWORDED = 60
 

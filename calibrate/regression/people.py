@@ -20,7 +20,8 @@ FEWEST_LABELS = 10
 #: The estimate decides once it is this many standard deviations under the drop, or over it. A false
 #: green costs more than a false red.
 _DEVIATIONS_FOR_WORSE, _DEVIATIONS_FOR_NO_WORSE = 1.0, 1.28
-_INTERVAL_DEVIATIONS = 1.645
+#: A normal 90% interval has 1.645. A review stops when its estimate looks clear, so it needs a little more.
+_INTERVAL_DEVIATIONS = 1.75
 
 
 class Estimate(NamedTuple):
@@ -30,6 +31,8 @@ class Estimate(NamedTuple):
     #: The labels on changed outputs that it rests on, and how many of them a model gave.
     labels: int
     by_model: int
+    #: How many of them may pass the run. One from before the run last changed may only hold it back.
+    vouching: int
     #: Whether a review of these runs has begun.
     reviewed: bool
     #: How many changed outputs of the new run have no label.
@@ -54,11 +57,14 @@ class Estimate(NamedTuple):
     def outcome(self) -> Outcome | None:
         if self.labels < FEWEST_LABELS:
             return None
-        if self.steady and round(self.interval[1], 9) < 0:
+        is_a_drop = round(self.interval[1], 9) < 0
+        if is_a_drop and (self.steady or (self.certainty == 1 and self.change < -DROP)):
             return "worse"
-        if self.certainty < 1:
-            return None
-        return "worse" if round(self.change + DROP, 9) <= 0 else "no worse"
+        return "no worse" if self.clears_the_drop and self.vouching >= FEWEST_LABELS else None
+
+    @property
+    def clears_the_drop(self) -> bool:
+        return self.certainty == 1 and self.change >= -DROP
 
     @property
     def outranks_scores(self) -> bool:
@@ -95,15 +101,20 @@ class ChangedOutputs:
             for row, label, is_new in zip(self.rows, given, self.is_new, strict=True)
             if label and (is_new or row.key in labels.of_these_runs)
         ]
+        unread = sum(is_new and not label for label, is_new in zip(given, self.is_new, strict=True))
         estimate = Estimate(
             found.mean,
             found.deviation,
             labels=len(counted),
             by_model=len(labels.by_model.intersection(counted)),
+            vouching=sum(key not in labels.outdated or not unread for key in counted),
             reviewed=labels.is_under_way or not labels.of_these_runs.isdisjoint(counted),
-            unread=sum(is_new and not label for label, is_new in zip(given, self.is_new, strict=True)),
+            unread=unread,
             steady=self._steady,
         )
+        if estimate.clears_the_drop and not estimate.vouching and not labels.is_under_way:
+            # An earlier run passed its review. This one has had none, and is left to its scores.
+            estimate = estimate._replace(reviewed=False)
         return estimate, found.gains
 
 

@@ -1,8 +1,9 @@
 """Opening a review: of two files, or of the last run that was held to a baseline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from calibrate.files import missing
 from calibrate.goldens import Row
@@ -26,9 +27,10 @@ def open_files(
     *,
     old: Iterable[Row] | None = None,
     new: Iterable[Row] | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> Review[Comparison]:
     """``old`` and ``new`` are the files' rows, where the caller reads them with options of its own."""
-    origin = Origin.of_files(tolerances, settings, old_path, new_path)
+    origin = Origin.of_files(tolerances, settings, old_path, new_path, reading)
     runs = (old_path if old is None else old), (new_path if new is None else new)
     return Review(compare(tolerances, *runs, settings, origin), max_labels)
 
@@ -44,7 +46,7 @@ def open_baseline(
     if not baseline.is_file():
         raise missing(baseline)
     last = last or last_run.read(baseline)
-    settings = GateSettings(**{**last.settings, **settings.keywords()})
+    settings = GateSettings(**{**last.settings.keywords(), **settings.keywords()})
     origin = Origin.of_baseline(tolerances, baseline)
     found = compare(tolerances, iter_stored_rows(baseline), last.rows, settings, origin)
     runs = replace(found.runs, leaks={**found.runs.leaks, **last.leaks})

@@ -200,8 +200,8 @@ class StoredRun:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of its outputs, in any order, that is the same in every process. It names a review."""
-        return checksum("".join(sorted(checksum(self.masked(row).output) for row in self.rows)))[:8]
+        """A hash of its outputs, with their calls and passages, that is the same in every process."""
+        return checksum("".join(sorted(_stable_hash(self.masked(row)) for row in self.rows)))[:8]
 
     def given(self, row: RunRow) -> Row:
         """The row as it was given, to be scored."""
@@ -257,6 +257,11 @@ def content_hash(row: Row, text: str, context: int) -> int:
         # A row of numbers alone has only those to go by.
         return hash((context, row.no_output, frozenset({**own_numbers(row), **row.scores}.items())))
     return hash((text, context))
+
+
+def _stable_hash(row: Row) -> str:
+    calls, passages = without_call_ids(row.extra.get(TOOL_CALLS)), list(map(_squeezed, row.texts("context")))
+    return checksum(row.output + json.dumps([calls or None, passages], sort_keys=True, default=str))
 
 
 def own_numbers(row: Row) -> dict[str, float]:

@@ -12,7 +12,12 @@ from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import OBSERVERS
-from calibrate.regression.answers.references import LabelOf, borrow_references, reading_the_reference
+from calibrate.regression.answers.references import (
+    LabelOf,
+    borrow_references,
+    must_borrow,
+    reading_the_reference,
+)
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.checks import is_budget, is_of_fact
 from calibrate.regression.guards.outputs import looks_broken
@@ -120,13 +125,13 @@ class RunScorer:
         answers = [job.answer.output for job in jobs]
         if not _are_alike(answers) and any(map(looks_broken, answers)):
             self.suspects.append(each)
-        if self._borrows(new):
+        if self._borrows(new if self._tolerances.needs_approved_answers else [*old, *new]):
             jobs = self._with_references(each, jobs)
         kept = {row.content for row in each.new}
         return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
 
     def _borrows(self, rows: Sequence[Row]) -> bool:
-        return self._tolerances.needs_approved_answers and not any(row.texts("reference") for row in rows)
+        return all(must_borrow(self._tolerances, row) for row in rows)
 
     def _with_references(self, each: ComparedInput, jobs: Sequence[_Job]) -> list[_Job]:
         rows, answers = [job.row for job in jobs], [job.answer.output for job in jobs]

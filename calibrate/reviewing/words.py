@@ -5,7 +5,7 @@ import shlex
 from calibrate.display import count
 from calibrate.files import shown
 from calibrate.regression.decision import PASSED, UNDECIDED
-from calibrate.regression.decision.rules import TOO_FEW_LABELS
+from calibrate.regression.decision.labels import TOO_FEW_LABELS
 from calibrate.regression.people import FEWEST_LABELS
 from calibrate.regression.review import words
 from calibrate.reviewing.sitting import Ending

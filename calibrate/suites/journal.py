@@ -21,10 +21,10 @@ from calibrate.goldens.jsonl import Record, as_json
 from calibrate.goldens.row import FIELDS, TOOL_CALLS
 from calibrate.goldens.store import ignored_folder
 from calibrate.project import OUTPUT
-from calibrate.regression.labels import review_file
 from calibrate.suites.candidates.kept import file_name
 from calibrate.suites.dependencies import Dependencies
 from calibrate.suites.preparing import ReadySuite
+from calibrate.tolerances.approved import review_file
 
 #: A hosted model may change unseen, so saved calls do not last.
 _RESUME_SECONDS = 24 * 3600

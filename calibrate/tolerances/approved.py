@@ -38,9 +38,14 @@ class ApprovedAnswers:
         self._recorded, self._tags = [row for row in baseline if row.input_key()], tags
         self._instructions = _instructions(self._goldens) | _instructions(self._recorded)
         failing = (row for row in (*self._goldens, *self._recorded) if row.label == "fail")
-        self._failed = {(self._key(row), _bare(row.output)) for row in failing}
+        self._failed = {(self._key(row), bare(row.output)) for row in failing}
         self._passing = self._by_input(r for r in self._goldens if r.label == "pass" and has_tag(r, tags))
         self._baseline = self._by_input(self._recorded)
+        self._given = {self._key(row): own for row in self._goldens if (own := row.texts("reference"))}
+
+    def golden_reference(self, row: Row) -> tuple[str, ...]:
+        """The reference that the golden set gives for the row's input, if it gives one."""
+        return self._given.get(self._key(row), ())
 
     def passing(self, row: Row) -> tuple[str, ...]:
         """The golden set's passing outputs for the row's input, less the row's own."""
@@ -52,11 +57,11 @@ class ApprovedAnswers:
 
     def is_approved(self, row: Row) -> bool:
         """Whether the row's own output is one that the golden set passes for its input."""
-        return _bare(row.output) in self._passing.get(self._key(row), {})
+        return bare(row.output) in self._passing.get(self._key(row), {})
 
     def is_failed(self, row: Row) -> bool:
         """Whether the row's own output is one that was labelled fail for its input."""
-        return (self._key(row), _bare(row.output)) in self._failed
+        return (self._key(row), bare(row.output)) in self._failed
 
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         """The rows with their approved answers as references. One that gains none is returned as it is."""
@@ -74,8 +79,8 @@ class ApprovedAnswers:
         return seal(sorted((mark(row), self.references(row)) for row in rows))
 
     def _others(self, answers: Answers, row: Row) -> tuple[str, ...]:
-        own = _bare(row.output)
-        return tuple(text for bare, text in answers.get(self._key(row), {}).items() if bare != own)[:_MOST]
+        own = bare(row.output)
+        return tuple(text for key, text in answers.get(self._key(row), {}).items() if key != own)[:_MOST]
 
     def _key(self, row: Row) -> Key:
         key = row.input_key()
@@ -84,17 +89,22 @@ class ApprovedAnswers:
     def _by_input(self, rows: Iterable[Row]) -> Answers:
         answers: Answers = defaultdict(dict)
         for row in sorted(rows, key=lambda row: row.output):
-            key, bare = self._key(row), _bare(row.output)
-            if bare and (key, bare) not in self._failed:
-                answers[key].setdefault(bare, row.output)
+            key, text = self._key(row), bare(row.output)
+            if text and (key, text) not in self._failed:
+                answers[key].setdefault(text, row.output)
         return dict(answers)
+
+
+def review_file(run: Path) -> Path:
+    """Where a review keeps its labels, beside a baseline or a run."""
+    return run.with_suffix(".review.jsonl")
 
 
 def baseline_rows(path: Path | None) -> list[Row]:
     """A baseline's rows, with those that its review labelled fail. One that is not recorded yet has none."""
     if path is None or not path.is_file():
         return []
-    review = path.with_suffix(".review.jsonl")
+    review = review_file(path)
     reviewed = iter_stored_rows(review) if review.is_file() else ()
     return [*iter_stored_rows(path), *(row for row in reviewed if row.label == "fail")]
 
@@ -134,9 +144,10 @@ def _instructions(rows: Iterable[Row]) -> set[Key]:
     return {key for key, own in contexts.items() if len(own) >= INSTRUCTION_CONTEXTS}
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
+    """Copies of an output that differ in white space are the same answer."""
     return "".join(text.split())
 
 
 def _context(row: Row) -> str:
-    return _bare("".join(row.texts("context")))
+    return bare("".join(row.texts("context")))

@@ -3,8 +3,8 @@ from tests.support.markdown import Page, assert_shows
 from tests.support.readme import shown_in_readme
 
 
-def test_it_ends_green_on_a_rerun_and_red_on_a_broken_model_as_the_readme_shows(tmp_path):
+def test_it_is_green_after_a_greeting_and_not_after_a_fault_as_the_readme_shows(tmp_path):
     with fresh_start(tmp_path, {}):
         printed = "".join(Page("docs/tutorial.md").run(tmp_path))
     assert "30 labelled by a model" in printed
-    assert_shows(printed, shown_in_readme("$ pytest"))
+    assert_shows(printed, shown_in_readme("$ calibrate run"))

@@ -149,3 +149,15 @@ def test_a_dropped_full_stop_and_a_list_of_equal_values_are_no_faults(gate, chec
     assert gate(checks(), ferries(), ferries(output=lambda row, _: row["output"][:-1]))["status"] == 0
     seats = "{} Free seats: [" + ", ".join(["True"] * 20) + "]"
     assert gate(checks(), ferries(), with_outputs(ferries(), *[seats] * 20))["status"] == 0
+
+
+@pytest.mark.parametrize(
+    ("output", "is_error"),
+    [
+        ("Larger files get HTTP status 413. An upload can have 25 MB.", False),
+        ("How big can an upload be? Upstream gave HTTP status 503.", True),
+    ],
+)
+def test_an_answer_that_mentions_an_error_and_still_answers_is_no_error(gate, checks, output, is_error):
+    old = [*ferries(), {"input": "How big can an upload be?", "output": "An upload can be up to 25 MB."}]
+    assert ("guard" in kinds(gate(checks(), old, [*old[:-1], old[-1] | {"output": output}]))) == is_error

@@ -5,9 +5,9 @@ import random
 import pytest
 
 import calibrate
-from calibrate import read_goldens
+from calibrate import load_tolerances, read_goldens
 from calibrate.scorers import Metric
-from tests.support.gate import ferries, kinds, with_outputs
+from tests.support.gate import ferries, kinds, reworded, with_outputs
 
 OPENINGS = ("The ferry to", "The boat to", "A sailing to", "The trip to", "Going to")
 GOLDEN_INPUTS = 12
@@ -119,3 +119,15 @@ def test_a_baseline_stores_no_borrowed_reference(rule, tmp_path, monkeypatch):
     for rows in (answers(), answers()[GOLDEN_INPUTS:]):
         rule.assert_no_regression(rows, tmp_path / "baseline.jsonl")
         assert not any(row.reference for row in read_goldens(tmp_path / "baseline.jsonl"))
+
+
+def test_a_rule_fitted_on_references_finds_them_in_its_golden_set_or_borrows_the_old_answer(tuned, jsonl):
+    def bare(rows):
+        return [{key: value for key, value in row.items() if key != "reference"} for row in rows]
+
+    rule = load_tolerances(tuned("word_recall"))
+    rule.goldens = jsonl([row | {"label": "pass"} for row in ferries(10)])
+    assert rule.compare(bare(ferries()), bare(reworded())).status == 0
+    assert rule.compare(bare(ferries()), with_outputs(bare(ferries()), *["Not long."] * 6)).status == 1
+    unknown = bare(ferries()[:14]) + with_outputs(bare(ferries()[14:]), *["The ferry is red."] * 3)
+    assert rule.compare(bare(ferries()), unknown).status == 3

@@ -1,6 +1,7 @@
 """A review's questions, its result, and what the gate says afterwards."""
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from itertools import pairwise
@@ -11,7 +12,7 @@ from calibrate import Check, InputError, load_tolerances, read_goldens
 from calibrate.regression.review.engine import Review
 from calibrate.regression.reviews import open_baseline
 from calibrate.tolerances.gate_settings import GateSettings
-from tests.support.gate import ferries, kinds, swap, with_outputs
+from tests.support.gate import ferries, kinds, reworded, swap, with_outputs
 
 
 class Person:
@@ -164,6 +165,72 @@ def test_the_runs_do_not_take_turns(rule):
     assert 0.4 < sum(turns) / len(turns) < 0.65
 
 
+def with_wrong_figures(rows):
+    return [row | {"output": re.sub(r"\d+", "3", row["output"])} for row in rows]
+
+
+def by_figure(row):
+    return "pass" if re.findall(r"\d+", row.output) == re.findall(r"\d+", row.reference) else "fail"
+
+
+@pytest.mark.parametrize("words", ["{}", "Not long."])
+def test_inputs_that_are_new_to_the_suite_are_asked_about_and_can_fail_it(tuned, words):
+    rule, new = load_tolerances(tuned("word_recall")), reworded(60)
+    added = with_outputs(with_wrong_figures(new[40:]), *[words] * 20)
+    after = rule.compare(ferries(40), new[:40] + added).review(by_figure)
+    assert (
+        after.status == 1 and "calibrate review" not in str(after) and "comparison.review" not in str(after)
+    )
+
+
+def test_a_review_passes_only_the_run_that_it_was_given(tuned, jsonl):
+    rule, path, person = (
+        load_tolerances(tuned("word_recall")),
+        jsonl(ferries(60), "b.jsonl"),
+        Person({}, "pass"),
+    )
+    assert rule.compare(path, reworded(60)).review(person).headline.startswith("NO WORSE")
+    asked = {row.id for row in person.asked}
+    broken = [row for row in reworded(60) if row["id"] not in asked][:14]
+    later = [with_wrong_figures([row])[0] if row in broken else row for row in reworded(60)]
+    assert "guard" in kinds(rule.compare(path, later).summary())
+    assert rule.compare(path, later).review(by_figure).status == 1
+
+
+@pytest.mark.parametrize("bad", range(9))
+def test_one_failed_output_among_nine_changed_fails_whatever_the_scores_say(rule, bad):
+    old, new, _ = swap(39, 1, 1, skill=0)
+    after = rule.compare(old, new[:9] + old[9:]).review(Person({f"new{bad}": "fail"}, "pass"))
+    assert after.status == 1
+
+
+def test_a_changed_critical_answer_is_always_read(rule):
+    old, new, _ = swap(80, 1, 1)
+    new[50] |= {"critical": True, "scores": {"quality": 1}}
+    old[50]["scores"] = {"quality": 1}
+    after = rule.compare(old, new).review(Person({"new50": "fail"}, "pass"))
+    assert kinds(after.summary()) == ["critical"]
+
+
+def test_a_row_that_the_golden_set_has_gets_its_label_and_no_mark(rule, jsonl):
+    old, new, labels = swap(40, 0.8, 0.8)
+    rule.goldens = jsonl([row | {"label": "fail", "labelled_by": "model"} for row in old])
+    review = Review(rule.compare(old, new))
+    stored = answered(review, labels, (old, new))
+    assert "that it had" in review.hand_to_goldens(stored)
+    rows, asked = read_goldens(rule.goldens), {row.output: row.label for row in stored}
+    assert [row.prioritised for row in rows] == [False] * 40 + [True] * (len(rows) - 40)
+    assert {row.output: row.label for row in rows if row.output in asked} == asked
+
+
+def test_a_damaged_file_of_labels_is_named_and_no_update_is_advised(rule, jsonl, tmp_path):
+    old, new, _ = swap(20, 0.8, 0.8)
+    (tmp_path / "b.review.jsonl").write_text('{"output": "a", "lab\n')
+    with pytest.raises(InputError, match=r"b\.review\.jsonl, line 1") as caught:
+        rule.assert_no_regression(new, jsonl(old, "b.jsonl"))
+    assert "update" not in str(caught.value)
+
+
 def test_a_question_tells_nothing_of_its_run(rule):
     old, new, labels = swap(30, 0.8, 0.8)
     for run, name in ((old, "old"), (new, "new")):
@@ -228,6 +295,8 @@ def test_the_command_is_printed_in_the_terminal_and_the_comment_with_its_flags(r
         jsonl(new, "a b.jsonl").name,
         "--margin",
         "0.1",
+        "--map",
+        "input=input",
     ]
     done = cli("compare", *arguments, "--markdown", "pr.md", "--html", "pr.html", status=1)
     command = shlex.join(["calibrate", "review", *arguments])

@@ -1,4 +1,4 @@
-"""The reference of an input that has none, under a rule that was fitted on approved answers.
+"""The reference of an input that has none.
 
 Both runs are scored against the same one, and no output against itself.
 """
@@ -11,9 +11,25 @@ from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.rows import Basis, ComparedInput, RunRow
 from calibrate.scorers import Metric
 from calibrate.tolerances import Tolerances
-from calibrate.tolerances.approved import lacks_reference
+from calibrate.tolerances.approved import bare, lacks_reference
+from calibrate.tolerances.tolerances import rule_metrics
 
 LabelOf = Callable[[RunRow], str | None]
+
+
+def must_borrow(tolerances: Tolerances, row: Row) -> bool:
+    """Whether the rule cannot score the row without a reference, and has a golden set to look in."""
+    if row.texts("reference"):
+        return False
+    if tolerances.needs_approved_answers:
+        return True
+    lacks = any(lacks_reference(metric, row) for metric in rule_metrics(tolerances))
+    return lacks and tolerances.goldens is not None and tolerances.goldens.exists()
+
+
+def with_golden_reference(tolerances: Tolerances, row: Row) -> Row:
+    given = must_borrow(tolerances, row) and tolerances.approved.golden_reference(row)
+    return replace(row, reference=given) if given else row
 
 
 def borrow_references(
@@ -27,9 +43,11 @@ def borrow_references(
 
     ``rows`` are its old rows and then its new ones, and ``answers`` their outputs less boilerplate.
     """
+    if given := tolerances.approved.golden_reference(rows[-1]):
+        return given
     scored = (*each.old, *each.new)
-    approved = {_bare(text): text for text in tolerances.approved_answers(replace(rows[-1], output=""))}
-    forms = [{_bare(row.output), _bare(answer)} for row, answer in zip(rows, answers, strict=True)]
+    approved = {bare(text): text for text in tolerances.approved_answers(replace(rows[-1], output=""))}
+    forms = [{bare(row.output), bare(answer)} for row, answer in zip(rows, answers, strict=True)]
     # An approved answer that one of the runs gave would favour that run, so the others come first.
     if others := tuple(text for key, text in approved.items() if not any(key in own for own in forms)):
         _set_basis(scored, "approved")
@@ -65,10 +83,6 @@ def reading_the_reference(tolerances: Tolerances) -> frozenset[str]:
 def _set_basis(rows: Sequence[RunRow], basis: Basis) -> None:
     for row in rows:
         row.basis = basis
-
-
-def _bare(text: str) -> str:
-    return "".join(text.split())
 
 
 def _reads_the_reference(metric: Metric) -> bool:

@@ -8,10 +8,10 @@ from calibrate.regression.answers.fairness import is_unapproved
 from calibrate.regression.checks import is_estimate
 from calibrate.regression.decision.changes import changed_answers
 from calibrate.regression.decision.failures import Failure, failure_on
+from calibrate.regression.decision.labels import after_labels
 from calibrate.regression.decision.limits import budget_failures, floor_failures
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
-from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
-from calibrate.regression.people import FEWEST_LABELS, Estimate
+from calibrate.regression.measurements import ALARMING_SHARE, RULE_SHARE, Measurements
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import FaultTally
 from calibrate.stats.counts import shared_level
@@ -23,14 +23,9 @@ ScoreVerdict = Literal["worse", "better", "same"]
 
 #: At most this share of the old run's inputs may go uncompared.
 MOST_MISSING = 0.1
-#: An input has plainly failed, or been mended, when it crosses the bounds and its chance moves this far.
-PLAIN_CHANGE = 0.4
-#: So many plain failures leave a run in doubt even where it has too few inputs for the test to be sure.
-_ALARMING_SHARE = 1 / 3
 #: Each input that tripped a guard in the old run adds this many to the number that proves a fault.
 _PROOF_FOR_EACH_OLD = 5
 
-TOO_FEW_LABELS = Failure("review", "The review has too few labels to decide.")
 
 
 class Decision(NamedTuple):
@@ -60,7 +55,7 @@ def decide(found: Measurements) -> Decision:
         failures += rules.plain_failures()
         failures += list(changed_answers(found, failures))
     failures = [*rules.incomplete(), *failures, *floor_failures(found), *budget_failures(found)]
-    failures = rules.after_labels(failures)
+    failures = after_labels(found, failures)
     return Decision(verdict, sorted(failures, key=lambda failure: not _fails(failure)))
 
 
@@ -100,7 +95,7 @@ class _Rules:
         lost = found.overall.old_pass_rate - found.overall.new_pass_rate
         crossings = found.crossings.paired_test
         level = found.settings.alpha if found.change.verdict == "better" else self.level
-        if crossings.p_value <= level and lost >= margin and self._plain(-1):
+        if crossings.p_value <= level and lost >= margin and self.found.plainly_moved(-1):
             return "worse"
         return "better" if found.change.verdict == "better" and lost <= 0 else "same"
 
@@ -132,45 +127,6 @@ class _Rules:
                 "review", "New inputs fail more often than the old ones:", found.crossings.among_added
             )
 
-    def after_labels(self, failures: list[Failure]) -> list[Failure]:
-        """Enough labels outrank what the scores say of the run. An unfinished review passes nothing."""
-        people = self.found.people
-        if people is None:
-            return failures
-        if people.outranks_scores:
-            failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
-        if people.outcome == "worse":
-            ids = tuple(each.id for each in self._labelled(-1, "fail"))
-            return [
-                Failure("regression", "By the labels, fewer of the new outputs pass.", ids),
-                *failures,
-            ]
-        if named := self._failed_by_people(people):
-            failures = [failure for failure in failures if not self._gives_way_to_people(failure)]
-            return [failure_on("regression", "The new output was labelled fail on", named), *failures]
-        if people.reviewed and not people.outcome and (people.outranks_scores or people.unread):
-            return [*failures, TOO_FEW_LABELS]
-        return failures
-
-    def _gives_way_to_people(self, failure: Failure) -> bool:
-        """The estimate says nothing of a critical input, or of one that is new to the suite."""
-        apart = {*self.found.critical.ids, *(each.id for each in self.found.added)}
-        return failure.kind == "regression" or (
-            failure.kind == "review" and not apart.issuperset(failure.ids)
-        )
-
-    def _failed_by_people(self, people: Estimate) -> list[str]:
-        """Where few outputs changed, their labels need no estimate."""
-        fell, rose = self._labelled(-1, "fail"), self._labelled(1, "pass")
-        if people.labels < FEWEST_LABELS:
-            is_enough = not people.unread or (self.steady and not people.reviewed)
-        else:
-            is_enough = self.steady and (not people.unread or self._is_in_doubt(len(fell), len(rose)))
-        return [each.id for each in fell] if is_enough and len(fell) > len(rose) else []
-
-    def _labelled(self, direction: int, label: str) -> list[ComparedInput]:
-        return [each for each in self._plain(direction) if any(row.label == label for row in each.new)]
-
     def checks(self) -> Iterator[Failure]:
         found = self.found
         proven = {
@@ -201,7 +157,7 @@ class _Rules:
             ids += tally.newly
         if guard.proof == 1 and not tally.old_inputs:
             ids += tally.among_added
-        doubtful = tally.newly if self._is_in_doubt(len(tally.newly), tally.mended_inputs) else ()
+        doubtful = tally.newly if self.found.is_in_doubt(len(tally.newly), tally.mended_inputs) else ()
         if not (named := tuple(dict.fromkeys(ids)) or doubtful):
             return None
         message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
@@ -216,14 +172,6 @@ class _Rules:
             yield failure_on("guard", "There is newly no real answer for", ids)
         elif not in_doubt and not tally.old_inputs and len(tally.among_added) >= max(added / 2, 2):
             yield failure_on("review", "There is no real answer for the new", tally.among_added)
-
-    def _is_in_doubt(self, wrong: int, mended: int) -> bool:
-        """Whether so many inputs newly went wrong that chance is a poor excuse."""
-        inputs, net = len(self.found.inputs), wrong - mended
-        enough = max(SHARE_OF_CHANGED * self.found.runs.changed_answers, 1)
-        if self.steady and (net >= enough or wrong >= 2 * enough):
-            return True
-        return net >= max(_ALARMING_SHARE * inputs, 2 if inputs > 2 else 1)
 
     def retrieval(self) -> Iterator[Failure]:
         if ids := self.found.passages_lost:
@@ -251,20 +199,12 @@ class _Rules:
 
     def plain_failures(self) -> Iterator[Failure]:
         """Too few for the test to be sure of, and too plain to pass."""
-        fell, mended = self._plain(-1), len(self._plain(1))
-        if len(fell) - mended < _ALARMING_SHARE * len(self.found.inputs):
+        fell, mended = self.found.plainly_moved(-1), len(self.found.plainly_moved(1))
+        if len(fell) - mended < ALARMING_SHARE * len(self.found.inputs):
             fell = [each for each in fell if not self._only_misses_a_tested_check(each)]
-        if self._is_in_doubt(len(fell), mended):
+        if self.found.is_in_doubt(len(fell), mended):
             yield failure_on("review", "The output newly fails on", [each.id for each in fell])
 
     def _only_misses_a_tested_check(self, each: ComparedInput) -> bool:
         failed = {name for row in each.new for name in row.failed}
         return bool(failed) and failed <= self.tested | self.found.runs.leaks.keys()
-
-    def _plain(self, direction: int) -> list[ComparedInput]:
-        return [
-            each
-            for each in self.found.inputs
-            if each.difference * direction >= PLAIN_CHANGE
-            and (each.new_pass_rate - each.old_pass_rate) * direction > 0
-        ]

@@ -109,7 +109,17 @@ def is_an_error(output: Output) -> bool:
     about_errors = filter(reads_like_an_error, output.others)
     if any(share_in(terms_of(other), output.terms) >= 0.5 for other in about_errors):
         return False
-    return not _holds_a_reference(output) and share_in(output.terms, output.sources) < 0.5
+    if _holds_a_reference(output) or _holds_another_answer(output):
+        return False
+    return share_in(output.terms, output.sources) < 0.5
+
+
+def _holds_another_answer(output: Output) -> bool:
+    """With no reference, whether it says most of what the other run added to the question."""
+    if output.row.texts("reference"):
+        return False
+    added = ({k: v for k, v in terms_of(other).items() if k not in output.topic} for other in output.others)
+    return any(len(terms) > 1 and share_in(terms, output.terms) >= 0.5 for terms in added)
 
 
 def _holds_a_reference(output: Output, share: float = 0.5) -> bool:

@@ -1,34 +1,26 @@
-"""Which output to ask about next, and what the labels so far come to."""
+"""A review of one comparison: its next question, and what the labels so far come to."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Generic, NamedTuple
 
-import numpy as np
-
-from calibrate.display import count, excerpt
+from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.files import shown
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import PRIORITISED, REVIEW
+from calibrate.goldens.bookkeeping import REVIEW
 from calibrate.goldens.labels import Label
 from calibrate.regression import baseline
-from calibrate.regression.decision import PASSED, Failure, decide
+from calibrate.regression.decision import PASSED, decide
 from calibrate.regression.labels import Labels
 from calibrate.regression.measure import Result, measure
 from calibrate.regression.people import FEWEST_LABELS, Estimate, Outcome
+from calibrate.regression.review import last_run
 from calibrate.regression.review.blind import blind
-from calibrate.regression.rows import RunRow, StoredRun
+from calibrate.regression.review.handover import hand_to_goldens
+from calibrate.regression.review.questions import Question, Questions
 
 MAX_LABELS = 40
-#: The failures that a label on an output can lift.
-_OPEN_TO_LABELS = ("review", "guard", "critical", "retrieval")
-#: A failure stands once people have failed this many more of its outputs than they passed.
-_CONFIRMING = 2
-#: For each question, the labels of one run, drawn at random, are taken to be worth this many times more.
-_LEAN = 1.4
 
 
 class Standing(NamedTuple):
@@ -43,11 +35,6 @@ class Standing(NamedTuple):
     estimate: Estimate | None
 
 
-class _Question(NamedTuple):
-    run: StoredRun
-    row: RunRow
-
-
 class Review(Generic[Result]):
     """It holds no label: each method takes ``stored``, the rows that are now in ``file``."""
 
@@ -57,11 +44,10 @@ class Review(Generic[Result]):
         self._found, self._runs = found, found.runs
         self._outputs = found.runs.changed_outputs
         self._id = found.runs.new.digest
-        earlier = self._given(found.labels)
-        # A review that ran out of labels gets as many again.
-        self._max_labels = max_labels + earlier * (earlier >= max_labels)
-        # Outputs with no score tie, and the first inputs of a suite are no fair sample of it.
-        self._shuffle = np.random.default_rng(0).permutation(len(self._outputs.rows))
+        self._questions = Questions(found)
+        self._max_labels = max_labels
+        if (given := self._given(found.labels)) >= max_labels:  # it ran out, and gets as many again
+            self._max_labels += given
 
     @property
     def file(self) -> Path:
@@ -78,7 +64,7 @@ class Review(Generic[Result]):
         labels = self._labels(stored)
         estimate, _ = self._outputs.estimate(labels)
         needed = min(FEWEST_LABELS, len(self._outputs.rows))
-        progress = min(estimate.labels / needed, 1) * estimate.certainty if needed else 1.0
+        progress = min(estimate.vouching / needed, 1) * estimate.certainty if needed else 1.0
         known = estimate if estimate.labels else None
         return Standing(self._given(labels), self._max_labels, estimate.outcome, progress, known)
 
@@ -114,87 +100,21 @@ class Review(Generic[Result]):
         if path is None or not self.can_accept(stored):
             raise InputError("only a run that passes against a baseline can be accepted by its review.")
         rows = [new.given(row) for row in new.rows]
-        return baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
+        said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
+        # The review can then be opened again, to hand its labels to the golden set.
+        last_run.keep(self._found, rows, path)
+        return said
 
     def hand_to_goldens(self, stored: Sequence[Row]) -> str | None:
-        """Add the labelled outputs to the golden set, for the next fit, and say so."""
-        tolerances = self._runs.tolerances
-        target = tolerances.goldens or self._runs.settings.goldens
-        rows = list(self._with_their_fields([row for row in stored if row.label and REVIEW in row.extra]))
-        if target is None or not rows:
-            return None
-        if target.suffix.lower() != ".jsonl" or tolerances.fitted.reading:
-            # Only a file in the golden set's own format is ever written to.
-            return f"For the next fit, add the rows of {shown(self.file)} to {shown(target)}."
-        if not (added := baseline.save_labels(target, rows, like=self._found.origin.files)):
-            return None
-        return f"Added {count(added, 'labelled output')} to {shown(target)}, for the next fit."
+        return hand_to_goldens(self._found, stored)
 
-    def _with_their_fields(self, stored: Sequence[Row]) -> Iterator[Row]:
-        """A fit may need the tags and numbers that were kept from the labeller."""
-        runs, tolerances = (self._runs.old, self._runs.new), self._runs.tolerances
-        questions = {row.key: _Question(run, row) for run in runs for row in run.rows}
-        for row, own in zip(stored, StoredRun(stored, tolerances.masking_checks).rows, strict=True):
-            if question := questions.get(own.key):
-                whole = baseline.unlabelled(baseline.storable(question.run.given(question.row), tolerances))
-                extra = {name: value for name, value in row.extra.items() if name != REVIEW}
-                extra = {**whole.extra, **extra, PRIORITISED: True}
-                yield replace(row, tags=whole.tags, scores=whole.scores, extra=extra)
-
-    def _next(self, stored: Sequence[Row], skipped: Collection[str]) -> _Question | None:
+    def _next(self, stored: Sequence[Row], skipped: Collection[str]) -> Question | None:
         labels = self._labels(stored)
         if self._given(labels) >= self._max_labels:
             return None
         passed_over = {*skipped, *(row.id for row in stored if row.label)}
-        unlabelled = (each for each in self._questions(labels) if not labels.of(each.row))
-        return next((each for each in unlabelled if self._blind(each).id not in passed_over), None)
-
-    def _questions(self, labels: Labels) -> Iterator[_Question]:
-        """Every output that is worth a label, the most useful first."""
-        estimate, gains = self._outputs.estimate(labels)
-        old, new, rows = self._runs.old, self._runs.new, self._outputs.rows
-        if estimate.outcome == "worse":
-            return
-        if self._runs.steady and estimate.labels < FEWEST_LABELS:
-            yield from self._named_by(self._first_failures, self._found)
-        if len(self._changed) <= FEWEST_LABELS:
-            yield from (_Question(new, row) for row in self._changed)
-        # If every changed answer is good, it does not matter what the old ones were.
-        if estimate.outcome is None and any(labels.of(row) != "pass" for row in self._changed):
-            gains = gains * self._lean(estimate.labels)
-            for at in self._shuffle[np.argsort(-gains[self._shuffle], kind="stable")]:
-                yield _Question(new if self._outputs.is_new[at] else old, rows[at])
-        if self._first_failures:
-            now = measure(type(self._found), self._runs, labels, self._found.origin)
-            yield from self._named_by(decide(now).failures, now)
-
-    def _lean(self, turn: int) -> np.ndarray:
-        """The runs would otherwise take turns, and a reviewer could tell them apart by counting."""
-        favours_new = np.random.default_rng([int(self._id, 16), turn]).random() < 0.5
-        return np.where(np.equal(self._outputs.is_new, favours_new), _LEAN, 1)
-
-    def _named_by(self, failures: Iterable[Failure], found: Result) -> Iterator[_Question]:
-        """The new outputs behind the failures that labels may yet lift."""
-        for failure in failures:
-            if failure.kind not in _OPEN_TO_LABELS:
-                continue
-            ids = set(failure.ids)
-            inputs = [each for each in (*found.inputs, *found.added) if each.id in ids]
-            given = [each.worst_new.label for each in inputs]
-            if given.count("fail") - given.count("pass") >= _CONFIRMING:
-                continue
-            for each in inputs:
-                rows = [row for row in each.new if row.faults or not row.passed] or each.new
-                yield from (_Question(self._runs.new, row) for row in rows)
-
-    @cached_property
-    def _first_failures(self) -> list[Failure]:
-        return decide(self._found).failures
-
-    @cached_property
-    def _changed(self) -> list[RunRow]:
-        """The changed outputs of the new run."""
-        return [row for row, is_new in zip(self._outputs.rows, self._outputs.is_new, strict=True) if is_new]
+        questions = self._questions.unlabelled(labels)
+        return next((each for each in questions if self._blind(each).id not in passed_over), None)
 
     def _labels(self, stored: Sequence[Row]) -> Labels:
         runs, rows = self._runs, [*self._found.labels.rows, *stored]
@@ -203,6 +123,6 @@ class Review(Generic[Result]):
     def _given(self, labels: Labels) -> int:
         return len({row.id for row in labels.rows if row.extra.get(REVIEW) == self._id})
 
-    def _blind(self, question: _Question) -> Row:
+    def _blind(self, question: Question) -> Row:
         row = baseline.storable(question.run.given(question.row), self._runs.tolerances)
         return blind(row, self._id)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from calibrate.errors import InputError
 from calibrate.files import checksum, shown, write_atomic
@@ -12,12 +12,12 @@ from calibrate.goldens.jsonl import as_json
 from calibrate.goldens.store import ignored_folder
 from calibrate.regression.baseline import storable
 from calibrate.regression.measurements import Measurements
+from calibrate.tolerances.gate_settings import GateSettings
 
 
 class LastRun(NamedTuple):
     rows: Sequence[Row]
-    #: The keywords of the ``GateSettings`` that it was judged with.
-    settings: Mapping[str, Any]
+    settings: GateSettings
     #: The ids of its new leaks, by check. The rows are masked, and no longer show them.
     leaks: Mapping[str, list[str]]
 
@@ -36,7 +36,8 @@ def read(baseline: Path) -> LastRun:
     try:
         content = json.loads(_file(baseline).read_bytes())
         if content["baseline"] == _digest(baseline):
-            return LastRun(list(map(Row.from_dict, content["rows"])), content["settings"], content["leaks"])
+            rows = list(map(Row.from_dict, content["rows"]))
+            return LastRun(rows, GateSettings(**content["settings"]), content["leaks"])
     except (OSError, ValueError, KeyError, TypeError):
         pass
     raise InputError(

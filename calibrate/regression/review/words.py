@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from calibrate.display import count
-from calibrate.regression.decision import UNDECIDED, Decision
+from calibrate.regression.decision import Decision
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.review.engine import Standing
+from calibrate.regression.review.questions import Questions
 
 #: With this share of the answers changed, a green result offers a review.
 _NEARLY_ALL = 0.7
@@ -21,19 +22,29 @@ class Offer(NamedTuple):
 
 
 def offer(found: Measurements, decision: Decision) -> Offer | None:
-    people, command = found.people, found.origin.how_to_review
-    if people and (people.outcome or not people.unread) and decision.status != UNDECIDED:
+    command = found.origin.how_to_review
+    if not _has_questions(found):
         return None
-    if decision.failures:
+    if any(failure.kind != "budget" for failure in decision.failures):
         return Offer("To review the outputs, which takes about two minutes:", command)
-    if nearly_all_changed(found):
+    is_settled = found.people and found.people.outcome
+    if not is_settled and nearly_all_changed(found):
         why = "Nearly every answer changed. If the model or the prompt did, scores alone may miss a drop."
         return Offer(f"{why} A two-minute review settles it:", command)
     return None
 
 
 def nearly_all_changed(found: Measurements) -> bool:
-    return found.runs.changed_answers >= _NEARLY_ALL * len(found.inputs)
+    return sum(each.has_a_new_answer for each in found.inputs) >= _NEARLY_ALL * len(found.inputs)
+
+
+def _has_questions(found: Measurements) -> bool:
+    if found.labels.rows:
+        return next(Questions(found).unlabelled(found.labels), None) is not None
+    if found.people and found.people.outcome == "worse":
+        return False
+    changed = [each for each in (*found.inputs, *found.added) if each.changed]
+    return any(not row.label for each in changed for row in each.new)
 
 
 def headline(people: Estimate | None, decision: Decision) -> str | None:
