@@ -27,7 +27,6 @@ MOST_MISSING = 0.1
 _PROOF_FOR_EACH_OLD = 5
 
 
-
 class Decision(NamedTuple):
     #: What the scores alone say.
     verdict: ScoreVerdict
