@@ -35,6 +35,7 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/edits.py $(DATA) --no-rule --fits 2
 	$(BIN)/python benchmarks/edits.py $(DATA) --no-rule --fits 2 --reworded
 	$(BIN)/python benchmarks/real_runs.py $(DATA)
+	$(BIN)/python benchmarks/drift.py $(DATA)
 	$(BIN)/python benchmarks/swaps.py $(DATA)
 	$(BIN)/python benchmarks/review_speed.py
 	$(BIN)/python benchmarks/speed.py $(DATA)

@@ -43,21 +43,25 @@ def command(
     if path is None:
         _project(as_json)
         return
+    history: dict[str, Any] = {}
     if entry := suite_named(path, Path.cwd()):
+        history = _history(entry)
+        if not as_json:
+            _say_history(entry)
         if entry.awaits_labels:
             if as_json:
-                print(json.dumps({"changed": False, "refit": None}))
+                print(json.dumps({"changed": False, "refit": None} | history))
             (note if as_json else say)(f"{entry.name}: {_NO_LABELS}\n{how_to_label(entry)}")
             return
         path = entry.tolerances
         if not path.is_file():
             refit = f"calibrate fit {entry.name}"
             if as_json:
-                print(json.dumps({"changed": True, "refit": refit}))
+                print(json.dumps({"changed": True, "refit": refit} | history))
             (note if as_json else say)(f"{entry.name}: not fitted\nNext: {refit}")
             raise typer.Exit(3)
     if path.suffix.lower() == ".toml" or (path / "tolerances.toml").is_file():
-        _tolerances(path, as_json)
+        _tolerances(path, as_json, history)
         return
     from calibrate.goldens.overview import overview
     from calibrate.importers.matching import by_case
@@ -79,7 +83,25 @@ def command(
     next_step(path, rows)
 
 
-def _tolerances(path: Path, as_json: bool) -> None:
+def _history(entry: "Entry") -> dict[str, Any]:
+    """For ``--json``. A suite that has no history gets no key."""
+    from calibrate.regression.history import log, words
+
+    history = log.read_history(entry.baseline)
+    return {"history": words.summary(history)} if history.records or history.problems else {}
+
+
+def _say_history(entry: "Entry") -> None:
+    from calibrate.regression.history import log, words
+
+    lines = words.sentences(log.read_history(entry.baseline))
+    if not lines and entry.baseline.exists():
+        lines = ["none is kept beside its baseline. The next update starts one."]
+    if lines:
+        say(f"History of {entry.name}: " + "\n  ".join(lines))
+
+
+def _tolerances(path: Path, as_json: bool, history: dict[str, Any]) -> None:
     from calibrate.fitting.job import Job
     from calibrate.fitting.refit import refit_command
     from calibrate.project import Project
@@ -92,7 +114,7 @@ def _tolerances(path: Path, as_json: bool) -> None:
     changed = staleness.changed or bool(reasons)
     refit = changed and (f"calibrate fit {entry.name}" if entry else refit_command(tolerances))
     if as_json:
-        print(json.dumps(staleness.to_dict() | {"changed": changed, "refit": refit or None}))
+        print(json.dumps(staleness.to_dict() | {"changed": changed, "refit": refit or None} | history))
     else:
         say("\n".join(staleness.lines))
         if reasons:
@@ -110,7 +132,7 @@ def _project(as_json: bool) -> None:
 
     project = Project.require(Path.cwd(), "Give status a golden set or a tolerances.toml")
     with chdir(project.root):
-        suites = {name: _suite(entry) for name, entry in project.suites.items()}
+        suites = {name: _suite(entry) | _history(entry) for name, entry in project.suites.items()}
     if as_json:
         print(json.dumps({"suites": suites}))
     else:
@@ -122,6 +144,8 @@ def _project(as_json: bool) -> None:
             state = _NO_LABELS if project.suites[name].awaits_labels else state
             table.add_row(name, *counts, own["status"] or "", accuracy, state)
         console().print(table)
+        for entry in project.suites.values():
+            _say_history(entry)
     if any(own["out_of_date"] for own in suites.values()):
         (note if as_json else say)("Next: calibrate fit", "bold")
         raise typer.Exit(3)

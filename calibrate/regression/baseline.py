@@ -3,12 +3,13 @@
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError, ScorerError
-from calibrate.files import checksum, shown, write_atomic
+from calibrate.files import checksum, shown, write_atomic, write_together
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, LABEL_FIELDS, OLD_FIELDS, PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_masked
@@ -17,6 +18,17 @@ from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers.merge import append_rows
 from calibrate.regression import checks
 from calibrate.regression.answers.references import must_borrow, with_golden_reference
+from calibrate.regression.history import seen
+from calibrate.regression.history import words as history_words
+from calibrate.regression.history.log import (
+    CONFLICT_MARKS,
+    MERGE_BY_UNION,
+    anchor_file,
+    history_file,
+    read_history,
+    with_records,
+)
+from calibrate.regression.history.recording import Step, step_to
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.limits.jitter import with_earlier_timings
 from calibrate.regression.pairing import paired
@@ -37,15 +49,21 @@ from calibrate.tolerances.verdict import within_bounds
 __tracebackhide__ = __unittest = True
 
 _READ_BY_THE_GATE = frozenset([TOOL_CALLS, CRITICAL, FINISH_REASON, *SETUP_FIELDS])
-_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 #: The test that recorded each baseline in this process.
 _recorded_by: dict[Path, str] = {}
 
 
-def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: GateSettings) -> str:
-    """Write the baseline, and say what became of the rows that it had.
+def record(
+    tolerances: Tolerances,
+    rows: Sequence[Row],
+    path: Path,
+    settings: GateSettings,
+    like: Sequence[Path | None] = (),
+) -> str:
+    """Write the baseline with its history, and say what became of the rows that it had.
 
     A row with a label or a note stays as it is while its output does, and is otherwise moved beside it.
+    The files are as private as the golden set, and as those in ``like``.
     """
     require_own_file(path, [tolerances.goldens, settings.goldens])
     _require_one_test(path)
@@ -61,14 +79,19 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
     stored = [storable(row, tolerances, settings.budgets) for row in rows]
     kept, moved, dropped = _merged(earlier, stored, tolerances, settings.budgets)
 
-    lines = (encode_line(as_json(row.to_dict())) + b"\n" for row in kept)
-    content = b"".join(lines)
     _require_writable(path)
+    passes = None if may_lack_scores else PassCount.of(within_bounds(verdict) for verdict in verdicts)
+    before, anchor = (
+        [storable(row, tolerances, settings.budgets) for row in own]
+        for own in (earlier, _earlier_rows(anchor_file(path)) if earlier else ())
+    )
+    rate = passes.passed / len(verdicts) if passes else None
+    step = step_to(kept, before, anchor, rate, tolerances, settings, path)
     if moved:
         # Under the id of its input's golden row, an import would take a row for an edit of that one.
         renamed = [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in moved]
-        save_labels(review_file(path), renamed, like=[path])
-    write_atomic(path, content, like=[tolerances.goldens, settings.goldens])
+        save_labels(review_file(path), renamed, like=[path, *like])
+    _write(path, kept, step, like=[tolerances.goldens, settings.goldens, *like])
 
     said = [_recorded(verdicts, path, counts_passes=not may_lack_scores)]
     if failed := len(rows) - len(answered):
@@ -81,15 +104,34 @@ def record(tolerances: Tolerances, rows: Sequence[Row], path: Path, settings: Ga
         said.append(f"It had {count(len(earlier), 'output')} before.")
     if moved:
         said.append(f"{count(len(moved), 'row')} with a label or a note moved to {shown(review_file(path))}.")
+    said += history_words.after_recording(step.unseen, read_history(path))
     _require_no_leak(tolerances, verdicts, settings, " ".join(said))
     return " ".join(said)
+
+
+def _write(path: Path, rows: Sequence[Row], step: Step, like: Sequence[Path | None]) -> None:
+    """The baseline is renamed into place last, so that a kill cannot leave it without its anchor."""
+    files = {history_file(path): with_records(path, step.records)}
+    if step.anchor is not None:
+        files[anchor_file(path)] = _content(step.anchor)
+    if not os.path.lexists(attributes := path.with_name(".gitattributes")):
+        files[attributes] = MERGE_BY_UNION
+    stale = [anchor_file(path)] if step.anchor is None else []
+    write_together({**files, path: _content(rows)}, like=[path, *like], remove=stale)
+    with suppress(OSError):
+        seen.forget(path)
+
+
+def _content(rows: Sequence[Row]) -> bytes:
+    return b"".join(encode_line(as_json(row.to_dict())) + b"\n" for row in rows)
 
 
 def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"the baseline {path} is written as JSON Lines. End its name with .jsonl.")
-    if any(other and other.resolve() == path.resolve() for other in others):
-        raise InputError(f"{path} is the golden set, which a baseline would overwrite. Name another file.")
+    for own in (path, history_file(path), anchor_file(path)):
+        if any(other and other.resolve() == own.resolve() for other in others):
+            raise InputError(f"{own} is the golden set, which a baseline would overwrite. Name another file.")
 
 
 def storable(row: Row, tolerances: Tolerances, budgets: Sequence[Budget] = ()) -> Row:
@@ -118,7 +160,7 @@ def unlabelled(row: Row) -> Row:
     return replace(row, label=None, labelled_by=None, votes={}, labels={}, extra=extra)
 
 
-def save_labels(file: Path, rows: Iterable[Row], like: Sequence[Path]) -> int:
+def save_labels(file: Path, rows: Iterable[Row], like: Sequence[Path | None]) -> int:
     """Add the rows that the file lacks, and count them. A new file is as private as those in ``like``."""
     if not file.exists():
         write_atomic(file, b"", like=like)
@@ -161,7 +203,7 @@ def _earlier_rows(path: Path) -> list[Row]:
     for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
         try:
             text = line.decode("utf-8-sig")
-            record = None if text.startswith(_CONFLICT_MARKS) else parse_line(text)
+            record = None if text.startswith(CONFLICT_MARKS) else parse_line(text)
             rows += [Row.from_dict(record)] if record else []
         except (InputError, UnicodeDecodeError) as error:
             cause = f"{error}\nThe file may hold labels, so it was left alone. Repair it, or delete it."

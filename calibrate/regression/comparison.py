@@ -76,6 +76,7 @@ class Comparison(Measurements):
             "passages_changed": self.passages_changed,
             "usage": {name: {"old": old, "new": new} for name, (old, new) in self.usage.items()},
             "budgets": [each.to_dict() for each in self.runs.spendings],
+            "drift": self.runs.drift and self.runs.drift.to_dict(),
             "setup": {name: {"old": old, "new": new} for name, (old, new) in self.setup.items()},
             "fell_most": [self._example(example) for example in self.examples],
             "tags": {tag: group._asdict() for tag, group in self.tags().items()},

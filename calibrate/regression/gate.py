@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -19,6 +19,8 @@ from calibrate.observers import LISTENERS, UPDATE
 from calibrate.regression import baseline, words
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
+from calibrate.regression.history import seen
+from calibrate.regression.history.drift import with_drift
 from calibrate.regression.labels import reviewed_rows
 from calibrate.regression.measure import measure
 from calibrate.regression.origin import Origin
@@ -73,18 +75,22 @@ def hold_to_baseline(
     update: bool,
     how_to_update: str,
     how_to_review: str | None = None,
+    like: Sequence[Path | None] = (),
 ) -> Outcome:
-    """Compare the rows with the baseline, or record them: when asked to, or outside CI if there is none."""
+    """Compare the rows with the baseline, or record them: when asked to, or outside CI if there is none.
+
+    A baseline that is recorded is as private as the files in ``like``.
+    """
     new = list(_rows_of(rows))
     if not new:
         raise InputError("there are no rows, so there is nothing to compare. Give at least one.")
     if update:
-        recorded = baseline.record(tolerances, new, path, settings)
+        recorded = baseline.record(tolerances, new, path, settings, like)
         return Outcome(PASSED, recorded, recorded=recorded)
     if not path.exists():
         if is_in_ci():
             return without_baseline(path, how_to_update)
-        recorded = baseline.record(tolerances, new, path, settings)
+        recorded = baseline.record(tolerances, new, path, settings, like)
         return Outcome(PASSED, f"There was no baseline, so nothing was compared. {recorded}", None, recorded)
     origin = Origin.of_baseline(tolerances, path, how_to_review)
     reviewed_rows(origin.files)  # a new baseline is no remedy for a damaged file of labels
@@ -92,9 +98,11 @@ def hold_to_baseline(
         comparison = compare(tolerances, iter_stored_rows(path), new, settings, origin)
     except InputError as error:
         raise InputError(f"{error}\nTo record {shown(path)} afresh: {how_to_update}") from None
+    comparison = with_drift(comparison, path)
     # A checkout that cannot be written to cannot be reviewed in either, and the test's result stands.
     with suppress(InputError, OSError):
         last_run.keep(comparison, new, path)
+        seen.keep(comparison, path)
     return Outcome(comparison.status, comparison.headline, comparison)
 
 

@@ -27,6 +27,8 @@ from calibrate.tolerances import Check
 
 #: The texts of this many of the inputs that got worse are kept.
 KEPT_EXAMPLES = 50
+#: So many samples settle a critical input. The first was picked for failing, so three prove little.
+CRITICAL_SAMPLES = 5
 
 Result = TypeVar("Result", bound=Measurements)
 
@@ -59,7 +61,7 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         checks={check.name: _tally_check(check, runs, compared, scored, added) for check in forgivable},
         guards=guards,
         unanswered=tally(_trips(NO_ANSWER - outranked), inspected, inspected_added),
-        critical=_critical(answered, old, new),
+        critical=_critical(answered, old, new, steady=runs.steady),
         passages_changed=[each.id for each in compared if each.passages_changed],
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
         usage=paired_means(old.usage, new.usage),
@@ -127,7 +129,7 @@ def _fails(check: str) -> Shows:
     return lambda row: check in row.failed_checks
 
 
-def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -> Critical:
+def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, *, steady: bool) -> Critical:
     found = Critical([], [])
     for each in inputs:
         if not each.is_critical:
@@ -138,9 +140,10 @@ def _critical(inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun) -
             for row in each.new
             if (row.wording, row.context) not in earlier and _got_worse(each, row, old, new)
         ]
-        if worse:
-            found.ids.append(each.id)
         by_a_person = any(row.label == "fail" for row in worse)
+        is_chance = not steady and len(each.new) >= CRITICAL_SAMPLES and 2 * len(worse) < len(each.new)
+        if by_a_person or (worse and not is_chance):
+            found.ids.append(each.id)
         if by_a_person or (len(each.new) >= 3 and 2 * len(worse) > len(each.new)):
             found.repeatedly.append(each.id)
     return found

@@ -16,6 +16,10 @@ _REWORDED = 60
 Key = Callable[[StoredRun, RunRow], Hashable]
 
 
+class UnpairedError(InputError):
+    """Two runs cannot be compared, since their rows do not pair."""
+
+
 def paired(old: StoredRun, new: StoredRun) -> list[ComparedInput]:
     """Each input, in the new run's order. One that only one run has has no rows of the other."""
     by_input = _grouped(old, new, ComparedInput(old.rows, new.rows), _input_key)
@@ -26,12 +30,12 @@ def paired(old: StoredRun, new: StoredRun) -> list[ComparedInput]:
 def require_pairs(old: StoredRun, new: StoredRun, inputs: Sequence[ComparedInput]) -> None:
     for each in inputs:
         if not each.old and each.new[0].asked is None and _name(new.masked(each.new[0])) is None:
-            raise InputError(
+            raise UnpairedError(
                 f"row {each.new[0].position + 1:,} of the new run has nothing to be paired by.\n"
                 "Give the rows of both runs an input, a context or an id."
             )
     if not any(each.old and each.new for each in inputs):
-        raise InputError(
+        raise UnpairedError(
             f"the runs share no input. Their rows number {len(old.rows):,} and {len(new.rows):,}.\n"
             "Rows pair by input, else by context, else by id. Run both on the same inputs."
         )

@@ -10,6 +10,8 @@ from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.gate import compare
+from calibrate.regression.history.drift import anchor_rows, with_drift
+from calibrate.regression.history.seen import PLAINLY_WORSE
 from calibrate.regression.measure import measure
 from calibrate.regression.origin import Origin
 from calibrate.regression.review import last_run
@@ -50,4 +52,16 @@ def open_baseline(
     origin = Origin.of_baseline(tolerances, baseline)
     found = compare(tolerances, iter_stored_rows(baseline), last.rows, settings, origin)
     runs = replace(found.runs, leaks={**found.runs.leaks, **last.leaks})
-    return Review(measure(Comparison, runs, found.labels, origin), max_labels)
+    found = with_drift(measure(Comparison, runs, found.labels, origin), baseline)
+    if _is_about_drift(found):
+        anchored = compare(tolerances, anchor_rows(baseline), last.rows, settings, origin)
+        found = measure(Comparison, replace(anchored.runs, leaks=runs.leaks), anchored.labels, origin)
+    return Review(found, max_labels)
+
+
+def _is_about_drift(found: Comparison) -> bool:
+    """A drift is settled against the last reviewed run. Against the baseline, each step would pass."""
+    drift = found.runs.drift
+    if drift is None or drift.outcome in (None, "within"):
+        return False
+    return not any(failure.kind in ("regression", *PLAINLY_WORSE) for failure in found.failures)

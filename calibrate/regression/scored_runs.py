@@ -18,6 +18,7 @@ from calibrate.regression.guards.facts import passages_lost_the_answer
 from calibrate.regression.guards.inspection import inspect_outputs
 from calibrate.regression.labels import Labels, all_golden_rows, apply_labels
 from calibrate.regression.limits.budgets import Spending, measure_budget, newly_over_a_check
+from calibrate.regression.limits.drift import Drift
 from calibrate.regression.pairing import paired, require_pairs
 from calibrate.regression.people import ChangedOutputs
 from calibrate.regression.rows import ComparedInput, StoredRun
@@ -55,6 +56,8 @@ class ScoredRuns:
     #: Whether the rule or a required check applied to any new row, and whether tone could be read.
     applied: bool
     tone_read: bool
+    #: Set where the old run is a baseline, and others were accepted since the last reviewed one.
+    drift: Drift | None = None
 
     @cached_property
     def changed_answers(self) -> int:

@@ -47,7 +47,9 @@ def headline(found: Measurements, decision: Decision) -> str:
         return f"WORSE: {moved} ({p_value})."
     if decision.failures:
         word = "WORSE" if decision.status == FAILED else "UNDECIDED"
-        cause = _CAUSES[decision.failures[0].kind]
+        cause, drift = _CAUSES[decision.failures[0].kind], found.runs.drift
+        if drift and decision.failures[0].kind == "floor" and drift.outcome == "fell":
+            return f"{word}: small steps have added up to a drift from the last reviewed run."
         return f"{word}: {cause}; {moved}." if found.worse else f"{word}: {cause}."
     if change.verdict == "same":
         return f"NO DETECTABLE CHANGE: {moved} ({p_value})."
@@ -91,6 +93,7 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     lines += [limit_words.usage_line(name, *means) for name, means in found.usage.items()]
     kept = [each for each in found.runs.spendings if each.outcome in ("within", "noise")]
     lines += map(limit_words.budget_line, kept)
+    lines += limit_words.drift_lines(found.runs.drift) if found.runs.drift else []
     if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))

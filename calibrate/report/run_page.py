@@ -5,17 +5,36 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from calibrate.regression.history import words as history_words
+from calibrate.regression.history.log import read_history
 from calibrate.report.comparison_page import page_parts
+from calibrate.report.history_plots import history_plots
 from calibrate.report.html import templates
 from calibrate.suites import reports
 from calibrate.suites.running import Result
 
+_LISTED_BASELINES = 20
+
 
 def render_run(results: Sequence[Result]) -> str:
-    """Each suite that was compared has the body of its comparison's own page, and that page's styles."""
+    """Each suite that was compared has the body of its comparison's own page. Its history follows."""
     bodies, styles = {}, Markup()
     for result in results:
         if comparison := result.outcome.comparison:
             bodies[result.name], styles = page_parts(comparison, Path("its baseline"), Path(result.name))
+    histories = {result.name: read_history(result.baseline) for result in results}
+    listed = {
+        name: [history_words.cells(record) for record in reversed(history.records[-_LISTED_BASELINES:])]
+        for name, history in histories.items()
+    }
     page_of_all = templates().get_template("run.html")
-    return page_of_all.render(results=results, bodies=bodies, styles=styles, reports=reports)
+    return page_of_all.render(
+        results=results,
+        bodies=bodies,
+        styles=styles,
+        reports=reports,
+        histories=histories,
+        listed=listed,
+        history_words=history_words,
+        history_plots=history_plots,
+    )

@@ -21,6 +21,7 @@ from calibrate.goldens.jsonl import Record, as_json
 from calibrate.goldens.row import FIELDS, TOOL_CALLS
 from calibrate.goldens.store import ignored_folder
 from calibrate.project import OUTPUT
+from calibrate.regression.history.log import anchor_file, history_file
 from calibrate.suites.candidates.kept import file_name
 from calibrate.suites.dependencies import Dependencies
 from calibrate.suites.preparing import ReadySuite
@@ -107,6 +108,7 @@ class Journal:
         """A review may come between a run and its update, so the files that it writes do not count."""
         entry = self._suite.entry
         ours = [entry.root / OUTPUT, entry.goldens, entry.baseline, review_file(entry.baseline)]
+        ours += [history_file(entry.baseline), anchor_file(entry.baseline)]
         return self._dependencies.project_state(entry.root, but=ours)
 
     def _lines(self) -> Iterator[Any]:

@@ -16,6 +16,8 @@ from calibrate.fitting.suite import check_seal, load_suite
 from calibrate.importers.read import iter_stored_rows
 from calibrate.project import FILE, Entry
 from calibrate.regression.baseline import require_own_file
+from calibrate.regression.history.drift import anchor_rows
+from calibrate.regression.history.log import anchor_file, history_file
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.rows import is_critical
 from calibrate.runs.cases import input_cases
@@ -67,6 +69,8 @@ def prepare(entry: Entry, update: bool, how_to_update: str, watch: Watch = nullc
     cases = cases_of(entry, tolerances)
     _require_place(entry, is_written=update or not entry.baseline.exists())
     has_critical = not update and _read_baseline(entry.baseline, how_to_update)
+    if not update and entry.baseline.exists() and anchor_file(entry.baseline).exists():
+        anchor_rows(entry.baseline)
     with watch():
         function = function_of(entry.function, cases)
     return ReadySuite(entry, tolerances, function, cases, update, has_critical)
@@ -124,8 +128,12 @@ def command_for(verb: str, entry: Entry, *flags: str) -> str:
 
 def _require_place(entry: Entry, *, is_written: bool) -> None:
     path = Path(shown(entry.baseline))
-    if entry.inputs and entry.inputs.resolve() == path.resolve():
-        raise InputError(f"{path} holds the inputs, which a baseline would overwrite. Name another file.")
+    if entry.inputs and entry.inputs.resolve() in [
+        own.resolve() for own in (path, history_file(path), anchor_file(path))
+    ]:
+        raise InputError(
+            f"{shown(entry.inputs)} holds the inputs, which a baseline would overwrite. Name another file."
+        )
     require_own_file(path, [entry.goldens])
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     is_read_only = path.exists() and not path.stat().st_mode & 0o222

@@ -8,8 +8,9 @@ from calibrate.display import count, printable, some
 from calibrate.files import shown
 from calibrate.regression import reports
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
+from calibrate.regression.measure import CRITICAL_SAMPLES
 from calibrate.runs.layout import code
-from calibrate.suites.running import CRITICAL_SAMPLES, Result
+from calibrate.suites.running import Result
 
 ERROR = 2
 

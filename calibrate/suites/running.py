@@ -8,13 +8,15 @@ from pathlib import Path
 from calibrate.calling.caller import Caller, Progress
 from calibrate.calling.calls import Call, Request, describe_failures, named_by, requests_for
 from calibrate.errors import InputError
-from calibrate.files import write_if_changed
 from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.regression import gate
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, MOST_MISSING, UNDECIDED
 from calibrate.regression.gate import Outcome
+from calibrate.regression.history import seen
+from calibrate.regression.history.drift import with_drift
+from calibrate.regression.measure import CRITICAL_SAMPLES
 from calibrate.regression.origin import Origin
 from calibrate.regression.rows import is_critical
 from calibrate.suites.journal import Journal
@@ -24,9 +26,6 @@ from calibrate.tolerances.masking import masked_row
 
 # pytest leaves these frames out of a failure's traceback.
 __tracebackhide__ = True
-
-#: A critical input in doubt gets this many samples. The first was picked for failing, so three prove little.
-CRITICAL_SAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -123,6 +122,10 @@ class Run:
 
     def _held_to_baseline(self) -> Outcome:
         suite, entry, records = self.suite, self.suite.entry, self.suite.records
+        if suite.update and self.journal and self.journal.is_of_a_candidate and entry.baseline.exists():
+            # These outputs were shown beside others, so this update accepts what was wrong with them.
+            with suppress(InputError, OSError):
+                seen.keep(with_drift(self._compare(self.rows()), entry.baseline), entry.baseline)
         try:
             outcome = gate.hold_to_baseline(
                 suite.tolerances,
@@ -132,14 +135,12 @@ class Run:
                 update=suite.update,
                 how_to_update=self.how_to_update,
                 how_to_review=self._how_to_review(),
+                like=[entry.inputs],
             )
         except RegressionError as leak:
             outcome = Outcome(FAILED, f"FAILED: {leak}")
-        if records:
-            if self.journal:
-                self.journal.end(may_be_accepted=False)
-            with suppress(FileNotFoundError):  # It holds the inputs, so it is as private as their file.
-                write_if_changed(entry.baseline, entry.baseline.read_bytes(), like=[entry.inputs])
+        if records and self.journal:
+            self.journal.end(may_be_accepted=False)
         return outcome
 
     def _unfinished(self) -> Outcome:

@@ -108,3 +108,14 @@ def test_false_alarms_among_equal_candidates_stay_at_alpha(tuned, tmp_path):
     for _ in range(trials):
         alarms += compare_files(tolerances, files[0], files[1:], GateSettings(alpha), rows_of).status != 0
     assert 0 < alarms <= alpha * trials
+
+
+def test_a_candidate_is_held_to_the_drift_and_its_printed_update_accepts_that(recorded):
+    recorded.configure("budgets = { cost = { ratio = 1.5 } }\n")
+    steps = "".join(f'\ndef at{n}(q):\n    return answer(q) | {{"cost": {1.4**n}}}\n' for n in (1, 2))
+    recorded.edit("app.py", "\ndef other", f"{steps}\ndef other")
+    recorded.run("--update", "--function", "app:at1")
+    table = recorded.json("--function", "app:at1", "--function", "app:at2", status=1)["suites"]["app"]
+    assert [(each["candidate"], each["kind"]) for each in table["failures"]] == [("app:at2", "budget")]
+    recorded.cli(*shlex.split(table["candidates"][1]["how_to_accept"])[1:])
+    recorded.run("--function", "app:at2")

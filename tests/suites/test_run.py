@@ -190,4 +190,13 @@ def test_a_critical_input_is_asked_again_where_most_outputs_changed(app, jsonl, 
         ["first"],
         16,
     )
-    assert ("critical" in kinds(result)) == is_critical and "budget" not in kinds(result)
+    assert kinds(result) == ({"critical"} if is_critical else set())
+
+
+def test_the_history_is_in_the_status_and_on_the_page(recorded):
+    recorded.write("prompt.txt", "dear")
+    recorded.run("--update")
+    assert "2 baselines" in (said := recorded.cli("status").stdout) and "Cost 1 to 5." in said
+    assert json.loads(recorded.cli("status", "app", "--json").stdout)["history"]["since_reviewed"] == 1
+    recorded.run("--html", "run.html")
+    assert "Mean cost of an output" in (recorded.folder / "run.html").read_text()

@@ -7,6 +7,7 @@ from calibrate.display import count, excerpt, some
 from calibrate.regression.answers.fairness import is_unapproved
 from calibrate.regression.checks import is_estimate
 from calibrate.regression.decision.changes import changed_answers
+from calibrate.regression.decision.drift import with_drift_failures
 from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.decision.labels import after_labels
 from calibrate.regression.decision.limits import budget_failures, floor_failures
@@ -54,7 +55,7 @@ def decide(found: Measurements) -> Decision:
         failures += rules.plain_failures()
         failures += list(changed_answers(found, failures))
     failures = [*rules.incomplete(), *failures, *floor_failures(found), *budget_failures(found)]
-    failures = after_labels(found, failures)
+    failures = with_drift_failures(found, after_labels(found, failures))
     return Decision(verdict, sorted(failures, key=lambda failure: not _fails(failure)))
 
 

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from calibrate.display import excerpt, number, some
+from calibrate.display import count, excerpt, number, percent, some
 from calibrate.errors import nearest
 from calibrate.regression.limits.budgets import Spending
+from calibrate.regression.limits.drift import Drift
 from calibrate.regression.usage import TURNS, is_usage, seconds_in
 
 
@@ -57,6 +58,41 @@ def unmeasured_budget(spending: Spending, known: Iterable[str]) -> str:
         return f"{opening}: the old run has no such number. Record the baseline again."
     hint = nearest(name, known) or " Give it in a field of each row, or remove the budget."
     return f"{opening}: no new row has such a number.{hint}"
+
+
+def drift_lines(drift: Drift) -> list[tuple[str, str]]:
+    lines = [("History", problem) for problem in drift.problems]
+    if drift.outcome == "settled":
+        return [("Drift", "a review found this run no worse than the last reviewed one"), *lines]
+    if drift.outcome == "within" and drift.steps and drift.pass_rates:
+        return [("Drift", f"too little to fail: {_since_reviewed(drift)}"), *lines]
+    return lines
+
+
+def drifted(drift: Drift) -> str:
+    what = "The scores have drifted down" if drift.outcome == "fell" else "The answers have drifted"
+    return (
+        f"{what}: {_since_reviewed(drift)}. See {count(len(drift.ids), 'input')}: {some(drift.ids)}. "
+        "A review settles it, or an update now accepts it."
+    )
+
+
+def crept(spending: Spending) -> str:
+    name, value = excerpt(spending.budget.name, 30), spending.value or 0.0
+    measured = "has risen from 0" if math.isinf(value) else f"is {value:.3g} times what it was"
+    return (
+        f"Over budget in small steps: {name} {measured} several baselines ago, and the limit is "
+        f"{_limit(spending)}. An update now accepts it."
+    )
+
+
+def _since_reviewed(drift: Drift) -> str:
+    between = f", over {count(drift.steps, 'accepted baseline')}" if drift.steps else ""
+    if drift.pass_rates is None:
+        return f"since the last reviewed run{between}, more have changed than chance explains"
+    rates = " to ".join(map(percent, drift.pass_rates))
+    moved = f"{(drift.change or 0) * 100:+z.1f} points in the chance of passing"
+    return f"since the last reviewed run{between}, the pass rate went from {rates} ({moved})"
 
 
 def _measured(spending: Spending) -> str:

@@ -10,6 +10,7 @@ from calibrate.regression import gate
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import UNDECIDED
 from calibrate.regression.gate import Outcome
+from calibrate.regression.history.drift import with_drift
 from calibrate.regression.origin import Origin
 from calibrate.suites.candidates import kept
 from calibrate.suites.candidates.table import never_a_pass
@@ -23,7 +24,7 @@ class CandidateRun(Run):
 
     def _held_to_baseline(self) -> Outcome:
         entry, rows = self.suite.entry, self.rows()
-        found = self._compare(rows)
+        found = with_drift(self._compare(rows), entry.baseline)
         # A checkout that cannot be written to cannot be reviewed in either.
         with suppress(InputError, OSError):
             kept.keep(found, rows, entry.baseline, str(entry.function))
