@@ -92,7 +92,6 @@ def test_files_of_one_name_are_told_apart_and_a_review_gives_the_change(cli, tun
 
 
 def test_false_alarms_among_equal_candidates_stay_at_alpha(tuned, tmp_path):
-    """Uncorrected, about half of these trials would have one."""
     tolerances, rng, alpha, trials = load_tolerances(tuned()), random.Random(0), 0.2, 40
     files = [tmp_path / f"{n}.jsonl" for n in range(7)]
     for file in files:
