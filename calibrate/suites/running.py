@@ -120,6 +120,10 @@ class Run:
                 rows.append(replace(row, extra=dict(row.extra) | dict.fromkeys(totals & row.extra.keys(), 0)))
         return rows
 
+    def has_leaked(self) -> bool:
+        """Whether a leak check caught something, which the saved calls still hold unmasked."""
+        return any(masked_row(row, self.suite.tolerances.masking_checks) != row for row in self.rows())
+
     def _held_to_baseline(self) -> Outcome:
         suite, entry, records = self.suite, self.suite.entry, self.suite.records
         if suite.update and self.journal and self.journal.is_of_a_candidate and entry.baseline.exists():

@@ -143,6 +143,17 @@ def test_a_planted_key_is_in_nothing_printed_reported_or_exported(run, terminal,
     assert "masked" in run.pytest("--calibrate-update", status=1, leak=new_leak)
     assert "[masked]" in text_of(next((tmp_path / "tests").rglob("*.baseline.jsonl")))
 
+    suite = 'function = "bot:answer"\ngoldens = "set.jsonl"\nchecks = [{ scorer = "secrets" }]'
+    (tmp_path / "calibrate.toml").write_text(f"[suites.bot]\n{suite}\n")
+    run("run")
+    reports = ["--html", "run.html", "--markdown", "run.md", "--junit", "run.xml"]
+    for flags in ([], ["--json"]):
+        assert "secrets" in run("run", *reports, *flags, env={"LEAK": new_leak}, status=1)
+    screen = terminal("bot", command="review")
+    screen.wait(r"\[masked\] along")
+    screen.press("p", "secrets")
+    run.saw("review", screen.raw.decode())
+
     assert run.commands - {"pytest"} == {command.name for command in app.registered_commands}
 
 

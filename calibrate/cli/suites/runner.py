@@ -111,7 +111,8 @@ class Runner:
         if not (result.outcome.comparison or (suite.stands_in and run.is_finished)):
             return result, []
         if journal:
-            self._endings.append((journal, suite.is_candidate or result.outcome.status != 0))
+            may_be_accepted = suite.is_candidate or result.outcome.status != 0
+            self._endings.append((journal, may_be_accepted and not run.has_leaked()))
         return result, run.rows()
 
     def _journal(self, suite: ReadySuite) -> Journal | None:
