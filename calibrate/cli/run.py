@@ -70,7 +70,7 @@ def command(
     if project.root != Path.cwd():  # An error may be reported while the project's folder is the current one.
         files.pending = {kind: path.absolute() for kind, path in files.pending.items()}
     with ExitStack() as journals:
-        runner = Runner(project, journals, names_function=bool(functions))
+        runner = Runner(project, journals, list(files.pending.values()), names_function=bool(functions))
         if len(functions) > 1:
             with chdir(project.root):
                 tables = runner.candidates(entries)
@@ -127,7 +127,7 @@ def _show(result: "Result", how_to_update: str, *, is_one_of_several: bool, quie
     outcome, show = result.outcome, note if quiet else say
     if outcome.comparison and not quiet:
         say("\n".join(terminal(outcome.comparison)))
-        if outcome.status:
+        if outcome.status and not result.resumes:
             say(f"To accept the new outputs: {how_to_update}")
         say()
     for line in call_lines(result):

@@ -1,4 +1,8 @@
-"""What the function's answers depend on, as far as this machine shows. Saved calls need it unchanged."""
+"""What the function's answers may depend on, as far as this machine shows. Saved calls need it unchanged.
+
+That is every file of the project, every environment variable, and whatever else the function is seen to
+read. Only calibrate's own files are left out, and those that the function writes for itself, such as a log.
+"""
 
 import os
 import re
@@ -8,31 +12,29 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from calibrate.files import checksum, shown
-from calibrate.goldens.credential_names import is_credential
+from calibrate.files import shown
+from calibrate.project import FILE, OUTPUT, Project
+from calibrate.regression.history.log import anchor_file, history_file
+from calibrate.runs.surroundings import MOST_FILES, VARIABLE, files_under, state_of, variables
+from calibrate.tolerances.approved import review_file
 
-_VARIABLE = "$"
-_NAME_IN_CODE = re.compile(r"""["'](\w+)["']""")
-#: Variables that a library may read for the function, so that the user's code never names them.
-_STEERS_A_MODEL = re.compile("MODEL|PROMPT_|SYSTEM_PROMPT|TEMPERATURE|BASE_URL|API_BASE|ENDPOINT|DEPLOYMENT")
-_OF_THE_SHELL = ("_", "PWD", "OLDPWD", "SHLVL", "PROMPT_COMMAND", "COLUMNS", "LINES")
-_NOT_THE_PROJECTS = ("__pycache__", "node_modules")
-_MOST_FILES = 20_000
+#: By a file's path or a variable's name, its state. ``None`` is for a file that is free to change.
+States = Mapping[str, str | None]
 
 _watching: list["Dependencies"] = []
 
 
 class Dependencies:
-    """The user's modules and files that are read while watching, and the variables that they name."""
+    """Make it before the function is imported, which may set variables. ``reports`` are the run's files."""
 
-    def __init__(self) -> None:
-        # Importing the function may set variables, as from a .env file.
-        self._environment = {k: v for k, v in os.environ.items() if k not in _OF_THE_SHELL}
+    def __init__(self, project: Project, reports: Collection[Path] = ()) -> None:
+        self._root, self._ours = project.root.resolve(), _calibrates_own(project)
+        self._variables, self._files = variables(), files_under(self._root, self._ours)
         self._modules = set(sys.modules)
-        self._read: dict[str, str] = {}
-        self._written: set[str] = set()
-        self._variables = set(filter(_STEERS_A_MODEL.search, self._environment))
+        self._seen: dict[str, str | None] = dict.fromkeys(map(os.path.realpath, reports))
+        self._seen |= dict.fromkeys(filter(_is_printed_to, self._files or ()))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -43,67 +45,86 @@ class Dependencies:
         finally:
             _watching.remove(self)
 
-    def snapshot(self) -> dict[str, str]:
-        """The state of each file, by its path, and of each variable. The function's own logs are left out."""
+    def at_the_start(self) -> States:
+        return self._variables | (self._files or {})
+
+    def seen(self) -> States:
+        """What the function has read and written so far."""
         for name in set(sys.modules) - self._modules:
             self._modules.add(name)
-            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-            if isinstance(file, str) and _is_the_users(file):
-                self._read.setdefault(file, _file_state(file))
-                with suppress(OSError):
-                    self._variables.update(_NAME_IN_CODE.findall(Path(file).read_text("utf-8", "replace")))
-        files = {path: state for path, state in self._read.copy().items() if path not in self._written}
-        names = (name for name in self._variables if name.isupper() or name in self._environment)
-        return files | {f"{_VARIABLE}{name}": self._variable_state(name) for name in names}
+            if isinstance(file := getattr(sys.modules.get(name), "__dict__", {}).get("__file__"), str):
+                self._reads(os.path.realpath(file))
+        return self._seen.copy()
 
-    def first_change(self, snapshot: Mapping[str, str]) -> str | None:
-        """The name of a file or a variable that is no longer as an earlier snapshot has it."""
-        for name in filter(_STEERS_A_MODEL.search, self._environment):
-            if f"{_VARIABLE}{name}" not in snapshot:
-                return f"{_VARIABLE}{name}"
-        for name, state in snapshot.items():
-            if name.startswith(_VARIABLE):
-                if state != self._variable_state(name.removeprefix(_VARIABLE)):
-                    return name
-            elif state != _file_state(name):
-                return shown(Path(name))
+    def why_outdated(self, earlier: States) -> str | None:
+        """What keeps the calls that were made in an earlier state from being used, as a clause."""
+        if self._files is None:
+            return f"the project has over {MOST_FILES:,} files, too many to check for changes"
+        now = self.at_the_start()
+        for name in {**earlier, **now}:
+            before = earlier.get(name, "")
+            if name.startswith(VARIABLE):
+                if before != now.get(name, ""):
+                    return f"{name} has changed"
+            elif None not in (before, self._seen.get(name, "")) and before != (
+                now.get(name) or state_of(name)
+            ):
+                return f"{shown(Path(name))} has changed"
         return None
 
-    def project_state(self, root: Path, but: Collection[Path]) -> str | None:
-        """A hash of every variable, and of every file of the project. ``None`` if there are too many."""
-        states = [(name, self._variable_state(name)) for name in self._environment]
-        for folder, folders, files in os.walk(root):
-            inside = [Path(folder, name) for name in folders if not name.startswith(".")]
-            is_wanted = (path for path in inside if path not in but and path.name not in _NOT_THE_PROJECTS)
-            folders[:] = [path.name for path in is_wanted if not (path / "pyvenv.cfg").exists()]
-            paths = (Path(folder, name) for name in files)
-            states += [(str(path), _file_state(str(path))) for path in paths if path not in but]
-            if len(states) > _MOST_FILES:
-                return None
-        return checksum(repr(sorted(states)))
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        path = os.path.realpath(os.fsdecode(arguments[0]))
+        if event == "open":
+            self._opens(path, flags=arguments[2])
+        elif event == "sqlite3.connect":
+            path = os.path.realpath(re.sub(r"^file:|\?.*", "", os.fsdecode(arguments[0])))
+            self._reads(path)
+            self._reads(f"{path}-wal")
+        elif not Path(path).is_relative_to(self._root) and arguments[0] not in sys.path:
+            self._reads(path)
 
-    def _variable_state(self, name: str) -> str:
-        """Another key gives the same answers, and not even its hash is stored."""
-        value = self._environment.get(name)
-        return "" if value is None or is_credential(name, value) else checksum(value)
+    def _opens(self, path: str, flags: int) -> None:
+        """A file is the function's own if it appends to it, or writes it afresh before it reads it."""
+        if flags & os.O_APPEND:
+            self._seen[path] = None
+        elif flags & (os.O_TRUNC | os.O_EXCL):
+            self._seen.setdefault(path, None)
+        elif not Path(path).is_dir():
+            self._reads(path)
 
-    def _opened(self, file: object, flags: int) -> None:
-        if isinstance(file, str | os.PathLike) and _is_the_users(path := os.path.abspath(file)):  # noqa: PTH100
-            if flags & (os.O_WRONLY | os.O_RDWR):
-                self._written.add(path)
-            elif path not in self._read and not os.path.isdir(path):  # noqa: PTH112
-                self._read[path] = _file_state(path)
+    def _reads(self, path: str) -> None:
+        if path not in self._seen and _is_the_users(path):
+            self._seen[path] = ""  # Looking at a folder is itself heard of.
+            self._seen[path] = (self._files or {}).get(path) or state_of(path)
+
+
+def _calibrates_own(project: Project) -> list[Path]:
+    """An edited input is called again by itself, and no key of a suite but its function changes a reply."""
+    paths = [project.root / FILE, project.root / OUTPUT]
+    for entry in project.suites.values():
+        paths += [entry.goldens, entry.inputs or entry.goldens, entry.baseline]
+        paths += [beside(entry.baseline) for beside in (review_file, history_file, anchor_file)]
+        paths.append(entry.baseline.with_name(".gitattributes"))
+    return paths
+
+
+def _is_printed_to(path: str) -> bool:
+    """As by ``calibrate run > result.txt``."""
+    with suppress(OSError):
+        status = Path(path).stat()
+        return any(os.path.samestat(status, os.fstat(stream)) for stream in (1, 2))
+    return False
 
 
 @cache
 def _listen() -> None:
     """Python cannot take an audit hook away again, so there is one, which is idle unless someone watches."""
 
-    def hook(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open":
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):
             for dependencies in _watching:
                 with suppress(OSError, TypeError, ValueError):
-                    dependencies._opened(arguments[0], arguments[2])  # type: ignore[arg-type]
+                    dependencies._hear(event, arguments)
 
     _installed()
     sys.addaudithook(hook)
@@ -111,17 +132,10 @@ def _listen() -> None:
 
 @cache
 def _installed() -> tuple[str, ...]:
-    folders = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "/proc", "/sys", "/dev")
-    return tuple(f"{folder}{os.sep}" for folder in folders)
+    folders = (sysconfig.get_path("stdlib"), Path(__file__).parents[1], "/proc", "/sys", "/dev")
+    return tuple(f"{os.path.realpath(folder)}{os.sep}" for folder in folders)
 
 
 def _is_the_users(path: str) -> bool:
-    return not path.startswith(_installed()) and not re.search(r"(?:site|dist)-packages|__pycache__", path)
-
-
-def _file_state(path: str) -> str:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns}"
+    is_installed = f"{path}{os.sep}".startswith(_installed())
+    return not is_installed and not re.search(r"(?:site|dist)-packages|__pycache__", path)

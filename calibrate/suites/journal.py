@@ -1,7 +1,8 @@
 """The calls of a run, saved as each ends, so that a run that is stopped pays for none of them twice.
 
 The file is JSON Lines that only its owner can read, in a folder that git ignores. A line with a "reply"
-is a call. Any other describes the run, and its keys replace those of earlier lines.
+is a call. Any other describes the run, and its keys replace those of earlier lines, but for "depends",
+which adds to them.
 """
 
 import json
@@ -14,18 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from calibrate import user_code
-from calibrate.calling.calls import Call, Request
+from calibrate.calling.calls import Call, Request, requests_for
+from calibrate.display import count
 from calibrate.files import checksum, shown
 from calibrate.goldens.credentials import without_credentials
 from calibrate.goldens.jsonl import Record, as_json
 from calibrate.goldens.row import FIELDS, TOOL_CALLS
 from calibrate.goldens.store import ignored_folder
-from calibrate.project import OUTPUT
-from calibrate.regression.history.log import anchor_file, history_file
 from calibrate.suites.candidates.kept import file_name
-from calibrate.suites.dependencies import Dependencies
+from calibrate.suites.dependencies import Dependencies, States
 from calibrate.suites.preparing import ReadySuite
-from calibrate.tolerances.approved import review_file
 
 #: A hosted model may change unseen, so saved calls do not last.
 _RESUME_SECONDS = 24 * 3600
@@ -41,30 +40,47 @@ class Journal:
         self.path, self._suite, self._dependencies = path, suite, dependencies
         self._code = f"{suite.entry.function} {user_code.loaded_digest(str(suite.entry.function))}"
         self._about: Record = {}
+        self._depends: dict[str, str | None] = {}
         self._replies: dict[str, Record] = {}
         self._is_broken = False
         #: Whether the saved calls are those of a finished run, which `--update` accepts, and of a candidate.
         self.is_of_a_finished_run = self.is_of_a_candidate = False
-        #: What has changed, if that is why the calls of a stopped run cannot be used.
-        self.changed: str | None = None
+        #: Why the calls of an unfinished run cannot be used.
+        self._why_outdated: str | None = None
 
     def load(self) -> None:
         """Take up the saved calls that still hold, and discard the others."""
         about: Record = {}
+        depends: dict[str, str | None] = {}
         replies = {}
         for line in self._lines():
             if "reply" in line:
                 replies[line["key"]] = line["reply"]
             else:
+                depends |= line.pop("depends", {})
                 about |= line
-        if replies and self._still_holds(about):
-            self._about, self._replies = about, replies
+        if replies and self._still_holds(about, depends):
+            self._about, self._depends, self._replies = about, depends, replies
             self.is_of_a_finished_run = "ended" in about
             self.is_of_a_candidate = bool(about.get("candidate"))
-            if self.is_of_a_finished_run:
-                self._append({"accepted": True})
         else:
             self.path.unlink(missing_ok=True)
+
+    @property
+    def keeps_calls(self) -> bool:
+        return not self._is_broken
+
+    def notice(self) -> str | None:
+        """What becomes of an earlier run's calls, if there were any."""
+        requests = requests_for(self._suite.cases, self._suite.samples)
+        if saved := sum(bool(self.reply_to(request)) for request in requests):
+            which = "that did not pass" if self.is_of_a_finished_run else "that did not finish"
+            which = "of several candidates" if self.is_of_a_candidate else which
+            afresh = f"To make them again, delete {shown(self.path)}"
+            return f"Reusing {count(saved, 'call')} of the run {which}. {afresh}"
+        if self._why_outdated:
+            return f"The calls of the run that did not finish are not reused, since {self._why_outdated}."
+        return None
 
     def reply_to(self, request: Request) -> Record | None:
         return self._replies.get(_key(request))
@@ -75,41 +91,36 @@ class Journal:
         own, dropped = without_credentials({key: v for key, v in reply.items() if key not in FIELDS})
         if any(name.startswith(TOOL_CALLS) for name in dropped):
             return
-        # A module that is imported only once there are calls may have added to the snapshot.
-        depends = self._about.get("depends", {}) | self._dependencies.snapshot()
-        about = {"code": self._code, "started": self._about.get("started", time.time()), "depends": depends}
-        if not about.items() <= self._about.items():
-            self._about |= about
-            self._append(about)
+        if not self._about:
+            self._about = {"code": self._code, "started": time.time()}
+            self._append(self._about | {"depends": self._dependencies.at_the_start()})
+        self._save_dependencies()
         kept = {key: value for key, value in reply.items() if key in FIELDS} | own
         self._append({"key": _key(call.request), "reply": as_json(kept)})
 
     def end(self, *, may_be_accepted: bool) -> None:
         """The run is complete, so no later one compares these calls. `--update` may still record them."""
-        state = self._project_state() if may_be_accepted else None
-        if state:
-            self._append({"ended": time.time(), "project": state, "candidate": self._suite.is_candidate})
-        if not state or self._is_broken:
+        if may_be_accepted:
+            self._save_dependencies()
+            self._append({"ended": time.time(), "candidate": self._suite.is_candidate})
+        if not may_be_accepted or self._is_broken:
             with suppress(OSError):
                 self.path.unlink()
 
-    def _still_holds(self, about: Record) -> bool:
-        changed = self._dependencies.first_change(about.get("depends", {}))
-        changed = changed if about.get("code") == self._code else self._suite.entry.function
-        if "ended" not in about:
-            self.changed = changed
-            return not changed and time.time() - about.get("started", 0) < _RESUME_SECONDS
-        if not self._suite.update or changed or time.time() - about["ended"] > _ACCEPT_SECONDS:
-            return False
-        # An update that was itself stopped may have added to the function's logs.
-        return about.get("accepted") or about["project"] == self._project_state()
+    def _save_dependencies(self) -> None:
+        """Any call may import a module, or open a file, that none did before it."""
+        if new := dict(self._dependencies.seen().items() - self._depends.items()):
+            self._depends |= new
+            self._append({"depends": new})
 
-    def _project_state(self) -> str | None:
-        """A review may come between a run and its update, so the files that it writes do not count."""
-        entry = self._suite.entry
-        ours = [entry.root / OUTPUT, entry.goldens, entry.baseline, review_file(entry.baseline)]
-        ours += [history_file(entry.baseline), anchor_file(entry.baseline)]
-        return self._dependencies.project_state(entry.root, but=ours)
+    def _still_holds(self, about: Record, depends: States) -> bool:
+        why = self._dependencies.why_outdated(depends)
+        if about.get("code") != self._code:
+            why = f"{self._suite.entry.function} has changed"
+        if "ended" in about:
+            return self._suite.update and not why and time.time() - about["ended"] < _ACCEPT_SECONDS
+        self._why_outdated = why
+        return not why and time.time() - about.get("started", 0) < _RESUME_SECONDS
 
     def _lines(self) -> Iterator[Any]:
         with suppress(FileNotFoundError):

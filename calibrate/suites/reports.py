@@ -37,6 +37,8 @@ def overall(results: Sequence[Result], noun: str = "suite") -> str:
 def call_lines(result: Result) -> list[str]:
     """What is worth knowing of the calls, which the comparison does not show."""
     lines = result.failed_calls.splitlines()
+    if result.resumes:
+        lines.append("The finished calls are kept. Run the same command again to make only the rest.")
     if again := result.asked_again:
         inputs = count(len(again), "critical input")
         lines.append(f"Asked {inputs} again, for {CRITICAL_SAMPLES} samples in all: {some(again)}.")
@@ -59,6 +61,7 @@ def summary_of(result: Result) -> dict[str, Any]:
         "recorded": outcome.recorded is not None,
         "compared": outcome.comparison is not None,
         "calls": {"made": len(result.calls) - result.reused, "reused": result.reused, "failed": failed},
+        "resumes": result.resumes,
         "asked_again": list(result.asked_again),
     }
     compared = outcome.comparison.summary() if outcome.comparison else {}

@@ -12,7 +12,7 @@ from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.regression import gate
 from calibrate.regression.comparison import Comparison
-from calibrate.regression.decision import FAILED, MOST_MISSING, UNDECIDED
+from calibrate.regression.decision import FAILED, MOST_MISSING, PASSED, UNDECIDED
 from calibrate.regression.gate import Outcome
 from calibrate.regression.history import seen
 from calibrate.regression.history.drift import with_drift
@@ -42,6 +42,8 @@ class Result:
     asked_again: Sequence[str] = ()
     #: The failed calls and their causes, with leaks masked.
     failed_calls: str = ""
+    #: Whether it is undecided for want of the failed calls, which are then all that the next run makes.
+    resumes: bool = False
 
 
 @dataclass
@@ -72,7 +74,24 @@ class Run:
             again = [] if suite.records else self._ask_again()
             outcome, self.is_finished = self._held_to_baseline(), True
         entry, account = suite.entry, self._failed_calls(gave_up)
-        return Result(entry.name, entry.baseline, outcome, self._calls, self._reused, again, account)
+        resumes = self._resumes(outcome)
+        return Result(entry.name, entry.baseline, outcome, self._calls, self._reused, again, account, resumes)
+
+    def end(self, result: Result) -> None:
+        """Once the result is reported, no later run may compare its calls, unless it is to resume."""
+        if self.journal and self.is_finished and not result.resumes:
+            is_red = result.outcome.status != PASSED and not self.suite.records
+            may_be_accepted = self.suite.is_candidate or is_red
+            self.journal.end(may_be_accepted=may_be_accepted and not self._has_leaked())
+
+    def _resumes(self, outcome: Outcome) -> bool:
+        if not (self.journal and self.journal.keeps_calls) or all(call.reply for call in self._calls):
+            return False
+        if not self.is_finished:
+            return True
+        failures = outcome.comparison.failures if outcome.comparison else []
+        has_gaps = outcome.status == UNDECIDED and any(each.kind == "incomplete" for each in failures)
+        return has_gaps and not self._has_leaked()
 
     def _call(self, requests: Sequence[Request]) -> None:
         """Add the calls for these requests, in their order, from the journal where it has them."""
@@ -120,7 +139,7 @@ class Run:
                 rows.append(replace(row, extra=dict(row.extra) | dict.fromkeys(totals & row.extra.keys(), 0)))
         return rows
 
-    def has_leaked(self) -> bool:
+    def _has_leaked(self) -> bool:
         """Whether a leak check caught something, which the saved calls still hold unmasked."""
         return any(masked_row(row, self.suite.tolerances.masking_checks) != row for row in self.rows())
 
@@ -149,8 +168,7 @@ class Run:
 
     def _unfinished(self) -> Outcome:
         what = "no baseline was recorded" if self.suite.records else "nothing was compared"
-        kept = " The finished calls are kept, so run again to make the rest." if self.journal else ""
-        return Outcome(UNDECIDED, f"UNDECIDED: too many calls failed, so {what}.{kept}")
+        return Outcome(UNDECIDED, f"UNDECIDED: too many calls failed, so {what}.")
 
     def _failed_calls(self, gave_up: bool) -> str:
         entry, checks = self.suite.entry, self.suite.tolerances.masking_checks

@@ -33,6 +33,7 @@ class App:
         self.baseline = folder / "calibration/app/baseline.jsonl"
         self.journal = folder / "calibration/app/.calibrate/baseline.jsonl.calls.jsonl"
         (folder / ".log").mkdir()
+        self.write(".log/CACHEDIR.TAG")  # What a test puts here is no change to the project.
         self.write("app.py", APP)
         self.write("prompt.txt", "Answer.")
         self.write("questions.txt", "".join(f"When does ferry {n} sail?\n" for n in range(12)))

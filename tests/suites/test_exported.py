@@ -37,3 +37,14 @@ def test_a_test_with_a_baseline_of_its_own_keeps_it_and_takes_the_suites_keys(ap
     (app.folder / "tests/app.baseline.jsonl").unlink()
     cli("export", "app", "--to", "pytest", "--out", "tests")
     assert "2 passed" in pytest_says(app) and app.baseline.exists()
+
+
+def test_a_killed_test_resumes_but_lends_no_call_to_the_command(recorded, cli):
+    cli("export", "app", "--to", "pytest", "--out", "tests")
+    for resume, calls in ((lambda: pytest_says(recorded), 6), (recorded.run, 12)):
+        recorded.write(".log/die-at-7")
+        pytest_says(recorded, status=-9)
+        (recorded.folder / ".log/die-at-7").unlink()
+        recorded.calls()
+        resume()
+        assert len(recorded.calls()) == calls

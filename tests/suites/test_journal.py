@@ -1,7 +1,9 @@
 """Which calls a run pays for again."""
 
+import sqlite3
 import stat
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -29,7 +31,7 @@ def test_a_killed_run_repeats_no_finished_call_and_the_next_repeats_all(killed):
     assert len(killed.calls()) == 12
 
 
-@pytest.mark.parametrize("edited", ["app.py", "prompt.txt", "$STYLE", "$OPENAI_BASE_URL"])
+@pytest.mark.parametrize("edited", ["app.py", "prompt.txt", "$STYLE", "$READ_BY_A_LIBRARY"])
 def test_no_call_is_reused_after_a_change_to_the_function(killed, edited):
     if not edited.startswith("$"):
         killed.edit(edited, *(("Answer", "Reply") if edited == "prompt.txt" else ("else 1", "else 2")))
@@ -85,3 +87,45 @@ def test_no_credential_reaches_the_journal_or_the_baseline(app):
     app.run(status=1)
     assert "Ferry 0" in app.journal.read_text()
     assert not any(key in path.read_text() for path in (app.folder / "calibration").rglob("*.json*"))
+
+
+def sql(file, statement):
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(statement)
+
+
+@pytest.mark.parametrize("where", ["data", ".index", "outside"])
+@pytest.mark.parametrize("change", ["nothing", "a row", "a new file", "a deleted file"])
+def test_calls_resume_only_while_the_data_is_as_it_was(app, tmp_path_factory, where, change):
+    data = tmp_path_factory.mktemp("data") if where == "outside" else app.folder / where
+    (data / "docs").mkdir(parents=True)
+    (data / "docs/a.txt").write_text("9")
+    sql(data / "kb.db", "create table t(hour)")
+    reads = f"""import glob, sqlite3
+    sqlite3.connect({str(data / "kb.db")!r}).execute("select * from t").connection.close()
+    glob.glob({str(data / "docs/*.txt")!r})
+    print(question, file=open("asked.txt", "a"), flush=True)
+    with open("""
+    app.edit("app.py", "with open(", reads)
+    for n in (10, 11):
+        app.write(f".log/fail-{n}")
+    app.run("--junit", "report.xml", status=3)
+    if change == "a row":
+        sql(data / "kb.db", "insert into t values (11)")
+    elif change == "a new file":
+        (data / "docs/b.txt").write_text("11")
+    elif change == "a deleted file":
+        (data / "docs/a.txt").unlink()
+    assert app.json(status=3)["suites"]["app"]["calls"]["reused"] == (20 if change == "nothing" else 0)
+
+
+def test_a_run_that_is_undecided_for_failed_calls_resumes_once(recorded):
+    markers = [recorded.folder / f".log/fail-{n}" for n in (9, 10, 11)]
+    for marker in markers:
+        marker.touch()
+    said = recorded.run("--html", "run.html", status=3).stdout
+    assert "Run the same command again" in said and "--update" not in said
+    for marker in markers:
+        marker.unlink()
+    recorded.configure("timeout = 300")
+    assert [recorded.json()["suites"]["app"]["calls"]["made"] for _ in range(2)] == [3, 12]

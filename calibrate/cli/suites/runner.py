@@ -1,18 +1,17 @@
 """The runs of one ``calibrate run``, with their journals and progress bars."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-from calibrate.calling.calls import requests_for
 from calibrate.cli.calls import progress_bar
 from calibrate.cli.console import note
 from calibrate.display import count
 from calibrate.errors import CalibrateError
-from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.project import Entry, Project
 from calibrate.regression import gate
@@ -27,11 +26,12 @@ from calibrate.suites.running import Result, Run
 class Runner:
     """Its methods need the project's folder to be the current one."""
 
-    def __init__(self, project: Project, journals: ExitStack, *, names_function: bool) -> None:
+    def __init__(
+        self, project: Project, journals: ExitStack, reports: Collection[Path], *, names_function: bool
+    ) -> None:
         self._project, self._journals, self._names_function = project, journals, names_function
-        self._dependencies = Dependencies()
-        #: Each journal of a finished run, with whether ``--update`` may take up its calls.
-        self._endings: list[tuple[Journal, bool]] = []
+        self._dependencies = Dependencies(project, reports)
+        self._runs: list[tuple[Run, Result]] = []
         self._is_alone = True
 
     def how_to_update(self, entry: Entry) -> str:
@@ -49,8 +49,8 @@ class Runner:
         return [self._table(list(own)) for _, own in groupby(pairs, key=lambda pair: pair[0].name)]
 
     def end(self) -> None:
-        for journal, may_be_accepted in self._endings:
-            journal.end(may_be_accepted=may_be_accepted)
+        for run, result in self._runs:
+            run.end(result)
 
     def _prepare(self, entries: Sequence[Entry], update: bool) -> list[ReadySuite | None]:
         """``None`` for a suite that CI has no baseline for."""
@@ -89,7 +89,7 @@ class Runner:
                 else:
                     result, rows = self._run(RunWithNoBaseline, suite, first=stand_in)
                     stand_in = stand_in or rows
-            if rows:
+            if rows and not result.resumes:
                 how_to_accept[str(entry.function)] = self.how_to_update(entry)
             results.append(replace(result, name=str(entry.function)))
         old = first.baseline.name if has_baseline else str(first.function)
@@ -108,12 +108,9 @@ class Runner:
             if self._is_alone:
                 raise
             return Result(entry.name, entry.baseline, gate.Outcome(error.exit_code, f"Error: {error}")), []
-        if not (result.outcome.comparison or (suite.stands_in and run.is_finished)):
-            return result, []
-        if journal:
-            may_be_accepted = suite.is_candidate or result.outcome.status != 0
-            self._endings.append((journal, may_be_accepted and not run.has_leaked()))
-        return result, run.rows()
+        self._runs.append((run, result))
+        has_rows = result.outcome.comparison or (suite.stands_in and run.is_finished)
+        return result, run.rows() if has_rows else []
 
     def _journal(self, suite: ReadySuite) -> Journal | None:
         """Open the suite's journal, and say what the run is about to do."""
@@ -124,14 +121,6 @@ class Runner:
         journal = self._journals.enter_context(opening)
         each = f", {suite.samples} samples of each" if suite.samples > 1 else ""
         note(f"{entry.name}: calling {entry.function} on {count(len(suite.cases), 'input')}{each}.", "dim")
-        requests = requests_for(suite.cases, suite.samples)
-        if journal and (saved := sum(bool(journal.reply_to(request)) for request in requests)):
-            which = "that did not pass" if journal.is_of_a_finished_run else "that was stopped"
-            which = "of several candidates" if journal.is_of_a_candidate else which
-            afresh = f"To make them again, delete {shown(journal.path)}"
-            note(f"Reusing {count(saved, 'call')} of the run {which}. {afresh}")
-        elif journal and journal.changed:
-            note(
-                f"The calls of the run that was stopped are not reused, since {journal.changed} has changed."
-            )
+        if journal and (notice := journal.notice()):
+            note(notice)
         return journal
