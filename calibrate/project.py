@@ -25,6 +25,18 @@ MOST_JOBS = 256
 
 # The keys that are keywords of `GateSettings`.
 _GATE_KEYS = ("margin", "ignore", "min_pass_rate", "budgets")
+#: The keys that a suite has besides those of a config file.
+SUITE_KEYS = (
+    "function",
+    "inputs",
+    "goldens",
+    "baseline",
+    "jobs",
+    "samples",
+    "timeout",
+    *_GATE_KEYS,
+    *READING,
+)
 _STARTER = Path(__file__).with_name("starter")
 _FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")
 _IGNORED = (f"{OUTPUT}/*/figures/", f"{OUTPUT}/*/report.html")

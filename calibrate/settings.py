@@ -15,7 +15,7 @@ _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or 
 
 
 def build(cls: type[T], settings: Mapping[str, Any], also: Sequence[str] = ()) -> T:
-    """An instance of a dataclass, or an error that names the wrong setting. ``also`` may be suggested."""
+    """An instance of a dataclass, or an error that names the wrong setting. ``also`` are listed too."""
     for key in {"api_key", "base_url"} & settings.keys():
         raise InputError(
             f'"{key}" cannot be a setting. Keys and addresses come from the environment alone: '
@@ -24,7 +24,7 @@ def build(cls: type[T], settings: Mapping[str, Any], also: Sequence[str] = ()) -
     known = {field.name: field for field in fields(cls) if field.init}  # type: ignore[arg-type]
     for key in settings:
         if key not in known:
-            listed = f"Its settings are {', '.join(known)}." if known else "It takes no settings."
+            listed = f"Its settings are {', '.join([*known, *also])}." if known else "It takes no settings."
             raise InputError(f'there is no setting "{key}".{nearest(key, [*known, *also])} {listed}')
     for name, field in known.items():
         if name not in settings and field.default is MISSING and field.default_factory is MISSING:

@@ -8,7 +8,7 @@ from calibrate.errors import InputError
 from calibrate.goldens.aliases import plain
 from calibrate.goldens.bookkeeping import LABEL_FIELDS, NO_OUTPUT
 from calibrate.goldens.jsonl import Record
-from calibrate.goldens.row import LABELS, TOOL_CALLS
+from calibrate.goldens.row import HISTORY, LABELS, TOOL_CALLS
 from calibrate.importers.formats.source import FAILED
 from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.shapes import envelope_sign
@@ -46,9 +46,9 @@ def _is_row(value: Any) -> bool:
 
 
 def _row_fields(row: Mapping[str, Any]) -> Record:
-    # What a function says of its own output is no person's label.
+    # What a function says of its own output is no person's label, and it does not choose its input.
     given = {
-        f"original_{key}" if key in (*LABEL_FIELDS, LABELS) else key: _data(value)
+        f"original_{key}" if key in (*LABEL_FIELDS, LABELS, "input", HISTORY) else key: _data(value)
         for key, value in row.items()
         if key != "output"
     }

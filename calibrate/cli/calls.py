@@ -1,5 +1,6 @@
 """What the commands that call the user's function share: their flags, and a progress bar."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -24,6 +25,22 @@ Timeout = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", callback=_above_zero, help="How long to wait for a call. Default: 120."),
 ]
+
+
+@contextmanager
+def printing_to_stderr() -> Iterator[None]:
+    """What the user's code prints meanwhile spoils no result, even from C or a child process."""
+    stdout = sys.stdout
+    stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 @contextmanager
@@ -65,5 +82,5 @@ def progress_bar(title: str) -> Iterator["Progress"]:
             with suppress(RuntimeError):  # The signal may have come in the middle of a write.
                 note(f"Stopping. Finished calls are kept.{waiting if under_way else ''}", "yellow")
 
-    with redirect_stdout(sys.stderr), bar:
+    with printing_to_stderr(), bar:
         yield Bar()

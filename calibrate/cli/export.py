@@ -2,12 +2,12 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from calibrate.cli.calls import printing_to_stderr
 from calibrate.cli.console import say
 from calibrate.cli.streaming import TolerancesFile
 from calibrate.errors import InputError
@@ -66,7 +66,7 @@ def command(
     from calibrate.tolerances import load_tolerances
 
     suite = suite_named(path, Path.cwd())
-    is_plain_test = to == "pytest" and not (metric or function or goldens or baseline or samples)
+    is_plain_test = to in ("pytest", "vitest") and not (metric or function or goldens or baseline or samples)
     if suite and suite.function and is_plain_test and not suite.tolerances.is_file():
         from calibrate.suites.preparing import tolerances_of
 
@@ -106,6 +106,7 @@ def bridge(
 ) -> None:
     """Answer one JSON request on standard input. Exported JavaScript calls this, so it is here to stay."""
     from calibrate.regression.exported.bridge import answer, answer_with_calls
+    from calibrate.suites.assertion import assert_passes
 
     # Not sys.stdin's own buffer: Python aborts if a thread is still reading that as it exits.
     lines = open(sys.stdin.fileno(), "rb", closefd=False) if calls else sys.stdin.buffer  # noqa: SIM115
@@ -118,6 +119,6 @@ def bridge(
 
         reply = answer_with_calls(request, RemoteFunction(lines, sys.stdout))
     else:
-        with redirect_stdout(sys.stderr):  # a user's scorer may print
-            reply = answer(request)
+        with printing_to_stderr():
+            reply = answer(request, assert_passes)
     print(json.dumps(reply))

@@ -4,7 +4,7 @@ from calibrate import user_code
 from calibrate.errors import InputError
 from calibrate.exporters.native import split
 from calibrate.exporters.plan import Export, Plan
-from calibrate.exporters.regression import own_baseline, regression_test
+from calibrate.exporters.regression import regression_test, suite_to_run
 from calibrate.files import shown
 from calibrate.project import Entry
 
@@ -16,8 +16,8 @@ def render(plan: Plan) -> Export:
         user_code.require(plan.function)
         if not all(part.isidentifier() for part in plan.function.replace(":", ".", 1).split(".")):
             raise InputError(f'--function "{plan.function}" needs the form module:function.')
-    if plan.suite and plan.function and plan.follows_suite and not _has_own_baseline(plan, plan.suite):
-        return _of_suite(plan, plan.suite)
+    if suite := suite_to_run(plan):
+        return _of_suite(plan, suite)
     test = regression_test(plan)
     columns = split(plan, "pytest", _WHERE_SCORES_GO, {})
     warnings = test.warnings + columns.warnings
@@ -27,12 +27,6 @@ def render(plan: Plan) -> Export:
         advice.append("To test your model, fill in generate(), or export with --function module:function.")
     first = "" if test.baseline.exists() else f"   (the first run outside CI records {test.baseline})"
     return Export({plan.out: text}, [*advice, f"Next: pytest {plan.quoted}{first}"], warnings)
-
-
-def _has_own_baseline(plan: Plan, suite: Entry) -> bool:
-    """An earlier export may have recorded one beside the test, which a new export must not orphan."""
-    own = own_baseline(plan)
-    return bool(plan.tolerances.path) and own.exists() and own.resolve() != suite.baseline.resolve()
 
 
 def _of_suite(plan: Plan, suite: Entry) -> Export:

@@ -10,6 +10,7 @@ from calibrate.display import count, some
 from calibrate.errors import InputError
 from calibrate.exporters.plan import Plan
 from calibrate.goldens import Row
+from calibrate.project import Entry
 from calibrate.regression.baseline import require_own_file
 from calibrate.regression.checks import lenient_checks
 from calibrate.regression.exported.replay import fingerprint
@@ -77,6 +78,16 @@ def regression_test(plan: Plan) -> RegressionTest:
     return RegressionTest(
         baseline, plan.goldens, labelled, inputs > 0, rule, recorded, account, warnings, *keys
     )
+
+
+def suite_to_run(plan: Plan) -> Entry | None:
+    """The suite, if the test is to do just what ``calibrate run`` does."""
+    suite, own = plan.suite, own_baseline(plan)
+    if not (suite and suite.function and plan.follows_suite):
+        return None
+    # An earlier export may have recorded a baseline beside the test, which a new export must not orphan.
+    has_its_own = plan.tolerances.path and own.exists() and own.resolve() != suite.baseline.resolve()
+    return None if has_its_own else suite
 
 
 def own_baseline(plan: Plan) -> Path:

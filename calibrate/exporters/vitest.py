@@ -7,7 +7,7 @@ from pathlib import Path
 from calibrate.errors import InputError
 from calibrate.exporters.native import split
 from calibrate.exporters.plan import Export, Plan
-from calibrate.exporters.regression import regression_test
+from calibrate.exporters.regression import regression_test, suite_to_run
 
 _SUFFIXES = (".js", ".mjs", ".ts", ".mts")
 _FUNCTION = re.compile(r"(?P<file>.+):(?P<name>[A-Za-z_$][\w$]*)")
@@ -18,18 +18,20 @@ def render(plan: Plan) -> Export:
     if suffix not in _SUFFIXES:
         raise InputError(f"{plan.out} is no name for vitest. End it with .test.js or .test.ts.")
     module, name = _function(plan)
-    test = regression_test(plan)
+    suite = suite_to_run(plan)
+    test = None if suite and not plan.tolerances.path else regression_test(plan)
     columns = split(plan, "vitest", 'in the "scores" of an object that it returns', {})
-    warnings = test.warnings + columns.warnings
+    warnings = (test.warnings if test else []) + columns.warnings
     helper = plan.out.with_name(f"{re.sub(r'[.](test|spec)$', '', plan.out.stem)}.calibrate{suffix}")
     values = {"test": test, "typed": suffix.endswith("ts"), "module": module, "name": name}
     values["helper"] = _specifier(helper.name)
     files = {
-        plan.out: plan.javascript("vitest", *warnings, **values),
+        plan.out: plan.javascript("vitest_suite" if suite else "vitest", *warnings, **values),
         helper: plan.javascript("vitest_matcher", *warnings, **values),
     }
-    advice = [test.account, f"Import {helper} in any test for expect(output).toPassTolerances(fields)."]
-    if not plan.function:
+    matcher = f"Import {helper} in any test for expect(output).toPassTolerances(fields)."
+    advice = [test.account, matcher] if test else []
+    if not plan.function and not suite:
         advice.append("To test your model, fill in generate(), or export with --function src/bot.ts:answer.")
     return Export(files, [*advice, f"Next: npx vitest run {plan.quoted}"], warnings)
 

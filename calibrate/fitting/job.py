@@ -13,7 +13,7 @@ from calibrate.fitting.refit import is_fit_file, is_fit_of, out_of_date
 from calibrate.fitting.suite import Suite, as_check, load_suite
 from calibrate.goldens import Row
 from calibrate.importers.read import GoldenSet, read_goldens
-from calibrate.project import FILE, OUTPUT, Entry, Project, suite_named
+from calibrate.project import FILE, OUTPUT, SUITE_KEYS, Entry, Project, suite_named
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.loading import read_tolerances
 
@@ -44,7 +44,9 @@ class Job:
     def of_entry(
         cls, entry: Entry, given: Options = _NO_OPTIONS, *, out: Path | None = None, fresh: bool = False
     ) -> "Job":
-        config = load_suite(entry.config, f"{FILE}, [suites.{entry.name}]").with_origin(None, entry.reading)
+        config = load_suite(entry.config, f"{FILE}, [suites.{entry.name}]", also=SUITE_KEYS).with_origin(
+            None, entry.reading
+        )
         path = (
             out / entry.tolerances.name
             if out

@@ -114,8 +114,13 @@ class Suite:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
 
 
-def load_suite(source: str | Path | Mapping[str, Any] | None, name: str = "config") -> Suite:
-    """Read a config file, or a dict of the same shape, which errors call ``name``."""
+def load_suite(
+    source: str | Path | Mapping[str, Any] | None, name: str = "config", also: Sequence[str] = ()
+) -> Suite:
+    """Read a config file, or a dict of the same shape, which errors call ``name``.
+
+    ``also`` are the keys that the caller has taken out of it.
+    """
     path = Path(source) if isinstance(source, str | Path) else None
     document = read_toml(path) if path else dict(source or {})  # type: ignore[arg-type]
     with place(path or name):
@@ -127,7 +132,7 @@ def load_suite(source: str | Path | Mapping[str, Any] | None, name: str = "confi
             raise InputError(
                 "this is a project, and no one suite has that golden set. Run `calibrate fit NAME`."
             )
-        suite = build(Suite, {key: v for key, v in document.items() if key not in ("checks", "format")})
+        suite = build(Suite, {key: v for key, v in document.items() if key not in ("checks", "format")}, also)
         for metric, settings in suite.metrics.items():
             if checked(f"metrics.{metric}", settings, dict).keys() & {"min", "max"}:
                 raise InputError(

@@ -33,7 +33,9 @@ class Judged:
         self.lines: list[str] = []
 
     def add(self, tolerances: Tolerances, verdicts: Sequence[Verdict]) -> None:
-        counts = self._counts.setdefault(self._name(tolerances.path), Counter())
+        counts: Counter[str] = Counter()
+        if tolerances.judges_outputs or not tolerances.awaits_fit:  # Otherwise there is no pass rate.
+            counts = self._counts.setdefault(self._name(tolerances.path), counts)
         for verdict in verdicts:
             counts[_outcome(verdict)] += 1
             self.checked |= is_checked(verdict)

@@ -28,7 +28,8 @@ from calibrate.regression.history.log import (
     read_history,
     with_records,
 )
-from calibrate.regression.history.recording import Step, step_to
+from calibrate.regression.history.ownership import marked, require_own_history, unmarked
+from calibrate.regression.history.recording import Runs, Step, step_to
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.limits.jitter import with_earlier_timings
 from calibrate.regression.pairing import paired
@@ -59,11 +60,12 @@ def record(
     path: Path,
     settings: GateSettings,
     like: Sequence[Path | None] = (),
+    function: str = "",
 ) -> str:
     """Write the baseline with its history, and say what became of the rows that it had.
 
     A row with a label or a note stays as it is while its output does, and is otherwise moved beside it.
-    The files are as private as the golden set, and as those in ``like``.
+    The files are as private as the golden set, and as those in ``like``. ``function`` made the rows.
     """
     require_own_file(path, [tolerances.goldens, settings.goldens])
     _require_one_test(path)
@@ -83,10 +85,12 @@ def record(
     passes = None if may_lack_scores else PassCount.of(within_bounds(verdict) for verdict in verdicts)
     before, anchor = (
         [storable(row, tolerances, settings.budgets) for row in own]
-        for own in (earlier, _earlier_rows(anchor_file(path)) if earlier else ())
+        for own in (earlier, map(unmarked, _earlier_rows(anchor_file(path))) if earlier else ())
     )
     rate = passes.passed / len(verdicts) if passes else None
-    step = step_to(kept, before, anchor, rate, tolerances, settings, path)
+    step = step_to(
+        Runs(anchor, before, kept), rate, seen.read(path, rows, function), tolerances, settings, path
+    )
     if moved:
         # Under the id of its input's golden row, an import would take a row for an edit of that one.
         renamed = [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in moved]
@@ -113,7 +117,7 @@ def _write(path: Path, rows: Sequence[Row], step: Step, like: Sequence[Path | No
     """The baseline is renamed into place last, so that a kill cannot leave it without its anchor."""
     files = {history_file(path): with_records(path, step.records)}
     if step.anchor is not None:
-        files[anchor_file(path)] = _content(step.anchor)
+        files[anchor_file(path)] = _content(list(map(marked, step.anchor)))
     if not os.path.lexists(attributes := path.with_name(".gitattributes")):
         files[attributes] = MERGE_BY_UNION
     stale = [anchor_file(path)] if step.anchor is None else []
@@ -132,6 +136,7 @@ def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
     for own in (path, history_file(path), anchor_file(path)):
         if any(other and other.resolve() == own.resolve() for other in others):
             raise InputError(f"{own} is the golden set, which a baseline would overwrite. Name another file.")
+    require_own_history(path)
 
 
 def storable(row: Row, tolerances: Tolerances, budgets: Sequence[Budget] = ()) -> Row:
@@ -228,9 +233,9 @@ def _merged(
         for row in each.new:
             same = next((own for own in annotated if own.content == row.content), None)
             annotated = [own for own in annotated if own is not same]
-            marked = _with_marks(timed.get(row.position) or new.given(row), each)
+            own_row = _with_marks(timed.get(row.position) or new.given(row), each)
             kept[row.position] = (
-                [] if row.failed_call else [_with_annotations(marked, old.given(same) if same else None)]
+                [] if row.failed_call else [_with_annotations(own_row, old.given(same) if same else None)]
             )
         moved += [storable(old.given(row), tolerances) for row in annotated]
     in_order = [row for position in sorted(kept) for row in kept[position]]

@@ -76,16 +76,17 @@ def hold_to_baseline(
     how_to_update: str,
     how_to_review: str | None = None,
     like: Sequence[Path | None] = (),
+    function: str = "",
 ) -> Outcome:
     """Compare the rows with the baseline, or record them: when asked to, or outside CI if there is none.
 
-    A baseline that is recorded is as private as the files in ``like``.
+    A baseline that is recorded is as private as the files in ``like``. ``function`` made the rows.
     """
     new = list(_rows_of(rows))
     if not new:
         raise InputError("there are no rows, so there is nothing to compare. Give at least one.")
     if update:
-        recorded = baseline.record(tolerances, new, path, settings, like)
+        recorded = baseline.record(tolerances, new, path, settings, like, function)
         return Outcome(PASSED, recorded, recorded=recorded)
     if not path.exists():
         if is_in_ci():
@@ -102,7 +103,7 @@ def hold_to_baseline(
     # A checkout that cannot be written to cannot be reviewed in either, and the test's result stands.
     with suppress(InputError, OSError):
         last_run.keep(comparison, new, path)
-        seen.keep(comparison, path)
+        seen.keep(comparison, path, function)
     return Outcome(comparison.status, comparison.headline, comparison)
 
 

@@ -11,7 +11,7 @@ from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_of
-from calibrate.observers import OBSERVERS
+from calibrate.observers import notify
 from calibrate.regression.answers.references import (
     LabelOf,
     borrow_references,
@@ -97,8 +97,7 @@ class RunScorer:
         self._fall_back_on_old(inputs)
         verdicts = self._with_budgets(inputs, verdicts)
         self.applied = self.applied or any(map(is_checked, verdicts))
-        for observer in OBSERVERS:
-            observer(self._tolerances, verdicts)
+        notify(self._tolerances, verdicts)
 
     def _jobs(self, each: ComparedInput) -> tuple[list[_Job], list[_Job]]:
         """For the old rows that need scoring, and for the new rows."""

@@ -10,6 +10,7 @@ from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.boilerplate.finding import SharedSentence
 from calibrate.regression.decision import FAILED, Decision
 from calibrate.regression.limits import words as limit_words
+from calibrate.regression.limits.drift import Drifted
 from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
@@ -94,6 +95,7 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     kept = [each for each in found.runs.spendings if each.outcome in ("within", "noise")]
     lines += map(limit_words.budget_line, kept)
     lines += limit_words.drift_lines(found.runs.drift) if found.runs.drift else []
+    lines += map(_drifted_line, found.runs.drift.examples if found.runs.drift else ())
     if failed := _newly_failed(found):
         names = [f"{excerpt(name)} on {count(inputs, 'input')}" for name, inputs in failed.most_common()]
         lines.append(("Newly failed", ", ".join(names)))
@@ -116,6 +118,11 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     if not found.runs.tone_read:
         lines.append(("Tone", "not read, for want of the embedding model. `calibrate prefetch` gets it"))
     return lines
+
+
+def _drifted_line(example: Drifted) -> tuple[str, str]:
+    old, new = differing(example)
+    return "Drifted", f'{excerpt(example.input, 60)} Then: "{old}" Now: "{new}"'
 
 
 def _newly_failed(found: Measurements) -> Counter[str]:
@@ -210,7 +217,7 @@ def reason(example: Example, limit: int = 1000) -> str:
     return excerpt(example.reason, limit) or unexplained
 
 
-def differing(example: Example) -> tuple[str, str]:
+def differing(example: Example | Drifted) -> tuple[str, str]:
     """A line of each output, from a little before the place where they part."""
     old, new = example.old or "", example.new
     shared = Prefix.similarity(old, new)

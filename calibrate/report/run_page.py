@@ -17,11 +17,13 @@ _LISTED_BASELINES = 20
 
 
 def render_run(results: Sequence[Result]) -> str:
-    """Each suite that was compared has the body of its comparison's own page. Its history follows."""
-    bodies, styles = {}, Markup()
+    """Each suite that was compared has the body of its comparison's own page. Its history ends that."""
+    bodies, footers, styles = {}, {}, Markup()
     for result in results:
         if comparison := result.outcome.comparison:
-            bodies[result.name], styles = page_parts(comparison, Path("its baseline"), Path(result.name))
+            body, styles = page_parts(comparison, Path("its baseline"), Path(result.name))
+            end = body.rindex("<footer")
+            bodies[result.name], footers[result.name] = body[:end], body[end:]
     histories = {result.name: read_history(result.baseline) for result in results}
     listed = {
         name: [history_words.cells(record) for record in reversed(history.records[-_LISTED_BASELINES:])]
@@ -31,6 +33,7 @@ def render_run(results: Sequence[Result]) -> str:
     return page_of_all.render(
         results=results,
         bodies=bodies,
+        footers=footers,
         styles=styles,
         reports=reports,
         histories=histories,

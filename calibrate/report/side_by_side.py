@@ -43,7 +43,7 @@ def _plots(table: Candidates) -> list[bytes]:
     if any(line.change for line in lines):
         plots.append(partial(plot_figures, lines, "change", "Change from the old run, in points"))
     if not table.has_pass_rate and any(line.changed for line in lines):
-        plots.append(partial(plot_figures, lines, "changed", "Answers that say something else, %"))
+        plots.append(partial(plot_changed, lines))
     for name in ("latency", "cost"):
         if any(getattr(line, name) is not None for line in lines):
             plots.append(partial(plot_usage, lines, name))
@@ -51,11 +51,12 @@ def _plots(table: Candidates) -> list[bytes]:
 
 
 def plot_figures(lines: Sequence[Line], name: str, title: str, ax: Axes) -> None:
-    """Each candidate's figure with its interval. The old run is at zero."""
+    """Each candidate's figure with its interval, beside a tick where an unchanged run would be."""
     labels = []
     for row, line in enumerate(lines):
         figure, (colour, marker) = getattr(line, name), _LOOKS.get(line.status, _UNDECIDED)
-        ax.plot([0, 0], [row - 0.2, row + 0.2], color=COLOURS["chance"], linewidth=1.5)
+        unchanged = line.by_chance * 100 if name == "changed" else 0
+        ax.plot([unchanged] * 2, [row - 0.2, row + 0.2], color=COLOURS["chance"], linewidth=1.5)
         if figure:
             ax.plot([end * 100 for end in figure.interval], [row, row], color=COLOURS[colour], linewidth=2)
         if figure or line.status is None:
@@ -65,13 +66,21 @@ def plot_figures(lines: Sequence[Line], name: str, title: str, ax: Axes) -> None
     _frame(ax, lines, labels, title)
 
 
+def plot_changed(lines: Sequence[Line], ax: Axes) -> None:
+    """The old run has no row, since a model that samples differs from itself too."""
+    candidates = [line for line in lines if line.status is not None]
+    plot_figures(candidates, "changed", "Answers that say something else, %", ax)
+    ax.set_xlabel("A tick marks what sampling alone explains")
+
+
 def plot_usage(lines: Sequence[Line], name: str, ax: Axes) -> None:
     values = [getattr(line, name) for line in lines]
     colours = [COLOURS["chance" if line.status is None else "muted"] for line in lines]
     ax.barh(range(len(lines)), [value or 0 for value in values], 0.3, color=colours)
     ax.set_xlim(left=0)
+    ax.xaxis.set_major_formatter(lambda value, _: amount(name, value) if value else "0")
     labels = ["not given" if value is None else amount(name, value) for value in values]
-    _frame(ax, lines, labels, "Mean latency, in seconds" if name == "latency" else "Mean cost of an output")
+    _frame(ax, lines, labels, "Mean latency" if name == "latency" else "Mean cost of an output")
 
 
 def _frame(ax: Axes, lines: Sequence[Line], labels: Sequence[str], title: str) -> None:
@@ -82,7 +91,7 @@ def _frame(ax: Axes, lines: Sequence[Line], labels: Sequence[str], title: str) -
         ax.text(1, row - 0.28, label, transform=across, ha="right", **font("muted", 10))
     ax.set(ylim=(len(lines) - 0.6, -0.7), yticks=[])
     ax.spines["left"].set_visible(False)
-    ax.xaxis.set_major_locator(MaxNLocator(5))
+    ax.xaxis.set_major_locator(MaxNLocator(4))
     ax.set_title(title, loc="left", fontweight="bold")
 
 

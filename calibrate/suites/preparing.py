@@ -14,7 +14,7 @@ from calibrate.errors import InputError, ScorerError, StaleError
 from calibrate.files import missing, shown
 from calibrate.fitting.suite import check_seal, load_suite
 from calibrate.importers.read import iter_stored_rows
-from calibrate.project import FILE, Entry
+from calibrate.project import FILE, SUITE_KEYS, Entry
 from calibrate.regression.baseline import require_own_file
 from calibrate.regression.history.drift import anchor_rows
 from calibrate.regression.history.log import anchor_file, history_file
@@ -78,7 +78,7 @@ def prepare(entry: Entry, update: bool, how_to_update: str, watch: Watch = nullc
 
 def tolerances_of(entry: Entry) -> Tolerances:
     """The suite's fit. Before it has one: no rule, and the suite's checks."""
-    config = load_suite(entry.config, f"{FILE}, [suites.{entry.name}]")
+    config = load_suite(entry.config, f"{FILE}, [suites.{entry.name}]", also=SUITE_KEYS)
     if not entry.tolerances.is_file():
         tolerances = Tolerances.without_rule(config.checks)
         tolerances.goldens = entry.goldens.resolve() if entry.goldens.exists() else None
@@ -145,6 +145,9 @@ def _require_place(entry: Entry, *, is_written: bool) -> None:
 def _read_baseline(path: Path, how_to_update: str) -> bool:
     """Refuse a broken baseline. Returns whether it has a critical row."""
     try:
-        return path.exists() and sum(map(is_critical, iter_stored_rows(Path(shown(path))))) > 0
+        marks = list(map(is_critical, iter_stored_rows(Path(shown(path))))) if path.exists() else [False]
+        if not marks:
+            raise InputError(f"{shown(path)} has no rows, so there is nothing to compare with.")
+        return any(marks)
     except InputError as error:
         raise InputError(f"{error}\nTo record {shown(path)} afresh: {how_to_update}") from None

@@ -145,10 +145,11 @@ class Run:
 
     def _held_to_baseline(self) -> Outcome:
         suite, entry, records = self.suite, self.suite.entry, self.suite.records
+        function = str(entry.function)
         if suite.update and self.journal and self.journal.is_of_a_candidate and entry.baseline.exists():
             # These outputs were shown beside others, so this update accepts what was wrong with them.
             with suppress(InputError, OSError):
-                seen.keep(with_drift(self._compare(self.rows()), entry.baseline), entry.baseline)
+                seen.keep(with_drift(self._compare(self.rows()), entry.baseline), entry.baseline, function)
         try:
             outcome = gate.hold_to_baseline(
                 suite.tolerances,
@@ -159,6 +160,7 @@ class Run:
                 how_to_update=self.how_to_update,
                 how_to_review=self._how_to_review(),
                 like=[entry.inputs],
+                function=function,
             )
         except RegressionError as leak:
             outcome = Outcome(FAILED, f"FAILED: {leak}")

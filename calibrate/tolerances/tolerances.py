@@ -13,7 +13,7 @@ from calibrate.files import relative_path, write_if_changed
 from calibrate.goldens import Row
 from calibrate.goldens.row import FIELDS
 from calibrate.importers.read import READING_OPTIONS, as_rows, read_goldens
-from calibrate.observers import OBSERVERS
+from calibrate.observers import notify
 from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.gate import checked_rate
 from calibrate.stats.rule import Clause, Rule
@@ -68,6 +68,8 @@ class Tolerances:
         #: Whether the file's rule was edited after the fit. The fit's figures are then not in ``evidence``.
         self.edited = False
         self._pins: Sequence[Pin] | None = None
+        #: Whether it stands in for the fit of a suite that has none yet.
+        self.awaits_fit = _may_be_empty
         self._fresh = self._warned = self._is_part = False
         if not self.rule.metrics and not self.checks and not _may_be_empty:
             raise InputError("there is no rule and no check, so everything would pass. Add a check or fit.")
@@ -79,8 +81,12 @@ class Tolerances:
 
     @property
     def judges_outputs(self) -> bool:
-        """Whether there is a rule or a required check, so that an output can pass or fail."""
-        return bool(self.rule.clauses) or any(check.required for check in self.checks)
+        """Whether there is a rule or a required check, so that an output can pass or fail.
+
+        Before a suite's fit, a leak check does not count: that nothing leaks says nothing of an answer.
+        """
+        checks = (check for check in self.checks if check.forgivable or not self.awaits_fit)
+        return bool(self.rule.clauses) or any(check.required for check in checks)
 
     @property
     def evidence(self) -> dict[str, Any]:
@@ -174,8 +180,7 @@ class Tolerances:
     def check_batch(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows together."""
         verdicts = self.replay(rows)
-        for observer in OBSERVERS:
-            observer(self, verdicts)
+        notify(self, verdicts)
         return verdicts
 
     def replay(self, rows: Sequence[Row]) -> list[Verdict]:

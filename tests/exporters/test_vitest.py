@@ -170,3 +170,36 @@ def test_javascript_is_called_with_jobs_retries_a_time_out_and_streams(project, 
     rows = json.loads((project / "rows.json").read_text())
     assert [row["output"][:1] for row in rows] == ["a", "", "b", "c", "d"]
     assert rows[-1]["output"] == "d 2" and rows[-1]["latency"] >= 0.19
+
+
+@real
+@pytest.mark.parametrize("suffix", ["js", "ts"])
+def test_a_suite_with_a_function_shares_its_baseline_and_keys_with_run(project, cli, node, suffix):
+    answer = (
+        'import os\ndef answer(q):\n    return {"output": "At 9.", "cost": float(os.getenv("COST", 1))}\n'
+    )
+    (project / "ferries.py").write_text(answer)
+    (project / "questions.txt").write_text("When is the ferry?\nWhen is the bus?\n")
+    cli("init", "--function", "ferries:answer", "--inputs", "questions.txt")
+    cli("export", "ferries", "--to", "vitest", "--out", f"tests/ferries.test.{suffix}")
+    assert "no baseline" in node("vitest", "run", status=1, CI="1")
+    cli("run")
+    assert "NO DETECTABLE CHANGE" in node("vitest", "run", COST="2")
+    with (project / "calibrate.toml").open("a") as file:
+        file.write("budgets = { cost = { ratio = 1.5 } }\n")
+    red = node("vitest", "run", status=1, COST="2")
+    assert "Over budget" in red and "CALIBRATE_UPDATE=1" in red
+    node("vitest", "run", COST="2", CALIBRATE_UPDATE="1")
+    cli("run", env={"COST": "2"})
+
+
+@real
+def test_a_function_in_javascript_is_held_to_the_suites_keys(project, cli, node):
+    (project / "bot.js").write_text(BOT % ("", ""))
+    (project / "calibrate.toml").write_text(
+        '[suites.shop]\ngoldens = "support.jsonl"\nbudgets = { tokens = { ratio = 2 } }\n'
+    )
+    cli("fit", "shop", "--metric", "tfidf")
+    cli("export", "shop", "--to", "vitest", "--out", "tests", "--function", "bot.js:answer")
+    node("vitest", "run")
+    assert "tokens" in node("vitest", "run", status=1)

@@ -233,3 +233,35 @@ def test_a_series_that_only_wavers_seldom_falls_however_long_it_is():
         p_values = [NormalDist(0, 2**0.5).cdf(level - levels[0]) for level in levels]
         alarms += any(has_fallen(p_values[k + 1], changes[1:k], k, 0.05) for k in range(1, 59))
     assert alarms <= 0.05 * 200
+
+
+@pytest.mark.parametrize(("version", "style", "accepts"), [(8, "a", True), (7, "b", True), (8, "b", False)])
+def test_an_update_accepts_what_was_shown_of_its_outputs_or_its_code(
+    drifted, monkeypatch, version, style, accepts
+):
+    monkeypatch.chdir(drifted.path.parent)
+    monkeypatch.setenv("STYLE", "a")
+    found = drifted.hold(run(7, 6)).comparison
+    assert "calibrate review" in str(found) and 'Then: "Answer' in str(found)
+    monkeypatch.setenv("STYLE", style)
+    drifted.record(run(version, 6))
+    assert drifted.kinds(run(9, 6)) == ([] if accepts else ["floor"])
+
+
+@pytest.mark.parametrize(
+    ("file", "is_first"), [(anchor_file, True), (anchor_file, False), (history_file, True)]
+)
+def test_a_users_file_with_the_name_of_one_of_ours_is_left_alone(suite, file, is_first):
+    suite.path.parent.mkdir()
+    if not is_first:
+        suite.record(run(0))
+    file(suite.path).write_text(own := '{"input": "Question 1?", "output": "Mine."}\n')
+    for update in (False, True):
+        with pytest.raises(InputError, match="not written by calibrate"):
+            suite.hold(run(1), update)
+    assert file(suite.path).read_text() == own
+
+
+def test_deleting_the_baseline_starts_afresh(drifted):
+    drifted.path.unlink()
+    assert drifted.hold(run(6, 6)).recorded and not anchor_file(drifted.path).exists()

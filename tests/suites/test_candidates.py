@@ -105,7 +105,7 @@ def test_false_alarms_among_equal_candidates_stay_at_alpha(tuned, tmp_path):
 
     alarms = 0
     for _ in range(trials):
-        alarms += compare_files(tolerances, files[0], files[1:], GateSettings(alpha), rows_of).status != 0
+        alarms += compare_files(tolerances, files[0], files[1:], GateSettings(alpha), rows_of).status == 1
     assert 0 < alarms <= alpha * trials
 
 
@@ -118,3 +118,22 @@ def test_a_candidate_is_held_to_the_drift_and_its_printed_update_accepts_that(re
     assert [(each["candidate"], each["kind"]) for each in table["failures"]] == [("app:at2", "budget")]
     recorded.cli(*shlex.split(table["candidates"][1]["how_to_accept"])[1:])
     recorded.run("--function", "app:at2")
+
+
+def test_no_candidate_passes_that_would_not_pass_alone(tuned, tmp_path):
+    tolerances, rng = load_tolerances(tuned()), random.Random(1)
+    runs = {
+        tmp_path / f"{run}.jsonl": [
+            Row(f"{rng.getrandbits(40):x}", input=f"Question {n}?", scores={"quality": rng.gauss(mean, 0.15)})
+            for n in range(20)
+        ]
+        for run, mean in enumerate([0.62, *[0.54] * 20])
+    }
+    for file in runs:
+        file.touch()
+    old, *files = runs
+    results = compare_files(tolerances, old, files, GateSettings(), runs.get).results
+    alone = [tolerances.compare(runs[old], runs[file]).status for file in files]
+    assert [each.outcome.status == 0 for each in results] == [status == 0 for status in alone]
+    doubted = [each.outcome for each in results if "Alone, it would not" in str(each.outcome.comparison)]
+    assert doubted and all(each.status == 3 and each.headline.startswith("UNDECIDED") for each in doubted)

@@ -17,6 +17,7 @@ def test_it_needs_no_fit_and_shares_the_suites_baseline_and_keys(app, cli):
     cli("export", "app", "--to", "pytest", "--out", "tests")
     assert "no baseline" in pytest_says(app, status=1, CI="1") and not app.calls()
     assert "nothing was compared" in pytest_says(app, within="tests")
+    assert "required check" not in pytest_says(app)
     app.run()
     app.configure("budgets = { cost = { ratio = 1.5 } }")
     app.write("prompt.txt", "dear")

@@ -1,14 +1,13 @@
 """The runs of one ``calibrate run``, with their journals and progress bars."""
 
-import sys
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from calibrate.cli.calls import progress_bar
+from calibrate.cli.calls import printing_to_stderr, progress_bar
 from calibrate.cli.console import note
 from calibrate.display import count
 from calibrate.errors import CalibrateError
@@ -16,7 +15,7 @@ from calibrate.goldens import Row
 from calibrate.project import Entry, Project
 from calibrate.regression import gate
 from calibrate.suites.candidates.running import CandidateRun, RunWithNoBaseline
-from calibrate.suites.candidates.table import Candidates, shared_among
+from calibrate.suites.candidates.table import Candidates
 from calibrate.suites.dependencies import Dependencies
 from calibrate.suites.journal import Journal, open_journal
 from calibrate.suites.preparing import ReadySuite, command_for, prepare
@@ -55,7 +54,7 @@ class Runner:
     def _prepare(self, entries: Sequence[Entry], update: bool) -> list[ReadySuite | None]:
         """``None`` for a suite that CI has no baseline for."""
         self._is_alone = len(entries) == 1
-        with redirect_stdout(sys.stderr):  # A module may print as it is imported.
+        with printing_to_stderr():  # A module may print as it is imported.
             return [
                 prepare(entry, update, self.how_to_update(entry), self._dependencies.watching)
                 if update or entry.baseline.exists() or not gate.is_in_ci()
@@ -71,7 +70,7 @@ class Runner:
     def _table(self, candidates: Sequence[tuple[Entry, ReadySuite | None]]) -> Candidates:
         first = candidates[0][0]
         has_baseline, settings = first.baseline.exists(), first.settings()
-        alpha = shared_among(settings, len(candidates) - (not has_baseline)).alpha
+        among = len(candidates) - (not has_baseline)
         results: list[Result] = []
         how_to_accept: dict[str, str] = {}
         stand_in: list[Row] = []
@@ -80,14 +79,11 @@ class Runner:
             if suite is None or not (has_baseline or stand_in or entry is first):
                 result = self._without_baseline(entry)
             else:
-                own = replace(entry, gate=entry.gate | {"alpha": alpha})
-                suite = replace(
-                    suite, entry=own, is_candidate=True, stands_in=not has_baseline and not stand_in
-                )
+                suite = replace(suite, is_candidate=True, stands_in=not has_baseline and not stand_in)
                 if has_baseline:
-                    result, rows = self._run(CandidateRun, suite)
+                    result, rows = self._run(CandidateRun, suite, among=among)
                 else:
-                    result, rows = self._run(RunWithNoBaseline, suite, first=stand_in)
+                    result, rows = self._run(RunWithNoBaseline, suite, among=among, first=stand_in)
                     stand_in = stand_in or rows
             if rows and not result.resumes:
                 how_to_accept[str(entry.function)] = self.how_to_update(entry)

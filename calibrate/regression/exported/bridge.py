@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from calibrate.errors import InputError
@@ -19,20 +20,27 @@ if TYPE_CHECKING:
 
 Request = dict[str, Any]
 
+_HOW_TO_UPDATE = f"{UPDATE}=1 npx vitest run"
 _SETTINGS = ("alpha", "margin", "ignore", "goldens", "min_pass_rate", "budgets")
 
 
-def answer(request: Request) -> dict[str, Any]:
+def answer(request: Request, assert_suite_passes: Callable[[Path, str, str], None]) -> dict[str, Any]:
     """The step's ``result``, or its ``failure`` if outputs are at fault, and ``notes`` to show."""
-    if not isinstance(request, dict) or request.get("step") not in _STEPS or "tolerances" not in request:
+    is_of_a_suite = isinstance(request, dict) and {"project", "suite"} <= request.keys()
+    if not is_of_a_suite and not (
+        isinstance(request, dict) and request.get("step") in _STEPS and "tolerances" in request
+    ):
         raise InputError("this request is not from an export of this version. Export again.")
     notes: list[str] = []
     reply: dict[str, Any] = {}
     LISTENERS.append(notes.append)
     with warnings.catch_warnings(record=True, action="default") as warned:
         try:
-            tolerances = load_tolerances(request["tolerances"]).only(*request.get("metrics", ()))
-            reply["result"] = _STEPS[request["step"]](tolerances, request)
+            if is_of_a_suite:
+                assert_suite_passes(Path(request["project"]), request["suite"], _HOW_TO_UPDATE)
+            else:
+                tolerances = load_tolerances(request["tolerances"]).only(*request.get("metrics", ()))
+                reply["result"] = _STEPS[request["step"]](tolerances, request)
         except AssertionError as error:
             reply["failure"] = str(error)
         finally:
@@ -64,9 +72,9 @@ def _judge(tolerances: Tolerances, request: Request) -> Any:
 
 
 def _regression(tolerances: Tolerances, request: Request) -> None:
-    rows, baseline, update = request["rows"], request["baseline"], f"{UPDATE}=1 npx vitest run"
+    rows, baseline = request["rows"], request["baseline"]
     options = {name: request[name] for name in _SETTINGS if name in request}
-    assert_no_regression(tolerances, rows, baseline, GateSettings(**options), how_to_update=update)
+    assert_no_regression(tolerances, rows, baseline, GateSettings(**options), how_to_update=_HOW_TO_UPDATE)
 
 
 def _replay(tolerances: Tolerances, request: Request) -> str | None:

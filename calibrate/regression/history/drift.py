@@ -8,14 +8,15 @@ from calibrate.errors import InputError
 from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
-from calibrate.observers import OBSERVERS
+from calibrate.observers import unobserved
 from calibrate.regression.decision import decide
 from calibrate.regression.history.log import History, anchor_file, read_history
+from calibrate.regression.history.ownership import require_own_history, unmarked
 from calibrate.regression.labels import Labels, reviewed_rows
 from calibrate.regression.limits.budgets import Spending
-from calibrate.regression.limits.drift import Drift, Outcome
+from calibrate.regression.limits.drift import Drift, Drifted, Outcome
 from calibrate.regression.measure import Result, measure
-from calibrate.regression.measurements import RULE_SHARE, Measurements
+from calibrate.regression.measurements import RULE_SHARE, Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.pairing import UnpairedError
 from calibrate.regression.rows import StoredRun
@@ -23,6 +24,8 @@ from calibrate.regression.scored_runs import score_runs
 from calibrate.stats.trend import has_fallen
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
+
+_EXAMPLES = 3
 
 
 def with_drift(found: Result, baseline: Path) -> Result:
@@ -42,9 +45,10 @@ def with_drift(found: Result, baseline: Path) -> Result:
 
 
 def anchor_rows(baseline: Path) -> list[Row]:
+    require_own_history(baseline)
     path = anchor_file(baseline)
     try:
-        return list(iter_stored_rows(Path(shown(path))))
+        return list(map(unmarked, iter_stored_rows(Path(shown(path)))))
     except InputError as error:
         raise InputError(
             f"{error}\nThis file holds the last reviewed run. Restore it from git, or delete it to measure "
@@ -59,13 +63,11 @@ def measured(
     before, after = (StoredRun(rows, tolerances.masking_checks) for rows in (old, new))
     labelled = reviewed_rows([baseline])
     # A test's report counts the outputs that it checked, and this is not a second check of them.
-    observers, OBSERVERS[:] = list(OBSERVERS), []
     try:
-        runs = score_runs(tolerances, before, after, settings, labelled)
+        with unobserved():
+            runs = score_runs(tolerances, before, after, settings, labelled)
     except UnpairedError:
         return None
-    finally:
-        OBSERVERS[:] = observers
     return measure(Measurements, runs, runs.labels, Origin((baseline,)))
 
 
@@ -80,10 +82,17 @@ def drift_of(found: Measurements, history: History, step: Measurements) -> Drift
     drift = Drift(
         len(steps), outcome, ids=tuple(each.id for each in found.worsened), over_budget=over_ratio(found)
     )
+    if drift.is_beyond_chance and found.settings.text:
+        drift = drift._replace(examples=list(map(_drifted, found.examples[:_EXAMPLES])))
     if not found.has_pass_rate:
         return drift
     rates = found.overall.old_pass_rate, found.overall.new_pass_rate
     return drift._replace(pass_rates=rates, change=found.change.mean)
+
+
+def _drifted(example: Example) -> Drifted:
+    name = example.compared.id if example.input_is_context or not example.input else example.input
+    return Drifted(name, example.old, example.new)
 
 
 def over_ratio(found: Measurements) -> list[Spending]:

@@ -33,55 +33,84 @@ class Step(NamedTuple):
     unseen: Drift = Drift()
 
 
+class Runs(NamedTuple):
+    """As they are stored. A first baseline has none ``earlier``, and one that is reviewed no ``anchor``."""
+
+    anchor: Sequence[Row]
+    earlier: Sequence[Row]
+    new: Sequence[Row]
+
+
 def step_to(
-    rows: Sequence[Row],
-    earlier: Sequence[Row],
-    anchor: Sequence[Row],
+    runs: Runs,
     pass_rate: float | None,
+    saw: seen.Seen,
     tolerances: Tolerances,
     settings: GateSettings,
     path: Path,
 ) -> Step:
-    """From the ``earlier`` baseline and its ``anchor``, if it has one, to ``rows``. All are as stored."""
+    """From the earlier baseline to the new one, which has this pass rate, and of which a run ``saw`` this."""
     history = read_history(path)
-    record = _record(rows, pass_rate, tolerances)._replace(date=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
-    if history.records and rows == earlier and not anchor:
-        return Step([])
-    step = anchored = None
-    # What the old outputs lack for today's rule must not keep new ones from being recorded.
-    with suppress(ScorerError):
-        step = measured(tolerances, earlier, rows, settings, path) if earlier else None
-        anchored = measured(tolerances, anchor, rows, settings, path) if anchor and step else None
-    if step is None or (rows == earlier and not anchor):
-        return Step([record._replace(reviewed=True)])
+    record = _record(runs.new, pass_rate, tolerances)._replace(date=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
+    is_unchanged = runs.new == runs.earlier
+    first = Step([record._replace(reviewed=True)])
+    if is_unchanged and not runs.anchor:
+        return Step([]) if history.records else first
+    step, anchored = _measured(runs, tolerances, settings, path)
+    if step is None:
+        return first
 
-    drift, saw = drift_of(anchored, history, step) if anchored else Drift(), seen.read(path)
-    reviewed = drift.outcome == "settled" or (is_no_worse_by_review(step) and not drift.is_beyond_chance)
-    record = record._replace(
-        reviewed=reviewed, accepted_drop=not reviewed and (saw.drop or _is_a_plain_drop(step))
-    )
+    drift = drift_of(anchored, history, step) if anchored else Drift()
+    record = _judged(_with_change(record, step), step, drift, saw)
+    # The `ratio` budgets whose excess this update accepts, and those that stay held to the anchor.
     moved = {*saw.budgets, *(each.budget.name for each in over_ratio(step))}
     held = {budget.name for budget in settings.budgets if budget.statistic == "ratio"} - moved
-    records = [record]
-    if step.has_pass_rate:
-        rate = _rounded(step.overall.new_pass_rate) if pass_rate is None else record.pass_rate
-        records = [record._replace(pass_rate=rate, change=_rounded(step.change.mean))]
-    if rows == earlier and not record.is_anchor and not moved:
-        records = []
-    if not history.records and not anchor:
-        is_whole = step.has_pass_rate and not step.gaps.only_old
-        records.insert(
-            0,
-            _record(earlier, step.overall.old_pass_rate if is_whole else None, tolerances)._replace(
-                reviewed=True
-            ),
-        )
+    records = [] if history.records or runs.anchor else [_before_the_history(runs.earlier, step)]
+    if not is_unchanged or record.is_anchor or moved:
+        records.append(record)
     unseen = drift._replace(
         outcome=None if record.is_anchor else drift.outcome,
         over_budget=[each for each in drift.over_budget if each.budget.name not in moved],
     )
-    after = next_anchor(anchor or earlier, rows, moves=record.is_anchor, held=held, moved=moved)
-    return Step(records, None if record.is_anchor and after == rows else after, unseen)
+    anchor = next_anchor(
+        runs.anchor or runs.earlier, runs.new, moves=record.is_anchor, held=held, moved=moved
+    )
+    return Step(records, None if record.is_anchor and anchor == runs.new else anchor, unseen)
+
+
+def _measured(
+    runs: Runs, tolerances: Tolerances, settings: GateSettings, path: Path
+) -> tuple[Measurements | None, Measurements | None]:
+    """The new baseline against the earlier one, and against the anchor."""
+    step = anchored = None
+    # What the old outputs lack for today's rule must not keep new ones from being recorded.
+    with suppress(ScorerError):
+        step = measured(tolerances, runs.earlier, runs.new, settings, path) if runs.earlier else None
+        anchored = (
+            measured(tolerances, runs.anchor, runs.new, settings, path) if runs.anchor and step else None
+        )
+    return step, anchored
+
+
+def _with_change(record: Record, step: Measurements) -> Record:
+    if not step.has_pass_rate:
+        return record
+    rate = _rounded(step.overall.new_pass_rate) if record.pass_rate is None else record.pass_rate
+    return record._replace(pass_rate=rate, change=_rounded(step.change.mean))
+
+
+def _judged(record: Record, step: Measurements, drift: Drift, saw: seen.Seen) -> Record:
+    """The record, with whether it was reviewed, or else accepted despite a drop."""
+    if drift.outcome == "settled" or (is_no_worse_by_review(step) and not drift.is_beyond_chance):
+        return record._replace(reviewed=True)
+    return record._replace(accepted_drop=saw.drop or _is_a_plain_drop(step))
+
+
+def _before_the_history(earlier: Sequence[Row], step: Measurements) -> Record:
+    """A baseline that has no history counts as reviewed."""
+    is_whole = step.has_pass_rate and not step.gaps.only_old
+    rate = step.overall.old_pass_rate if is_whole else None
+    return _record(earlier, rate, step.tolerances)._replace(reviewed=True)
 
 
 def _is_a_plain_drop(step: Measurements) -> bool:

@@ -10,6 +10,14 @@ from calibrate.regression.limits.budgets import Spending
 Outcome = Literal["within", "fell", "changed", "settled"]
 
 
+class Drifted(NamedTuple):
+    """An answer in the last reviewed run, and now. Leaks are masked."""
+
+    input: str
+    old: str | None
+    new: str
+
+
 class Drift(NamedTuple):
     #: The baselines that were accepted since, if the history has them.
     steps: int = 0
@@ -25,10 +33,15 @@ class Drift(NamedTuple):
     over_budget: Sequence[Spending] = ()
     #: What is wrong with the history's files, in sentences.
     problems: Sequence[str] = ()
+    #: Of a drift beyond chance, those that moved most, unless texts are to be left out.
+    examples: Sequence[Drifted] = ()
 
     @property
     def is_beyond_chance(self) -> bool:
         return self.outcome in ("fell", "changed")
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"over_budget": [each.to_dict() for each in self.over_budget]}
+        return self._asdict() | {
+            "over_budget": [each.to_dict() for each in self.over_budget],
+            "examples": [each._asdict() for each in self.examples],
+        }

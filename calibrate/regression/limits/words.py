@@ -62,6 +62,9 @@ def unmeasured_budget(spending: Spending, known: Iterable[str]) -> str:
 
 def drift_lines(drift: Drift) -> list[tuple[str, str]]:
     lines = [("History", problem) for problem in drift.problems]
+    if drift.is_beyond_chance:
+        moved = f"{count(len(drift.ids), 'input')} moved since the last reviewed run"
+        return [("Drift", f"{moved}. The lines above compare only with the latest baseline"), *lines]
     if drift.outcome == "settled":
         return [("Drift", "a review found this run no worse than the last reviewed one"), *lines]
     if drift.outcome == "within" and drift.steps and drift.pass_rates:

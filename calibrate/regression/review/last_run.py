@@ -22,19 +22,20 @@ class LastRun(NamedTuple):
     leaks: Mapping[str, list[str]]
 
 
-def keep(found: Measurements, rows: Sequence[Row], baseline: Path) -> None:
+def keep(found: Measurements, rows: Sequence[Row], baseline: Path, name: str | None = None) -> None:
+    """A run with a ``name`` is kept apart from the baseline's own last run."""
     content = {
         "baseline": _digest(baseline),
         "settings": found.settings.keywords(),
         "leaks": found.runs.leaks,
         "rows": [as_json(storable(row, found.tolerances, found.settings.budgets).to_dict()) for row in rows],
     }
-    write_atomic(_file(baseline), json.dumps(content), like=[baseline])
+    write_atomic(_file(baseline, name), json.dumps(content), like=[baseline])
 
 
-def read(baseline: Path) -> LastRun:
+def read(baseline: Path, name: str | None = None) -> LastRun:
     try:
-        content = json.loads(_file(baseline).read_bytes())
+        content = json.loads(_file(baseline, name).read_bytes())
         if content["baseline"] == _digest(baseline):
             rows = list(map(Row.from_dict, content["rows"]))
             return LastRun(rows, GateSettings(**content["settings"]), content["leaks"])
@@ -46,8 +47,8 @@ def read(baseline: Path) -> LastRun:
     )
 
 
-def _file(baseline: Path) -> Path:
-    return ignored_folder(baseline.resolve().parent) / f"{baseline.name}.last-run.json"
+def _file(baseline: Path, name: str | None) -> Path:
+    return ignored_folder(baseline.resolve().parent) / f"{name or baseline.name}.last-run.json"
 
 
 def _digest(baseline: Path) -> str:

@@ -23,7 +23,8 @@ class Offer(NamedTuple):
 
 def offer(found: Measurements, decision: Decision) -> Offer | None:
     command = found.origin.how_to_review
-    if not _has_questions(found):
+    has_drifted = found.runs.drift is not None and found.runs.drift.is_beyond_chance
+    if not has_drifted and not _has_questions(found):
         return None
     if any(failure.kind != "budget" for failure in decision.failures):
         return Offer("To review the outputs, which takes about two minutes:", command)

@@ -10,7 +10,8 @@ from calibrate.goldens import Row
 from calibrate.regression import gate
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.origin import Origin
-from calibrate.suites.candidates.table import Candidates, shared_among
+from calibrate.suites.candidates.sharing import as_one_of
+from calibrate.suites.candidates.table import Candidates
 from calibrate.suites.running import Result
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
@@ -25,16 +26,16 @@ def compare_files(
 ) -> Candidates:
     if absent := [file for file in (old, *candidates) if not file.exists()]:
         raise missing(absent[0])
-    names, each = _names([old, *candidates]), shared_among(settings, len(candidates))
+    names = _names([old, *candidates])
     piped = None if old.is_file() else list(rows_of(old))  # A pipe can be read only once.
     results = []
     for file in candidates:
-        origin = Origin.of_files(tolerances, each, old, file)
+        origin = Origin.of_files(tolerances, settings, old, file)
         try:
-            found = gate.compare(tolerances, piped or rows_of(old), rows_of(file), each, origin)
+            found = gate.compare(tolerances, piped or rows_of(old), rows_of(file), settings, origin)
         except InputError as error:
             raise InputError(f"{names[file]} could not be compared with {names[old]}: {error}") from None
-        results.append(result_of(names[file], old, found))
+        results.append(result_of(names[file], old, as_one_of(len(candidates), found)))
     return Candidates(None, names[old], results, settings.alpha, how_to_accept={})
 
 

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from calibrate.errors import InputError
-from calibrate.files import checksum, shown, write_atomic
+from calibrate.files import checksum, shown
 from calibrate.goldens import Row
-from calibrate.goldens.store import ignored_folder
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.review import last_run
 
@@ -20,21 +18,15 @@ def file_name(baseline: Path, function: str) -> str:
 
 
 def keep(found: Measurements, rows: Sequence[Row], baseline: Path, function: str) -> None:
-    """A baseline has one last run, so each candidate gets a copy of the baseline."""
-    copy = _copy(baseline, function)
-    write_atomic(copy, baseline.read_bytes(), like=[baseline])
-    last_run.keep(found, rows, copy)
+    last_run.keep(found, rows, baseline, file_name(baseline, function))
 
 
 def read(baseline: Path, function: str) -> last_run.LastRun:
-    with suppress(OSError, InputError):
-        if (copy := _copy(baseline, function)).read_bytes() == baseline.read_bytes():
-            return last_run.read(copy)
-    raise InputError(
-        f"{function} has not been one of several candidates for {shown(baseline)} since that was recorded.\n"
-        "Run them with `calibrate run --function A --function B`. For a single run, leave --function out."
-    )
-
-
-def _copy(baseline: Path, function: str) -> Path:
-    return ignored_folder(baseline.resolve().parent) / file_name(baseline, function)
+    try:
+        return last_run.read(baseline, file_name(baseline, function))
+    except InputError:
+        raise InputError(
+            f"{function} has not been one of several candidates for {shown(baseline)} since that was "
+            "recorded.\nRun them with `calibrate run --function A --function B`. For a single run, leave "
+            "--function out."
+        ) from None

@@ -73,6 +73,7 @@ def notes(table: Candidates) -> list[str]:
     if table.compared > 1:
         shared = f"The {table.compared} candidates share a {percent(table.alpha)} chance of a false alarm"
         level = f"{shared}, so each is tested at {percent(each, digits=2)}. {level}"
+        level += " One that would not pass alone is undecided."
     if table.has_pass_rate:
         meaning = "The change is in the chance of passing, or after a review in the share labelled pass."
     else:

@@ -13,6 +13,7 @@ from calibrate.regression.gate import Outcome
 from calibrate.regression.history.drift import with_drift
 from calibrate.regression.origin import Origin
 from calibrate.suites.candidates import kept
+from calibrate.suites.candidates.sharing import as_one_of
 from calibrate.suites.candidates.table import never_a_pass
 from calibrate.suites.preparing import command_for
 from calibrate.suites.running import Run
@@ -22,12 +23,16 @@ from calibrate.suites.running import Run
 class CandidateRun(Run):
     """Against the suite's baseline."""
 
+    #: How many candidates are compared.
+    among: int = 1
+
     def _held_to_baseline(self) -> Outcome:
         entry, rows = self.suite.entry, self.rows()
-        found = with_drift(self._compare(rows), entry.baseline)
+        alone = with_drift(self._compare(rows), entry.baseline)
         # A checkout that cannot be written to cannot be reviewed in either.
         with suppress(InputError, OSError):
-            kept.keep(found, rows, entry.baseline, str(entry.function))
+            kept.keep(alone, rows, entry.baseline, str(entry.function))
+        found = as_one_of(self.among, alone, entry.baseline)
         return Outcome(found.status, found.headline, found)
 
     def _how_to_review(self) -> str:
@@ -38,12 +43,13 @@ class CandidateRun(Run):
 class RunWithNoBaseline(Run):
     """Against the rows of the first candidate. That one has none to be compared with."""
 
+    among: int = 1
     first: Sequence[Row] = field(default_factory=list)
 
     def _held_to_baseline(self) -> Outcome:
         if not self.first:
             return Outcome(UNDECIDED, "UNDECIDED: there is no baseline, so this run stands in for one.")
-        found = self._compare(self.rows())
+        found = as_one_of(self.among, self._compare(self.rows()))
         unproven = f"UNDECIDED: there is no baseline. Against the first candidate, {found.headline}"
         return Outcome(never_a_pass(found.status), found.headline if found.status else unproven, found)
 

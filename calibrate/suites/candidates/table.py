@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
+from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import PASSED, UNDECIDED
 from calibrate.regression.people import FEWEST_LABELS
@@ -12,7 +13,6 @@ from calibrate.regression.usage import latency_and_cost
 from calibrate.stats.intervals import Interval, clopper_pearson
 from calibrate.suites.reports import status_of
 from calibrate.suites.running import Result
-from calibrate.tolerances.gate_settings import GateSettings
 
 
 class Figure(NamedTuple):
@@ -36,6 +36,8 @@ class Line(NamedTuple):
     #: Means for an output. Latency is in seconds.
     latency: float | None = None
     cost: float | None = None
+    #: The share of the answers that sampling alone would change.
+    by_chance: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,6 @@ class Candidates:
         return [old, *map(_line, self.results[not self.has_baseline :])]
 
 
-def shared_among(settings: GateSettings, candidates: int) -> GateSettings:
-    """The settings for each of so many comparisons, by Bonferroni's correction."""
-    keywords = settings.keywords()
-    keywords["alpha"] = settings.alpha / candidates
-    return GateSettings(**keywords)
-
-
 def never_a_pass(status: int) -> int:
     return UNDECIDED if status == PASSED else status
 
@@ -98,7 +93,9 @@ def _line(result: Result) -> Line:
         return Line(result.name, result.outcome.status)
     rate = found.overall.new_pass_rate if found.has_pass_rate else None
     usage = latency_and_cost(found.runs.new.usage.means())
-    return Line(result.name, result.outcome.status, rate, _change(found), _changed(found), *usage)
+    return Line(
+        result.name, result.outcome.status, rate, _change(found), _changed(found), *usage, _by_chance(found)
+    )
 
 
 def _change(found: Comparison) -> Figure | None:
@@ -113,8 +110,21 @@ def _change(found: Comparison) -> Figure | None:
 def _changed(found: Comparison) -> Figure | None:
     if (agreement := found.agreement) is None:
         return None
-    # Of a long run, only a sample of the new answers is read.
-    read = round(len(found.inputs) * agreement.read / agreement.new_answers) if agreement.read else 0
-    changed, inputs = len(agreement.changed), read or len(found.inputs)
+    changed, inputs = len(agreement.changed), _inputs_read(found, agreement)
     low, high = clopper_pearson(changed, inputs, 1 - 2 * found.settings.alpha)
     return Figure("answers", changed / inputs, (float(low), float(high)))
+
+
+def _by_chance(found: Comparison) -> float:
+    agreement = found.agreement
+    return (
+        agreement.changed_by_chance / _inputs_read(found, agreement)
+        if agreement and agreement.varied
+        else 0.0
+    )
+
+
+def _inputs_read(found: Comparison, agreement: Agreement) -> int:
+    """Of a long run, only a sample of the new answers is read."""
+    read = round(len(found.inputs) * agreement.read / agreement.new_answers) if agreement.read else 0
+    return read or len(found.inputs)
