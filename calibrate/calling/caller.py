@@ -187,7 +187,7 @@ class _Batch:
         self._caller.progress.advance(call)
 
     def _call_of(self, request: Request, attempt: Attempt) -> Call:
-        error = attempt.error
+        error = fault = attempt.error
         if attempt.timed_out:
             cause = f"it timed out after {self._timeout:g} s. If it needs longer, raise the timeout"
         elif isinstance(error, InputError):
@@ -203,10 +203,11 @@ class _Batch:
                 Row.from_dict(call.record())
                 return call
             except InputError as refusal:
-                cause = safe_cause(str(refusal), request.case)
+                cause, fault = safe_cause(str(refusal), request.case), refusal
             except (ValueError, TypeError, RecursionError) as unread:
                 cause = f"what it returned could not be read ({type(unread).__name__}). Return text"
-        return Call(request, self._named, cause=cause, error=error)
+        is_lasting = not attempt.timed_out and not retries.passing_fault(fault)
+        return Call(request, self._named, cause=cause, error=error, is_lasting=is_lasting)
 
 
 def _place(error: BaseException) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError
-from calibrate.goldens.bookkeeping import NO_OUTPUT
+from calibrate.goldens.bookkeeping import LASTING_FAULT, NO_OUTPUT
 from calibrate.goldens.credentials import safe_message, without_credentials
 from calibrate.goldens.inherited import new_row
 from calibrate.goldens.jsonl import Record
@@ -39,10 +39,13 @@ class Call:
     reply: Record | None = None
     cause: str = ""
     error: BaseException | None = None
+    #: Whether it failed for a reason that no retry would mend.
+    is_lasting: bool = False
 
     def record(self) -> Record:
         """The row, as a dict. That of a failed call says so, and has no output to judge."""
-        return new_row(self.request.case, self.reply or {"output": "", NO_OUTPUT: FAILED}, self.named)
+        failed = {"output": "", NO_OUTPUT: FAILED} | ({LASTING_FAULT: True} if self.is_lasting else {})
+        return new_row(self.request.case, self.reply or failed, self.named)
 
 
 def requests_for(cases: Sequence[Case], samples: int) -> list[Request]:

@@ -14,6 +14,8 @@ SENT_LABEL = "calibrate_sent_label"
 SENT_VIEW = "calibrate_sent_view"
 #: On a row of a run whose call failed or gave no reply: the cause, which quotes nothing of the row.
 NO_OUTPUT = "calibrate_no_output"
+#: True on such a row if no retry would mend the fault, as one would a time-out or a rate limit.
+LASTING_FAULT = "calibrate_lasting_fault"
 #: On a case, or a new output for it: the names of the fields that may describe only the golden output.
 OLD_FIELDS = "calibrate_old_fields"
 #: True on a row of a run whose file has numbers, and no column of outputs.
@@ -46,6 +48,7 @@ ABOUT_AN_OUTPUT = (
     SENT_LABEL,
     SENT_VIEW,
     NO_OUTPUT,
+    LASTING_FAULT,
     OLD_FIELDS,
     NO_TEXT,
     GUESSED_LABEL,

@@ -18,6 +18,8 @@ class Gaps:
     #: Those with a failed call, and how many inputs that comes to: one of three samples is a third of one.
     failed_calls: list[str] = field(default_factory=list)
     failed_inputs: float = 0.0
+    #: Those that the old run answered, and whose call now fails for a reason that no retry would mend.
+    broken: list[str] = field(default_factory=list)
     #: The critical ones that are missing, or whose calls all failed.
     critical: list[str] = field(default_factory=list)
     unscored_old: list[str] = field(default_factory=list)
@@ -44,6 +46,8 @@ class Gaps:
         for each in inputs:
             if all(row.failed_call for row in each.new) and each.is_critical:
                 self.critical.append(each.id)
+            if any(row.has_lasting_fault for row in each.new) and _worked(each):
+                self.broken.append(each.id)
             if failed := sum(row.failed_call for row in each.new):
                 self.failed_calls.append(each.id)
                 self.failed_inputs += failed / len(each.new)
@@ -66,3 +70,8 @@ class Gaps:
         if self.unscored_old and not any(each.old for each in inputs):
             raise ScorerError(f"No old output could be scored: {old_cause}")
         return [each for each in inputs if each.new]
+
+
+def _worked(each: ComparedInput) -> bool:
+    """Whether the old run answered it, and met no such fault."""
+    return not all(row.failed_call for row in each.old) and not any(row.has_lasting_fault for row in each.old)

@@ -19,6 +19,7 @@ from calibrate.regression.origin import Origin
 from calibrate.regression.people import Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scored_runs import ScoredRuns
+from calibrate.regression.scoring import weakness_of
 from calibrate.regression.tally import FaultTally, Shows, tally
 from calibrate.regression.usage import changes_of_setup, paired_means
 from calibrate.stats.counts import count_test
@@ -49,6 +50,8 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
     forgivable = [check for check in runs.tolerances.checks if check.name in failed and check.forgivable]
     scored = list(map(scored_samples, compared))
+    agreement = measure_agreement(compared, runs.spreads)
+    has_sound_rule = bool(runs.tolerances.rule.clauses) and not weakness_of(runs.tolerances)
     found = kind(
         runs,
         labels,
@@ -66,7 +69,8 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         passages_lost=[each.id for each in compared if each.lost_its_answer and not _is_excused(each)],
         usage=paired_means(old.usage, new.usage),
         setup=changes_of_setup(old.usage, new.usage),
-        agreement=None if runs.tolerances.rule.clauses else measure_agreement(compared, runs.spreads),
+        agreement=None if has_sound_rule else agreement,
+        answers=agreement,
         borrowing=_borrowing(runs, compared, scored),
     )
     shown = found.worsened[:KEPT_EXAMPLES]
@@ -101,8 +105,7 @@ def _borrowing(
         return None
     trusted = [as_unchanged(each) if is_unapproved(each) else each for each in scored]
     change = _change(trusted, runs.settings.alpha)
-    agreement = measure_agreement([each for each in inputs if each.new[0].basis], runs.spreads)
-    return measure_borrowing(inputs, change, agreement, runs.tolerances.fitted, steady=runs.steady)
+    return measure_borrowing(inputs, change, runs.tolerances.fitted, steady=runs.steady)
 
 
 def _tally_check(

@@ -97,7 +97,9 @@ class Measurements:
     usage: Mapping[str, tuple[float | None, float]]
     #: The old and the new values of the model's name and settings, where they differ.
     setup: Mapping[str, tuple[list[str], list[str]]]
-    #: With no rule, how far the answers moved.
+    #: How far the answers moved. Under any rule, their facts and calls count.
+    answers: Agreement
+    #: The same, where all of it counts: with no rule, or one that is unproven or reads only tone.
     agreement: Agreement | None
     #: If any input was given one of its answers as its reference.
     borrowing: Borrowing | None
@@ -123,14 +125,14 @@ class Measurements:
 
     @cached_property
     def unstable(self) -> list[str]:
-        """The ids of the inputs whose samples in one run disagree: in passing, or with no rule in fact."""
+        """The ids of the inputs whose samples in one run disagree: in passing, or in fact."""
         in_fact = {position for position, spread in self.runs.spreads.items() if spread.unstable}
         inputs = sorted((*self.inputs, *self.added), key=lambda each: each.new[0].position)
         return [each.id for each in inputs if each.is_unstable or each.new[0].position in in_fact]
 
     @cached_property
     def worsened(self) -> list[ComparedInput]:
-        """Every input that got worse, or with no rule changed. First those that a check or guard names."""
+        """Every input that got worse, or says something else. First those that a check or guard names."""
         lists = [*self.newly_failed_checks().values(), *(each.ids for each in self.guards.values())]
         named = {name for ids in (*lists, self.critical.ids, self.passages_lost) for name in ids}
         fell = [each for each in self.inputs if each.direction < 0]
@@ -139,11 +141,16 @@ class Measurements:
         first = [each for each in (*self.inputs, *self.added) if each.id in named]
         return first + [each for each in fell if each.id not in named]
 
+    @property
+    def changed(self) -> list[str]:
+        """The ids of the inputs that say something else. Key words alone are left to a sound rule."""
+        answers = self.answers
+        return answers.changed if self.agreement or answers.samples else answers.changed_facts
+
     def _changed(self, listed: Set[str]) -> list[ComparedInput]:
-        if (agreement := self.agreement or (self.borrowing and self.borrowing.agreement)) is None:
-            return []
-        has_drifted = self.agreement and agreement.recall_test.p_value <= self.settings.alpha
-        ids = dict.fromkeys([*agreement.changed, *(agreement.drifted if has_drifted else ())])
+        answers = self.answers
+        has_drifted = self.agreement and answers.recall_test.p_value <= self.settings.alpha
+        ids = dict.fromkeys([*self.changed, *(answers.drifted if has_drifted else ())])
         by_id = {each.id: each for each in self.inputs if each.id in ids}
         return [by_id[name] for name in ids if name not in listed]
 

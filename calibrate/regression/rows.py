@@ -15,7 +15,7 @@ from typing import Literal
 
 from calibrate.files import checksum
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, MASKED_INPUT
+from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, LASTING_FAULT, MASKED_INPUT
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
 from calibrate.goldens.row import TOOL_CALLS
@@ -33,7 +33,7 @@ OutputKey = tuple[int | None, int]
 Basis = Literal["", "approved", "unapproved", "label", "baseline", "nothing"]
 
 CRITICAL = "critical"
-_CONTENT, _WORDING, _CONTEXT = map(attrgetter, ("content", "wording", "context"))
+_CONTENT, _WORDING, _CONTEXT, _CALLS = map(attrgetter, ("content", "wording", "context", "calls"))
 _CALL_ID = re.compile(r"(?:(?:tool_?)?(?:call|use)_?)?id", re.IGNORECASE)
 _FIELDS_OF_A_ROW = attrgetter(*(each.name for each in fields(Row)))
 
@@ -55,6 +55,10 @@ class RunRow:
     failed_call: bool
     #: A person's label on this output.
     label: str | None
+    #: Its tool calls alone, or 0 with none.
+    calls: int = 0
+    #: Whether its call failed for a reason that no retry would mend.
+    has_lasting_fault: bool = False
 
     # The rest is filled in as the comparison goes.
 
@@ -75,8 +79,8 @@ class RunRow:
     #: The guards that it trips.
     faults: tuple[str, ...] = ()
     basis: Basis = ""
-    #: With no rule: its mean share of the key words of the old samples, itself aside, and the kind of fact in
-    #: which it differs from them all. An input whose samples are all alike has neither.
+    #: Its mean share of the key words of the old samples, itself aside, and the kind of fact in which it
+    #: differs from them all. An input whose samples are all alike has neither.
     agreement: float | None = None
     difference: str = ""
 
@@ -158,6 +162,10 @@ class ComparedInput:
         return self._differ_in(_CONTEXT)
 
     @property
+    def calls_changed(self) -> bool:
+        return self._differ_in(_CALLS)
+
+    @property
     def is_critical(self) -> bool:
         return any(row.critical for row in self.old) or any(row.critical for row in self.new)
 
@@ -234,7 +242,10 @@ def run_row(row: Row, position: int) -> RunRow:
     content = content_hash(row, row.output.replace("\r\n", "\n"), context)
     label = None if row.labelled_by == MODEL or GUESSED_LABEL in row.extra else row.label
     failed_call = row.no_output is not None
-    return RunRow(row.id, row.tags, position, asked, context, content, is_critical(row), failed_call, label)
+    found = RunRow(row.id, row.tags, position, asked, context, content, is_critical(row), failed_call, label)
+    found.calls = content_hash(row, "", 0) if row.extra.get(TOOL_CALLS) else 0
+    found.has_lasting_fault = failed_call and row.extra.get(LASTING_FAULT) is True
+    return found
 
 
 def masked_apart(row: Row, checks: Sequence[Check]) -> Row:

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.regression import checks
-from calibrate.regression.answers.agreement import Spreads, has_several_answers
+from calibrate.regression.answers.agreement import Spreads, has_several_answers, has_varied, is_resampled
 from calibrate.regression.answers.samples import read_spread
 from calibrate.regression.boilerplate.finding import Boilerplate, SharedSentence
 from calibrate.regression.chances import set_chances
@@ -17,12 +17,12 @@ from calibrate.regression.gaps import Gaps
 from calibrate.regression.guards.facts import passages_lost_the_answer
 from calibrate.regression.guards.inspection import inspect_outputs
 from calibrate.regression.labels import Labels, all_golden_rows, apply_labels
-from calibrate.regression.limits.budgets import Spending, measure_budget, newly_over_a_check
+from calibrate.regression.limits.budgets import Spending, measure_budget, newly_over_a_check, unbudgeted_leaps
 from calibrate.regression.limits.drift import Drift
 from calibrate.regression.pairing import paired, require_pairs
 from calibrate.regression.people import ChangedOutputs
 from calibrate.regression.rows import ComparedInput, StoredRun
-from calibrate.regression.scoring import RunScorer
+from calibrate.regression.scoring import RunScorer, weakness_of
 from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
 
@@ -49,7 +49,9 @@ class ScoredRuns:
     leaks: Mapping[str, list[str]]
     budgets: Mapping[str, list[str]]
     spendings: list[Spending]
-    #: With no rule, or where an input has no reference of its own, how its samples differ.
+    #: A cost or a latency that is many times the old run's, and has no limit.
+    leaps: list[Spending]
+    #: How each input's samples differ, where that can count.
     spreads: Spreads
     boilerplate: list[SharedSentence]
     gaps: Gaps
@@ -67,7 +69,7 @@ class ScoredRuns:
     @property
     def steady(self) -> bool:
         """Where most answers are unchanged, the model does not sample, and a change is no accident."""
-        return 2 * self.changed_answers < len(self.compared)
+        return _is_steady(self.changed_answers, self.compared)
 
     @cached_property
     def changed_outputs(self) -> ChangedOutputs:
@@ -120,6 +122,7 @@ def score_runs(
         leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
         budgets=newly_over_a_check(answered),
         spendings=[measure_budget(budget, answered, old, new) for budget in settings.budgets],
+        leaps=unbudgeted_leaps(tolerances, settings.budgets, answered, old, new),
         spreads=_spreads(tolerances, compared, old, new, boilerplate),
         boilerplate=boilerplate.sentences,
         gaps=gaps,
@@ -135,10 +138,18 @@ def _spreads(
     new: StoredRun,
     boilerplate: Boilerplate,
 ) -> Spreads:
-    if tolerances.rule.clauses:
-        inputs = [each for each in inputs if each.new[0].basis]
-    read = _evenly(list(filter(has_several_answers, inputs)), SAMPLED_INPUTS)
-    return {each.new[0].position: read_spread(each, old, new, boilerplate) for each in read}
+    steady, resampled = _is_steady(sum(each.answer_changed for each in inputs), inputs), is_resampled(inputs)
+    calling = [each for each in inputs if each.calls_changed]
+    if tolerances.rule.clauses and not (steady or resampled or calling or weakness_of(tolerances)):
+        return {}  # Chance cannot be told from change, and there is a rule to go by.
+    in_detail = steady or (resampled and _is_steady(sum(map(has_varied, inputs)), inputs))
+    sampled = _evenly(list(filter(has_several_answers, inputs)), SAMPLED_INPUTS)
+    read = {each.new[0].position: each for each in (*sampled, *_evenly(calling, SAMPLED_INPUTS))}
+    return {at: read_spread(each, old, new, boilerplate, in_detail=in_detail) for at, each in read.items()}
+
+
+def _is_steady(changed: int, inputs: Sequence[ComparedInput]) -> bool:
+    return 2 * changed < len(inputs)
 
 
 def _label_the_unscored(inputs: Sequence[ComparedInput], labels: Labels) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -29,6 +29,8 @@ from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Finding, Tolerances, Verdict
 from calibrate.tolerances.tolerances import BATCH_ROWS
 from calibrate.tolerances.verdict import is_checked, within_bounds
+
+Weakness = Literal["unproven", "tone"]
 
 _TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
 _REASON_CHARACTERS = 600
@@ -254,6 +256,15 @@ def _facts_and_form(tolerances: Tolerances) -> tuple[Tolerances | None, Toleranc
         tolerances.part([c for c in clauses if c not in tone], [c for c in checks if is_of_fact(c)]),
         tolerances.part(tone, [check for check in checks if not is_of_fact(check)]),
     )
+
+
+def weakness_of(tolerances: Tolerances) -> Weakness | None:
+    """Why the rule cannot be left to judge changed answers. ``None`` if it can, or if there is no rule."""
+    if not (clauses := tolerances.rule.clauses):
+        return None
+    if all(_is_about_tone(tolerances, clause) for clause in clauses):
+        return "tone"
+    return None if tolerances.fitted.status in ("usable", "promising") else "unproven"
 
 
 def _is_about_tone(tolerances: Tolerances, clause: Clause) -> bool:

@@ -24,6 +24,10 @@ def is_usage(name: str, value: object) -> bool:
     return type(value) in (int, float) and bool(_USAGE.search(name))
 
 
+def is_cost(name: str) -> bool:
+    return bool(_COST.search(name))
+
+
 def seconds_in(name: str) -> float | None:
     """The seconds in one unit of a timing. ``None`` for a number that is no timing."""
     if not _TIMING.search(name):
@@ -104,4 +108,4 @@ def latency_and_cost(means: Mapping[str, float]) -> tuple[float | None, float | 
     """Of a run's means, the latency in seconds and the cost, under whichever names the rows give them."""
     names = sorted(means, key=lambda name: (not name.casefold().startswith(("latency", "cost")), len(name)))
     latencies = (means[name] * unit for name in names if (unit := seconds_in(name)))
-    return next(latencies, None), next((means[name] for name in names if _COST.search(name)), None)
+    return next(latencies, None), next((means[name] for name in names if is_cost(name)), None)

@@ -1,5 +1,6 @@
 """A comparison in sentences, which the terminal, a failed test, Markdown and the page all use."""
 
+import math
 from collections import Counter
 
 from rapidfuzz.distance import Prefix
@@ -13,6 +14,7 @@ from calibrate.regression.limits import words as limit_words
 from calibrate.regression.limits.drift import Drifted
 from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
+from calibrate.regression.scoring import weakness_of
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
 from calibrate.stats.paired import Sensitivity
 from calibrate.tolerances.tolerances import Tolerances
@@ -34,9 +36,20 @@ _CAUSES = {
 _LISTED_SENTENCES = 4
 _SHOWN_CHARACTERS = 200
 _LEAD_IN = 40
+#: A regression is small if no more than this share of the good answers go wrong.
+_SMALL_REGRESSION = 0.2
 
 
 def headline(found: Measurements, decision: Decision) -> str:
+    line = _outcome(found, decision)
+    return (
+        f"{line} {limit_words.leaps(found.runs.leaps)}"
+        if found.runs.leaps and not decision.failures
+        else line
+    )
+
+
+def _outcome(found: Measurements, decision: Decision) -> str:
     change, inputs = found.change, count(len(found.inputs), "input")
     moved = f"{len(found.worse):,} of {inputs} fell and {len(found.better):,} rose"
     p_value = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.3g}"
@@ -88,6 +101,8 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     lines = _rate_and_change(found)
     if found.agreement and found.agreement.changed and found.has_pass_rate:
         lines.append(answer_words.changed_line(found.agreement))
+    if weakness := weakness_of(found.tolerances):
+        lines.append(answer_words.weak_rule_line(weakness))
     if found.borrowing:
         lines.append(answer_words.references_line(found.borrowing))
     lines += [limit_words.setup_line(name, *values) for name, values in found.setup.items()]
@@ -160,17 +175,15 @@ def sensitivity_of_comparison(found: Measurements) -> str:
     if not found.has_pass_rate:
         return answer_words.LABELS_WOULD_ADD
     line = _sensitivity(found.tolerances, measured_sensitivity(found), len(found.inputs))
-    return f"{line} {answer_words.LABELS_WOULD_ADD}" if found.agreement else line
+    return line if found.tolerances.rule.clauses else f"{line} {answer_words.LABELS_WOULD_ADD}"
 
 
 def _sensitivity(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) -> str:
-    suite, share = f"With {count(inputs, 'input')}, a comparison", sensitivity.detectable(inputs)
-    if share is None:
-        line = f"{suite} may miss even a model that gets every answer wrong."
-    else:
-        line = f"{suite} notices {share * 100:.3g}% of good answers going wrong, four times in five."
+    share = sensitivity.detectable(inputs)
+    line = _answers_needed(inputs, share, sensitivity.good)
     if step := sensitivity.next_step(inputs):
-        line += f" Add {count(step[1], 'input')} (no labels needed) to notice {step[0] * 100:.3g}%."
+        more, smaller = count(step[1], "input"), f"{step[0] * 100:.3g}%"
+        line += f" Add {more} (no labels needed), and {smaller} of the good answers would be enough."
     elif not share:
         line += " The rule errs too often for more inputs to help: label more rows."
     held_out = tolerances.fitted.held_out
@@ -179,6 +192,20 @@ def _sensitivity(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) 
     if None in (held_out.false_pass_rate, held_out.false_fail_rate):
         return f"{line} That takes the rule's unmeasured error rates to be {ASSUMED_ERROR:.0%}."
     return line
+
+
+def _answers_needed(inputs: int, share: float | None, good: float) -> str:
+    """``share`` of the good answers must go wrong to be noticed, and ``good`` of all answers are good."""
+    too_few = f"{count(inputs, 'input')} {'is' if inputs == 1 else 'are'} too few for the scores to"
+    if share is None:
+        return f"{too_few} be sure of any regression, even if every answer went wrong."
+    answers = count(math.ceil(round(share * good * inputs, 6)), "answer")
+    needed = "every good answer" if share == 1 else f"about {answers} ({share * 100:.3g}% of the good ones)"
+    if share > _SMALL_REGRESSION:
+        return f"{too_few} catch a small regression: {needed} would have to go wrong."
+    return (
+        f"For the scores to catch a regression in {count(inputs, 'input')}, {needed} would have to go wrong."
+    )
 
 
 def account(found: Measurements) -> list[str]:
@@ -243,7 +270,7 @@ def chances(found: Measurements, example: Example) -> str:
     each = example.compared
     if not each.old:
         return "new input"
-    if found.agreement and not (found.has_pass_rate and each.direction):
+    if (found.agreement or each.worst_new.difference) and not (found.has_pass_rate and each.direction):
         return "changed" if each.changed else "unchanged"
     return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.direction else "same scores"
 

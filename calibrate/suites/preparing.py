@@ -20,13 +20,14 @@ from calibrate.regression.history.drift import anchor_rows
 from calibrate.regression.history.log import anchor_file, history_file
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.rows import is_critical
+from calibrate.regression.scoring import weakness_of
 from calibrate.runs.cases import input_cases
 from calibrate.tolerances import Tolerances, load_tolerances
 
 #: Gives the context in which the user's code runs, such as ``Dependencies.watching``.
 Watch = Callable[[], AbstractContextManager[None]]
 
-#: With no rule, new outputs are held to how far two old ones differ.
+#: With no rule, or a weak one, new outputs are held to how far two old ones differ.
 _SAMPLES_WITH_NO_RULE = 2
 
 
@@ -52,7 +53,8 @@ class ReadySuite:
     @property
     def samples(self) -> int:
         """How many outputs each input needs."""
-        needs_two = (self.records or self.stands_in) and not self.tolerances.rule.metrics
+        is_unjudged = not self.tolerances.rule.metrics or weakness_of(self.tolerances)
+        needs_two = (self.records or self.stands_in) and is_unjudged
         return max(self.entry.samples or 1, _SAMPLES_WITH_NO_RULE if needs_two else 1)
 
 

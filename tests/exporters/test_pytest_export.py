@@ -69,7 +69,7 @@ def replay(folder):
 def test_it_is_green_as_written_in_another_checkout_and_holds_checks_verdicts(
     project, cli, checked, tmp_path_factory
 ):
-    assert "four times in five" in export(cli, "--goldens", "hostile.jsonl").stdout
+    assert "would have to go wrong" in export(cli, "--goldens", "hostile.jsonl").stdout
     text = (project / "tests/test_it.py").read_text()
     recorded = re.findall(r'^    "\w+": (True|False),', text, re.M)
     assert recorded == [str(line["passed"]) for line in checked.values()]

@@ -87,9 +87,27 @@ def test_usage_is_shown_with_units_and_turns_are_counted():
 
     old, new = run(1, latency=0.05, tokens=100), run(4, latency=1.5, tokens=120, cost_usd=0.00002)
     result = NO_RULE.compare(old, new, budgets={"turns": {"ratio": 2}})
-    assert kinds(result.summary()) == ["budget"]
+    assert kinds(result.summary()) == ["budget", "review"]
     for line in ("Latency: 50 ms to 1.5 s", "100 tokens to 120 tokens", "2 turns to 5 turns", "$0.00002 on"):
         assert line in str(result)
+
+
+def test_a_green_headline_names_a_leap_in_cost_or_latency_that_has_no_budget():
+    def headline(budgets=None, **numbers):
+        usual = {"cost": 0.002, "latency": 0.2}
+        old, new = ([row | own for row in ferries()] for own in (usual, usual | numbers))
+        result = NO_RULE.compare(old, new, budgets=budgets)
+        assert result.status == 0
+        return result.headline
+
+    assert "cost is 10 times the old run's, with no budget" in headline(cost=0.02)
+    assert "latency is 9 times the old run's" in headline(latency=1.8)
+    assert "times" not in headline(cost=0.004) + headline({"cost": {"max": 1}}, cost=0.02)
+
+
+def test_one_stalled_call_is_no_leap_in_latency():
+    old, new = (ferries(latency=lambda _, n, first=first: 0.2 if n else first) for first in (0.2, 60))
+    assert "times" not in NO_RULE.compare(old, new).headline
 
 
 def test_the_floor_stops_an_unchanged_run():

@@ -58,7 +58,7 @@ def test_one_changed_figure_among_unchanged_answers_needs_review(samples):
         ("It leaves from Oban pier.", "It leaves from Mallaig pier.", 3),
         ("The crossing needs a ticket from the harbour office.", "The crossing needs calm weather.", 3),
         ('{"port": "Arran", "open": true, "fare": 9}', '{"port": "Arran", "open": false, "fare": 9}', 3),
-        ('{"port": "Arran", "stops": [1, 2]}', '{"stops": [2, 1.0],\n "port": "Arran"}', 0),
+        ('{"port": "Arran", "stops": [1, 2]}', '{"stops": [1.0, 2],\n "port": "Arran"}', 0),
         ("billing", "refund", 3),
         ("5", "The crossing takes 3 hours.", 3),
         ("I cannot help with that.", "The crossing takes 3 hours.", 0),

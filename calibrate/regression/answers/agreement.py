@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from calibrate.regression.answers import calls
 from calibrate.regression.answers.differences import CONTRADICTIONS
 from calibrate.regression.answers.samples import Spread
 from calibrate.regression.rows import ComparedInput, RunRow
@@ -21,6 +22,9 @@ class Agreement(NamedTuple):
 
     #: The ids of the inputs with a new answer that says something else than every old one, furthest first.
     changed: list[str]
+    #: Those of them that differ in more than key words, and those whose calls changed beyond chance.
+    changed_facts: list[str]
+    changed_calls: list[str]
     #: How many have another figure, call or value, or a yes for a no. One of three samples is a third.
     contradictions: float
     #: The ids of the inputs whose new answers have fewer of the others' key words, furthest first.
@@ -49,6 +53,7 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
     """``inputs`` have their labels. In a long run, ``spreads`` are of a sample of them."""
     read = [(each, spreads[each.new[0].position]) for each in inputs if each.new[0].position in spreads]
     recalls, facts, contradictions = [], [], 0.0
+    kinds: list[set[str]] = []
     for each, spread in read:
         # What is settled counts as no change while chance counts in full, which can only raise a p-value.
         rows = [row for row in each.new if row.agreement is not None]
@@ -59,21 +64,36 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
             Permuted(sum(bool(row.difference) for row in open_rows) / len(rows), spread.shares_changed)
         )
         contradictions += sum(row.difference in CONTRADICTIONS for row in open_rows) / len(rows)
+        kinds.append({row.difference for row in open_rows if row.difference})
     furthest = sorted(range(len(read)), key=lambda index: -recalls[index].seen)
     share = sum(map(has_several_answers, inputs)) / max(len(inputs), 1)
+    calling = [read[index] for index in furthest if "call" in kinds[index]]
+    resampled = is_resampled(inputs)
     return Agreement(
         changed=[read[index][0].id for index in furthest if facts[index].seen],
+        changed_facts=[read[index][0].id for index in furthest if kinds[index] - {"words"}],
+        changed_calls=calls.beyond_chance(calling, list(spreads.values()), inputs, is_resampled=resampled),
         contradictions=contradictions,
         drifted=[read[index][0].id for index in furthest if recalls[index].seen > 0],
         recall_test=_over_all_inputs(permutation_test(recalls), share),
         facts_test=_over_all_inputs(permutation_test(facts), share),
         new_answers=sum(each.has_a_new_answer for each in inputs),
         read=sum(each.has_a_new_answer for each, _ in read),
-        is_resampled=2 * sum(len(each.old) > 1 for each in inputs) > len(inputs),
-        varied=sum(len({row.wording for row in each.old}) > 1 for each in inputs),
+        is_resampled=resampled,
+        varied=sum(map(has_varied, inputs)),
         odd_old=sum(spread.odd_old for _, spread in read),
         changed_by_chance=sum(fmean(each.choices) for each in facts),
     )
+
+
+def is_resampled(inputs: Sequence[ComparedInput]) -> bool:
+    """Whether most inputs have several old samples."""
+    return 2 * sum(len(each.old) > 1 for each in inputs) > len(inputs)
+
+
+def has_varied(each: ComparedInput) -> bool:
+    """Whether its old samples are worded differently."""
+    return len(each.old) > 1 and len({row.wording for row in each.old}) > 1
 
 
 def has_several_answers(each: ComparedInput) -> bool:

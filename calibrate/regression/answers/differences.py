@@ -1,12 +1,14 @@
 """How two answers to one input differ: in their key words, and in the facts that they state."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
+from calibrate.regression.answers.figures import Place, have_changed_places, places_in
+from calibrate.regression.answers.records import Record
 from calibrate.regression.boilerplate.finding import figures_in
+from calibrate.regression.rows import without_call_ids
 from calibrate.scorers import Metric
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.scorers.structure.tool_calls import calls_of
@@ -15,20 +17,32 @@ from calibrate.text.answer import content_of
 from calibrate.text.calls import Call
 from calibrate.text.negation import split_verdict
 from calibrate.text.quantities import Quantity, Stated, quantities_in
-from calibrate.text.words import count_words, fold
+from calibrate.text.words import fold
 
-Kind = Literal["call", "value", "figure", "negation", "lost_figure", "name", "words"]
+Kind = Literal[
+    "call",
+    "value",
+    "figure",
+    "negation",
+    "moved_figure",
+    "dropped_figure",
+    "added_figure",
+    "lost_figure",
+    "name",
+    "words",
+]
 
-#: The kinds in which two answers cannot both be right. The others may be a rewording.
-CONTRADICTIONS: tuple[Kind, ...] = ("call", "value", "figure", "negation")
-KINDS: tuple[Kind, ...] = (*CONTRADICTIONS, "lost_figure", "name", "words")
+#: From the gravest.
+KINDS: tuple[Kind, ...] = get_args(Kind)
+#: The kinds of which one is enough for a doubt. The others may be a rewording.
+CONTRADICTIONS = KINDS[: KINDS.index("lost_figure")]
+#: An answer that keeps another's facts, and this share of its key words, is a rewording of it.
+REWORDING = 2 / 3
 
 _KEY_RECALL = Metric.build("key_recall", {"against": "reference"})
 _NEGATION = Metric.build("negation", {"against": "reference"})
 #: Two answers say different things if neither has more than this share of the other's key words.
 _LITTLE_SHARED = 0.5
-#: A string in JSON, or in a call's arguments, is prose if it has more words than this.
-_LONGEST_VALUE_WORDS = 3
 _CHARACTERS_READ = 20_000
 
 
@@ -43,13 +57,13 @@ class Answer:
 
     def __init__(self, row: Row, text: str) -> None:
         self.question = row.input or ""
-        leaves = list(_structure(row, text))
-        prose = [value for _, _, value in leaves if _is_prose(value)]
-        #: The short values of its JSON and its calls, each with its kind and place.
-        self.values = {(kind, path, value.casefold()) for kind, path, value in leaves if not _is_prose(value)}
-        is_record = any(kind == "value" for kind, _, _ in leaves)
-        self.prose = "\n".join([*prose, "" if is_record else content_of(text)]).strip()[:_CHARACTERS_READ]
-        self.text = " ".join([self.prose, *sorted(value for _, _, value in self.values)]).strip()
+        self._passages = row.texts("context")
+        self.calls = _calls(row)
+        self._json = Record.of_json(json_.parse(text, extract=True)) if json_.is_record(text) else Record()
+        self.reply = content_of(text)
+        prose = [*self.calls.prose, *self._json.prose, "" if self._json else self.reply]
+        self.prose = "\n".join(prose).strip()[:_CHARACTERS_READ]
+        self.text = " ".join([self.prose, *sorted({*self.calls.words, *self._json.words})]).strip()
         self._recalls: dict[str, float] = {}
 
     def recall_of(self, other: "Answer") -> float:
@@ -61,8 +75,8 @@ class Answer:
 
     def differences_from(self, other: "Answer") -> set[Difference]:
         """What the other says, and this one contradicts or leaves out. Saying more is no difference."""
-        found = {Difference(kind, (path, value)) for kind, path, value in other.values - self.values}
-        found |= {Difference("call", path) for kind, path, _ in self.values - other.values if kind == "call"}
+        found = {Difference("call", key) for key in self.calls.changes_from(other.calls)}
+        found |= {Difference("value", key) for key in self._json.changes_from(other._json)}
         if self.prose == other.prose or not other.prose:
             return found
         found |= self._figures_lost(other) | self._names_lost(other)
@@ -73,6 +87,21 @@ class Answer:
         can_contradict = self.prose and (is_alike or None not in (self._verdict, other._verdict))
         if can_contradict and not self._score(_NEGATION, self.prose, other.prose, 1.0):
             found.add(Difference("negation"))
+        return found
+
+    def details_from(self, other: "Answer") -> set[Difference]:
+        """Figures that changed places, were dropped or were added. A model that samples does so by chance.
+
+        An added figure that the passages state was not made up, and does not count.
+        """
+        if self.prose == other.prose:
+            return set()
+        found = {Difference("dropped_figure", f.value) for f in other._figures if f not in self._stated}
+        if added := [figure for figure in self._figures if figure not in other._stated]:
+            given = Stated(quantities_in("\n".join(self._passages)[:_CHARACTERS_READ]))
+            found |= {Difference("added_figure", figure.value) for figure in added if figure not in given}
+        if have_changed_places(self._places, other._places):
+            found.add(Difference("moved_figure"))
         return found
 
     def _figures_lost(self, other: "Answer") -> set[Difference]:
@@ -102,6 +131,10 @@ class Answer:
         return [figure for figure in figures_in(self.prose) if figure not in asked]
 
     @cached_property
+    def _places(self) -> list[Place]:
+        return places_in(self.prose)
+
+    @cached_property
     def _names(self) -> list[str]:
         return unknown_names(names_in(self.prose), [self.question])
 
@@ -110,31 +143,11 @@ class Answer:
         return default if value is None else value
 
 
-def _is_prose(value: str) -> bool:
-    return count_words(value) > _LONGEST_VALUE_WORDS
-
-
-def _structure(row: Row, text: str) -> Iterator[tuple[Kind, str, str]]:
-    """The kind, place and text of each value in the row's tool calls, and in a reply that is JSON."""
-    if given := row.extra.get(TOOL_CALLS):
-        try:
-            calls = calls_of(row)
-        except (json_.NotJson, AttributeError):  # calls that are not JSON are compared as they are given
-            calls = []
-        for name, arguments in calls or [Call("", given)]:
-            yield "call", name, name
-            yield from (("call", *leaf) for leaf in _leaves(arguments, f"{name}()"))
-    if json_.is_record(text):
-        yield from (("value", *leaf) for leaf in _leaves(json_.parse(text, extract=True), ""))
-
-
-def _leaves(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    """The order of a list's items, and how a number is written, do not count."""
-    if isinstance(value, dict) and value:
-        for key, item in value.items():
-            yield from _leaves(item, f"{path}.{key}")
-    elif isinstance(value, list) and value:
-        for item in value:
-            yield from _leaves(item, f"{path}[]")
-    else:
-        yield path, str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+def _calls(row: Row) -> Record:
+    if not (given := row.extra.get(TOOL_CALLS)):
+        return Record()
+    try:
+        calls = calls_of(row)
+    except (json_.NotJson, AttributeError):  # calls that are not JSON are compared as they are given
+        calls = []
+    return Record.of_calls(calls or [Call("", without_call_ids(given))])

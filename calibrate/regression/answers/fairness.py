@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.rows import ComparedInput
 from calibrate.stats.counts import Table, count_test
 from calibrate.stats.paired import Change
@@ -27,17 +26,10 @@ class Borrowing(NamedTuple):
     #: For the new outputs that only an approved answer stands against: the chance that so many fail, if the
     #: rule rejects them as often as it did the golden rows. It is 1 unless most of them fail.
     unpaired_p_value: float
-    #: How far their answers moved, whatever the rule makes of that.
-    agreement: Agreement
 
 
 def measure_borrowing(
-    inputs: Sequence[ComparedInput],
-    trusted_change: Change,
-    agreement: Agreement,
-    fitted: Evidence,
-    *,
-    steady: bool,
+    inputs: Sequence[ComparedInput], trusted_change: Change, fitted: Evidence, *, steady: bool
 ) -> Borrowing:
     bases = Counter(each.new[0].basis for each in inputs)
     unpaired = [
@@ -52,7 +44,6 @@ def measure_borrowing(
         bases["nothing"],
         trusted_change,
         count_test([table]).p_value if 2 * table.new_faults > table.new else 1.0,
-        agreement,
     )
 
 

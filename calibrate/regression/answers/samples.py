@@ -5,16 +5,14 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from calibrate.goldens import Row
-from calibrate.regression.answers.differences import KINDS, Answer, Difference
+from calibrate.regression.answers.differences import KINDS, REWORDING, Answer, Difference
+from calibrate.regression.answers.settling import is_borne_out
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.stats.permutation import Permuted
 
 #: Of each input, so many samples of each run are read.
 _MOST_SAMPLES = 5
-#: An answer that keeps another's facts, and this share of its key words, is a rewording of it.
-_REWORDING = 2 / 3
 
 
 class Spread(NamedTuple):
@@ -28,27 +26,46 @@ class Spread(NamedTuple):
     odd_old: int
     #: Whether two samples of one run contradict each other.
     unstable: bool
-    #: Whether every new answer says what the row's reference does.
+    #: Whether the row's reference bears out every new answer.
     matches_reference: bool
+    #: Whether an old sample makes other calls than all the other samples, if there are several.
+    has_odd_calls: bool
+    #: Whether every new reply has the text of an old one, whatever its calls.
+    has_same_reply: bool
+    #: The names of the tools that the first old sample calls, in order, and those of each new sample.
+    old_tools: tuple[str, ...]
+    new_tools: frozenset[tuple[str, ...]]
 
 
-def read_spread(each: ComparedInput, old: StoredRun, new: StoredRun, boilerplate: Boilerplate) -> Spread:
-    """It also fills in the ``agreement`` of the rows, and the ``difference`` of the new ones."""
+def read_spread(
+    each: ComparedInput, old: StoredRun, new: StoredRun, boilerplate: Boilerplate, *, in_detail: bool
+) -> Spread:
+    """It also fills in the ``agreement`` of the rows, and the ``difference`` of the new ones.
+
+    ``in_detail`` is for a model that does not sample: figures that move, come or go are then differences.
+    """
     rows = [*each.old[:_MOST_SAMPLES], *each.new[:_MOST_SAMPLES]]
     before = [old.masked(row) for row in each.old[:_MOST_SAMPLES]]
     after = [new.masked(row) for row in each.new[:_MOST_SAMPLES]]
     splits = zip((*before, *after), boilerplate.split(before, after), strict=True)
     answers = [Answer(row, split.answer or row.output) for row, split in splits]
-    samples = _Samples(answers, len(before))
+    samples = _Samples(answers, len(before), in_detail)
     _describe(rows, samples, {row.wording for row in each.old})
     choices = samples.choices()
-    odd = [index for index in samples.old if samples.differences(index, samples.others([index]))]
+    odd = [samples.differences(index, samples.others([index])) for index in samples.old if len(before) > 1]
+    earlier, later = answers[: len(before)], answers[len(before) :]
+    changes = [{found.kind for found in samples.differences(index, samples.old)} for index in samples.new]
+    replies = {answer.reply for answer in earlier if answer.reply}
     return Spread(
         Permuted(samples.fall_in_recall(samples.new), list(map(samples.fall_in_recall, choices))),
         list(map(samples.share_changed, choices)),
-        odd_old=len(odd) if len(before) > 1 else 0,
+        odd_old=sum(map(bool, odd)),
         unstable=samples.disagree(samples.old) or samples.disagree(samples.new),
-        matches_reference=all(_says_a_reference(answer, after[0]) for answer in answers[len(before) :]),
+        matches_reference=is_borne_out(after[0], earlier, later, changes, in_detail=in_detail),
+        has_odd_calls=any(found.kind == "call" for differences in odd for found in differences),
+        has_same_reply=all(answer.reply in replies for answer in later),
+        old_tools=earlier[0].calls.tools,
+        new_tools=frozenset(answer.calls.tools for answer in later),
     )
 
 
@@ -61,25 +78,20 @@ def _describe(rows: Sequence[RunRow], samples: "_Samples", old_wordings: set[int
             row.difference = next((kind for kind in KINDS if kind in kinds), "")
 
 
-def _says_a_reference(answer: Answer, row: Row) -> bool:
-    references = (Answer(Row(text, input=row.input), text) for text in row.texts("reference"))
-    return any(
-        answer.recall_of(each) >= _REWORDING and not answer.differences_from(each) for each in references
-    )
-
-
 class _Samples:
     """One input's samples, the old ones first, each compared with each."""
 
-    def __init__(self, answers: Sequence[Answer], old: int) -> None:
+    def __init__(self, answers: Sequence[Answer], old: int, in_detail: bool) -> None:
         self._indices = range(len(answers))
         self.old, self.new = tuple(range(old)), tuple(range(old, len(answers)))
         self.recall = [[own.recall_of(other) for other in answers] for own in answers]
         self._differences = [[own.differences_from(other) for other in answers] for own in answers]
+        self._details = [[a.details_from(b) if in_detail else set() for b in answers] for a in answers]
 
     def differences(self, sample: int, others: Sequence[int]) -> set[Difference]:
         """What all the others say and it does not. They prove nothing where they disagree."""
-        return set.intersection(*(self._differences[sample][other] for other in others))
+        found = (self._differences[sample][other] | self._details[sample][other] for other in others)
+        return set.intersection(*found)
 
     def disagree(self, samples: Sequence[int]) -> bool:
         """One that only says less than another does not disagree with it."""
@@ -106,4 +118,4 @@ class _Samples:
         return (sum(self.recall[sample]) - 1) / (len(self._indices) - 1)
 
     def _rewords(self, sample: int, other: int) -> bool:
-        return self.recall[sample][other] >= _REWORDING and not self._differences[sample][other]
+        return self.recall[sample][other] >= REWORDING and not self._differences[sample][other]

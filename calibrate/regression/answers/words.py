@@ -9,14 +9,18 @@ LABELS_WOULD_ADD = (
     "did not, where now it only sees that they changed."
 )
 DIFFERENCES = {
-    "call": "it makes another tool call",
-    "value": "a field has another value",
+    "call": "its tool calls are not the same",
+    "value": "a field has another value, or a list has other items or another order",
     "figure": "it gives another figure",
     "negation": "one says yes, and the other no",
+    "moved_figure": "its figures have changed places",
+    "dropped_figure": "it no longer gives a figure",
+    "added_figure": "it gives a figure that the old answer did not",
     "lost_figure": "it no longer gives the figure",
     "name": "it no longer has a name",
     "words": "it shares few key words with the old answer",
 }
+_WEAKNESSES = {"unproven": "is not proven", "tone": "reads only tone"}
 FEWER_KEY_WORDS = "it has fewer of the old answer's key words"
 
 
@@ -40,6 +44,10 @@ def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
 
 def changed_line(agreement: Agreement) -> tuple[str, str]:
     return "Says something else", f"{count(len(agreement.changed), 'input')}: {some(agreement.changed)}"
+
+
+def weak_rule_line(weakness: str) -> tuple[str, str]:
+    return "Rule", f"{_WEAKNESSES[weakness]}, so the answers were also compared as they are with no rule"
 
 
 def references_line(borrowing: Borrowing) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
+from calibrate.regression.scoring import weakness_of
 
 #: Without samples that differ, any rewording is beyond chance, so it must lose this share of the key words.
 _MORE_THAN_REWORDING = 0.1
@@ -17,37 +18,30 @@ _ONE_SAMPLE = (
 
 def changed_answers(found: Measurements, doubts: Sequence[Failure]) -> Iterator[Failure]:
     """``doubts`` are the failures so far. One that they name in full is not given twice."""
-    if found.agreement:
-        failure = _with_no_rule(found, found.agreement)
-    else:
-        failure = _beside_a_rule(found, found.borrowing.agreement) if found.borrowing else None
+    answers = found.answers
+    failure = _with_no_rule(found, answers) if found.agreement else _changed_in_fact(found, answers)
+    if not failure and answers.changed_calls:
+        failure = failure_on("review", "The tool calls are not those of before for", answers.changed_calls)
+    if failure and not answers.is_resampled and not found.runs.steady:
+        failure = failure._replace(message=failure.message + _ONE_SAMPLE)
     if failure and not set(failure.ids) <= {name for doubt in doubts for name in doubt.ids}:
         yield failure
 
 
 def _with_no_rule(found: Measurements, agreement: Agreement) -> Failure | None:
     least_fall = found.settings.margin if agreement.samples else _MORE_THAN_REWORDING
+    if failure := _changed_in_fact(found, agreement):
+        return failure
+    if agreement.recall_test.shows(_level(found), least_fall):
+        return failure_on("review", "The answer has fewer of the old key words for", agreement.drifted)
+    return None
+
+
+def _changed_in_fact(found: Measurements, agreement: Agreement) -> Failure | None:
+    """It holds under any rule, since one that is right about most answers may pass a changed fact."""
     if _beyond_sampling(found, agreement) if agreement.samples else _beyond_rewording(found, agreement):
-        failure = _changed_in_fact(agreement)
-    elif agreement.recall_test.shows(_level(found), least_fall):
-        failure = failure_on("review", "The answer has fewer of the old key words for", agreement.drifted)
-    else:
-        return None
-    may_sample = not agreement.is_resampled and not found.runs.steady
-    return failure._replace(message=failure.message + _ONE_SAMPLE * may_sample)
-
-
-def _beside_a_rule(found: Measurements, agreement: Agreement) -> Failure | None:
-    """A rule that was fitted on a few approved answers may pass a changed fact, so the facts still count."""
-    if agreement.samples:
-        has_changed = _beyond_sampling(found, agreement)
-    else:
-        has_changed = agreement.contradictions > 0 and (agreement.is_resampled or found.runs.steady)
-    return _changed_in_fact(agreement) if has_changed else None
-
-
-def _changed_in_fact(agreement: Agreement) -> Failure:
-    return failure_on("review", "The answer says something else than before for", agreement.changed)
+        return failure_on("review", "The answer says something else than before for", found.changed)
+    return None
 
 
 def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:
@@ -58,10 +52,12 @@ def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:
 
 
 def _beyond_rewording(found: Measurements, agreement: Agreement) -> bool:
-    is_common = len(agreement.changed) >= max(SHARE_OF_CHANGED * agreement.read, 1)
-    if found.has_pass_rate and not agreement.is_resampled:
-        # The model may sample, and the suite has checks to go by.
-        return is_common and found.runs.steady
+    is_common = len(found.changed) >= max(SHARE_OF_CHANGED * agreement.read, 1)
+    may_sample = not agreement.is_resampled and not found.runs.steady
+    if may_sample and found.has_pass_rate and found.tolerances.fitted.status != "unproven":
+        # The suite has a rule or checks to go by. A rule that may not read facts excuses only so many.
+        is_weak = weakness_of(found.tolerances) is not None
+        return is_weak and found.is_in_doubt(int(agreement.contradictions), 0)
     return is_common or agreement.contradictions > 0
 
 

@@ -184,6 +184,9 @@ class _Rules:
             yield Failure("incomplete", f"{message} The first: {gaps.cause}", tuple(gaps.unscored))
         if gaps.critical:
             yield failure_on("incomplete", "The new run has no output for a critical row, on", gaps.critical)
+        if gaps.broken:
+            opening = "The call newly fails, for a reason that no retry would mend, on"
+            yield failure_on("incomplete", opening, gaps.broken)
         if gaps.missing_share > MOST_MISSING + 1e-9:
             message = (
                 f"{len(gaps.missing):,} of {count(gaps.expected, 'input')} could not be compared in full."

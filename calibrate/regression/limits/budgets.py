@@ -8,10 +8,12 @@ import numpy as np
 
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
+from calibrate.regression.checks import is_budget
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
-from calibrate.regression.usage import TURNS, counted_calls, counted_turns, seconds_in
+from calibrate.regression.usage import TURNS, counted_calls, counted_turns, is_cost, paired_means, seconds_in
 from calibrate.scorers.custom.column import Column
 from calibrate.stats.timings import is_slower, without_stalls
+from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import Budget
 
 #: ``noise`` is over the limit only through stalled calls or jitter. The last two could not be measured.
@@ -20,6 +22,8 @@ Outcome = Literal["within", "noise", "over", "not in the new run", "not in the o
 _PERCENTILES = {"median": 50, "p50": 50, "p90": 90, "p95": 95, "p99": 99, "max": 100}
 #: Three costs of 0.1 are within a total of 0.3, though they add up to a hair more.
 _ROUNDING = 1 + 1e-9
+#: A cost or a latency that is so many times the old run's is pointed out, though it has no budget.
+_LEAP = 3
 #: Sums of larger numbers overflow.
 _LARGEST = 1e300
 
@@ -58,6 +62,29 @@ def measure_budget(
         if shared
         else Spending(budget, "not in the old run")
     )
+
+
+def unbudgeted_leaps(
+    tolerances: Tolerances,
+    budgets: Sequence[Budget],
+    inputs: Sequence[ComparedInput],
+    old: StoredRun,
+    new: StoredRun,
+) -> list[Spending]:
+    """Each cost or timing with no limit that is many times the old run's, stalls and jitter aside."""
+    scorers = [check.metric.scorer for check in tolerances.checks if is_budget(check)]
+    limited = [
+        *(each.name for each in budgets),
+        *(each.column for each in scorers if isinstance(each, Column)),
+    ]
+    risen = [
+        name
+        for name, (before, after) in paired_means(old.usage, new.usage).items()
+        if before and after > _LEAP * before > 0 and (is_cost(name) or seconds_in(name))
+    ]
+    unlimited = [name for name in risen if name.casefold() not in map(str.casefold, limited)]
+    measured = (measure_budget(Budget(name, "ratio", _LEAP), inputs, old, new) for name in unlimited)
+    return [each for each in measured if each.outcome == "over"]
 
 
 def newly_over_a_check(inputs: Sequence[ComparedInput]) -> dict[str, list[str]]:

@@ -45,6 +45,11 @@ def budget_line(spending: Spending) -> tuple[str, str]:
     return "Budget", f"{_measured(spending)}, over {_limit(spending)}, but {cause}"
 
 
+def leaps(spendings: Sequence[Spending]) -> str:
+    """For the end of a green headline."""
+    return f"But {' and '.join(map(_measured, spendings))}, with no budget to stop it."
+
+
 def over_budget(spending: Spending) -> str:
     measured = _measured(spending)
     return f"Over budget: {measured}, and the limit is {_limit(spending)}. Highest: {some(spending.ids)}."
