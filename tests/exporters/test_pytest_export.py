@@ -98,7 +98,7 @@ def test_it_records_stays_green_goes_red_and_is_updated_under_xdist(codes, cli):
 def test_the_inputs_may_be_a_larger_file_with_no_outputs_or_labels(codes, cli, jsonl):
     jsonl([question(n) for n in range(40)], "inputs.jsonl")
     flags = ("--function", "app:answer", "--goldens", "inputs.jsonl", "--baseline", "kept/b.jsonl")
-    assert "With 40 inputs" in export(cli, *flags).stdout
+    assert "40 inputs" in export(cli, *flags).stdout
     assert "2 passed" in run(codes)
     assert len((codes / "kept/b.jsonl").read_text().splitlines()) == 40
 

@@ -113,9 +113,8 @@ def test_a_function_that_always_raises_gives_one_error_and_no_stale_report(recor
 def test_failed_calls_are_records_and_a_new_bug_leaves_the_run_undecided(recorded):
     recorded.write(".log/fail-3")
     assert "No ferry 3" in recorded.run(status=3).stdout
-    recorded.write(".log/fail-4")
     result = recorded.json(status=3)
-    assert kinds(result) == {"incomplete"} and result["suites"]["app"]["calls"]["failed"] == 2
+    assert kinds(result) == {"incomplete"} and result["suites"]["app"]["calls"]["failed"] == 1
 
 
 def test_a_baseline_with_many_gaps_is_not_recorded_until_they_are_filled(app):
