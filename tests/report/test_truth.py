@@ -81,7 +81,8 @@ def test_the_pages_counts_are_those_of_check(cli, jsonl, show, tmp_path, case):
 
     page = show(render_html(result._calibration, figures_of_the_rule(result._calibration)))
     assert numbers(page.inner_text("#golden-errors")) == [*both, unscored]
-    assert f"with {len(rows) - unscored} labels" in page.inner_text("#verdict")
+    # A row with no score may still fail a check, but the held-out figures do not rest on it.
+    assert f"with {sum(bool(row['scores']) for row in rows)} labels" in page.inner_text("#verdict")
     misjudged = false_pass[0] + false_fail[0]
     assert numbers(page.inner_text("#misses > p"))[:2] == [misjudged, len(rows) - unscored]
     assert page.locator("#misses .row").count() == misjudged

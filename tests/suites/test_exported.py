@@ -7,7 +7,7 @@ import sys
 
 def pytest_says(app, *flags, status=0, within=".", **env):
     command = [sys.executable, "-BP", "-m", "pytest", "-q", "-p", "calibrate", *flags]
-    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | env
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_XDIST_TESTRUNUID": ""} | env
     done = subprocess.run(command, cwd=app.folder / within, env=env, capture_output=True, text=True)
     assert done.returncode == status, done.stdout
     return done.stdout
