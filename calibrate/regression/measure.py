@@ -16,7 +16,7 @@ from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANS
 from calibrate.regression.labels import Labels
 from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
 from calibrate.regression.origin import Origin
-from calibrate.regression.people import Estimate
+from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.scoring import weakness_of
@@ -44,7 +44,8 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
     people = _people(runs, labels, compared)
     guards = {name: tally(_trips({name}), inspected, inspected_added) for name in GUARDS if name in faults}
-    outranked = GUESSES_AT_TRUTH & faults if people and people.reviewed and people.outranks_scores else set()
+    was_reviewed = people and people.reviewed and people.vouching >= FEWEST_LABELS
+    outranked = GUESSES_AT_TRUTH & faults if was_reviewed else set()
     for name in outranked:
         guards[name] = guards[name]._replace(newly=(), paired_test=count_test([]))
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
