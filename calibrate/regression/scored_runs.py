@@ -28,6 +28,8 @@ from calibrate.tolerances.gate_settings import GateSettings
 
 #: Boilerplate is found in at most this many changed inputs, and the guards read as many.
 SAMPLED_INPUTS = 1000
+#: So many are enough to tell whether a third of a run's answers contradict the old ones.
+_INPUTS_FOR_A_SHARE = 250
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -143,7 +145,9 @@ def _spreads(
     if tolerances.rule.clauses and not (steady or resampled or calling or weakness_of(tolerances)):
         return {}  # Chance cannot be told from change, and there is a rule to go by.
     in_detail = steady or (resampled and _is_steady(sum(map(has_varied, inputs)), inputs))
-    sampled = _evenly(list(filter(has_several_answers, inputs)), SAMPLED_INPUTS)
+    only_the_share = tolerances.rule.clauses and not (steady or resampled)
+    most = _INPUTS_FOR_A_SHARE if only_the_share else SAMPLED_INPUTS
+    sampled = _evenly(list(filter(has_several_answers, inputs)), most)
     read = {each.new[0].position: each for each in (*sampled, *_evenly(calling, SAMPLED_INPUTS))}
     return {at: read_spread(each, old, new, boilerplate, in_detail=in_detail) for at, each in read.items()}
 

@@ -123,6 +123,7 @@ def test_an_unproven_rule_has_the_whole_test_beside_it(rule):
     assert result.status == 3 and "Rule: is not proven" in str(result)
     assert rule("unproven").compare(run(), wrong(12)).status == 3
     assert rule("unproven").compare(run(), worded("boat")).status == 0
+    assert rule("unproven").compare(worded("boat"), wrong(2)).status == 0
 
 
 def test_a_rule_of_tone_does_not_vouch_for_facts(rule):
@@ -130,6 +131,11 @@ def test_a_rule_of_tone_does_not_vouch_for_facts(rule):
     result = tone.compare(run(), wrong(12))
     assert result.status == 3 and "Rule: reads only tone" in str(result)
     assert tone.compare(worded("boat"), wrong(2)).status == 0
+
+
+def test_a_weak_rule_does_not_vouch_for_a_long_run_either(rule):
+    old, new = ([{"input": f"Fare {n}?", "output": f"${n + more}"} for n in range(800)] for more in (1, 2))
+    assert rule(name="politeness").compare(old, new).status == 3
 
 
 def agent(calls, word="ferry", only=None, **changes):

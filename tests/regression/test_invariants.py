@@ -1,6 +1,7 @@
 """Invariants 11 and 14 to 17 of docs/contributing.md."""
 
 import ast
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,6 @@ from hypothesis import strategies as st
 from calibrate import Check, Tolerances, load_tolerances
 from calibrate.regression import comparison
 from calibrate.regression.decision import Decision, Failure
-from calibrate.regression.exported import bridge
 from tests.support.gate import ferries, kinds, with_outputs
 
 OFF_TOPIC = "Knead the dough overnight."
@@ -43,7 +43,8 @@ def test_14_everything_shows_what_one_function_decides(
     with pytest.raises(AssertionError) as caught:
         load_tolerances(checks()).assert_no_regression(ferries(), run)
     request = {"step": "regression", "tolerances": str(checks()), "rows": ferries(), "baseline": str(run)}
-    for text in (*shown, str(caught.value), bridge.answer(request)["failure"]):
+    reply = json.loads(cli("bridge", input=json.dumps(request)).stdout)
+    for text in (*shown, str(caught.value), reply["failure"]):
         assert "Planted reason." in text and f"{word}: " in text
 
 

@@ -19,10 +19,12 @@ _ONE_SAMPLE = (
 def changed_answers(found: Measurements, doubts: Sequence[Failure]) -> Iterator[Failure]:
     """``doubts`` are the failures so far. One that they name in full is not given twice."""
     answers = found.answers
-    failure = _with_no_rule(found, answers) if found.agreement else _changed_in_fact(found, answers)
+    # Any rewording loses key words, so against one old sample only a suite with no rule goes by them.
+    is_whole = found.agreement and not (_may_sample(found) and found.tolerances.rule.clauses)
+    failure = _with_no_rule(found, answers) if is_whole else _changed_in_fact(found, answers)
     if not failure and answers.changed_calls:
         failure = failure_on("review", "The tool calls are not those of before for", answers.changed_calls)
-    if failure and not answers.is_resampled and not found.runs.steady:
+    if failure and _may_sample(found):
         failure = failure._replace(message=failure.message + _ONE_SAMPLE)
     if failure and not set(failure.ids) <= {name for doubt in doubts for name in doubt.ids}:
         yield failure
@@ -53,12 +55,18 @@ def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:
 
 def _beyond_rewording(found: Measurements, agreement: Agreement) -> bool:
     is_common = len(found.changed) >= max(SHARE_OF_CHANGED * agreement.read, 1)
-    may_sample = not agreement.is_resampled and not found.runs.steady
-    if may_sample and found.has_pass_rate and found.tolerances.fitted.status != "unproven":
+    if _may_sample(found) and found.has_pass_rate:
         # The suite has a rule or checks to go by. A rule that may not read facts excuses only so many.
         is_weak = weakness_of(found.tolerances) is not None
-        return is_weak and found.is_in_doubt(int(agreement.contradictions), 0)
+        # Of a long run, only a sample was read.
+        contradictions = agreement.contradictions * agreement.new_answers / max(agreement.read, 1)
+        return is_weak and found.is_in_doubt(int(contradictions), 0)
     return is_common or agreement.contradictions > 0
+
+
+def _may_sample(found: Measurements) -> bool:
+    """Whether most answers changed, and the old run has too few samples to say if that is chance."""
+    return not found.answers.is_resampled and not found.runs.steady
 
 
 def _level(found: Measurements) -> float:

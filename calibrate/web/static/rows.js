@@ -50,7 +50,9 @@ const loadRows = latest(
         loadRows().then(() => (document.querySelector("main").scrollTop = 0));
       };
     }
-    [...$("list").children].find((line) => line.dataset.id === lastOpened)?.focus();
+    // The list may arrive while a reason is being typed.
+    const isTyping = document.activeElement === $("new-reason");
+    if (!isTyping) [...$("list").children].find((line) => line.dataset.id === lastOpened)?.focus();
     lastOpened = "";
   },
 );
