@@ -228,6 +228,10 @@ def checksum(text: str) -> str:
     return hashlib.sha256(text.replace("\r\n", "\n").encode(errors="surrogatepass")).hexdigest()[:12]
 
 
+def file_checksum(path: Path) -> str:
+    return checksum(path.read_text("utf-8", errors="replace"))
+
+
 def stamped(text: str) -> str:
     """``text`` with a last ``#`` comment that lets ``is_edited`` recognise it."""
     return f"{text}{_STAMP}{checksum(text)}\n"

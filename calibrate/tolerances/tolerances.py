@@ -217,10 +217,7 @@ class Tolerances:
         """The verdict with the caller's row, so that no approved answer is recorded as its reference."""
         if verdict.row.texts("reference"):
             return replace(verdict, row=row)
-        metrics = {check.name: [check.metric] for check in self.checks}
-        for clause in self.rule.clauses:
-            metrics[clause.name] = [self.thresholds[term.metric].metric for term in clause.terms]
-        lacking = {name for name, own in metrics.items() if any(lacks_reference(each, row) for each in own)}
+        lacking = lacking_a_reference(self, row)
         findings = [
             without_reference(found, is_approved=self.approved.is_approved(row))
             if found.passed is None and found.name in lacking
@@ -375,6 +372,14 @@ def _gate() -> "ModuleType":
 def rule_metrics(tolerances: Tolerances) -> list[Metric]:
     """The tuned metrics that a verdict needs."""
     return [tolerances.thresholds[name].metric for name in tolerances.rule.reads]
+
+
+def lacking_a_reference(tolerances: Tolerances, row: Row) -> frozenset[str]:
+    """The names of the clauses and checks that read a reference, and find nothing in its place in the row."""
+    metrics = {check.name: [check.metric] for check in tolerances.checks}
+    for clause in tolerances.rule.clauses:
+        metrics[clause.name] = [tolerances.thresholds[term.metric].metric for term in clause.terms]
+    return frozenset(name for name, own in metrics.items() if any(lacks_reference(each, row) for each in own))
 
 
 def golden_rows(tolerances: Tolerances, path: str | Path | None = None) -> list[Row]:

@@ -9,10 +9,9 @@ from dataclasses import replace
 from calibrate.goldens import Row
 from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.rows import Basis, ComparedInput, RunRow
-from calibrate.scorers import Metric
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.approved import bare, lacks_reference
-from calibrate.tolerances.tolerances import rule_metrics
+from calibrate.tolerances.tolerances import lacking_a_reference, rule_metrics
 
 LabelOf = Callable[[RunRow], str | None]
 
@@ -74,16 +73,9 @@ def borrow_references(
 
 def reading_the_reference(tolerances: Tolerances) -> frozenset[str]:
     """The names of the clauses and checks that compare an output with its reference, if it has one."""
-    metrics = {check.name: [check.metric] for check in tolerances.checks}
-    for clause in tolerances.rule.clauses:
-        metrics[clause.name] = [tolerances.thresholds[term.metric].metric for term in clause.terms]
-    return frozenset(name for name, own in metrics.items() if any(map(_reads_the_reference, own)))
+    return lacking_a_reference(tolerances, Row(""))
 
 
 def _set_basis(rows: Sequence[RunRow], basis: Basis) -> None:
     for row in rows:
         row.basis = basis
-
-
-def _reads_the_reference(metric: Metric) -> bool:
-    return lacks_reference(metric, Row(""))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from calibrate.files import checksum, write_atomic
+from calibrate.files import checksum, file_checksum, write_atomic
 from calibrate.goldens import Row
 from calibrate.goldens.store import ignored_folder
 from calibrate.regression.decision import decide
@@ -44,7 +44,7 @@ def keep(found: Measurements, baseline: Path, function: str = "") -> None:
         forget(baseline)
         return
     outputs = _outputs(list(map(found.runs.new.given, found.runs.new.rows)), budgets)
-    about = {"baseline": _digest(baseline), "code": _code(function), "outputs": outputs}
+    about = {"baseline": file_checksum(baseline), "code": _code(function), "outputs": outputs}
     write_atomic(_file(baseline), json.dumps(about | {"drop": drop, "budgets": budgets}))
 
 
@@ -52,7 +52,7 @@ def read(baseline: Path, rows: Sequence[Row], function: str = "") -> Seen:
     """What has been shown of these rows, or of the code that made them."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         kept = json.loads(_file(baseline).read_bytes())
-        if kept["baseline"] != _digest(baseline):
+        if kept["baseline"] != file_checksum(baseline):
             return Seen()
         shown, given = kept["outputs"], _outputs(rows, kept["budgets"])
         # An update may take further samples, and the gate may have asked a critical input again.
@@ -87,7 +87,3 @@ def _code(function: str) -> str | None:
 
 def _file(baseline: Path) -> Path:
     return ignored_folder(baseline.resolve().parent) / f"{baseline.name}.seen.json"
-
-
-def _digest(baseline: Path) -> str:
-    return checksum(baseline.read_text("utf-8", errors="replace"))

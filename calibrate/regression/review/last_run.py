@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calibrate.errors import InputError
-from calibrate.files import checksum, shown, write_atomic
+from calibrate.files import file_checksum, shown, write_atomic
 from calibrate.goldens import Row
 from calibrate.goldens.jsonl import as_json
 from calibrate.goldens.store import ignored_folder
@@ -25,7 +25,7 @@ class LastRun(NamedTuple):
 def keep(found: Measurements, rows: Sequence[Row], baseline: Path, name: str | None = None) -> None:
     """A run with a ``name`` is kept apart from the baseline's own last run."""
     content = {
-        "baseline": _digest(baseline),
+        "baseline": file_checksum(baseline),
         "settings": found.settings.keywords(),
         "leaks": found.runs.leaks,
         "rows": [as_json(storable(row, found.tolerances, found.settings.budgets).to_dict()) for row in rows],
@@ -36,7 +36,7 @@ def keep(found: Measurements, rows: Sequence[Row], baseline: Path, name: str | N
 def read(baseline: Path, name: str | None = None) -> LastRun:
     try:
         content = json.loads(_file(baseline, name).read_bytes())
-        if content["baseline"] == _digest(baseline):
+        if content["baseline"] == file_checksum(baseline):
             rows = list(map(Row.from_dict, content["rows"]))
             return LastRun(rows, GateSettings(**content["settings"]), content["leaks"])
     except (OSError, ValueError, KeyError, TypeError):
@@ -49,7 +49,3 @@ def read(baseline: Path, name: str | None = None) -> LastRun:
 
 def _file(baseline: Path, name: str | None) -> Path:
     return ignored_folder(baseline.resolve().parent) / f"{name or baseline.name}.last-run.json"
-
-
-def _digest(baseline: Path) -> str:
-    return checksum("\n".join(baseline.read_text("utf-8", errors="replace").splitlines()))
