@@ -31,6 +31,10 @@ def test_a_reason_box_with_no_failed_row_goes_away(page, serve, goldens):
     page.route("**/api/label", lambda route: held.append(route))
     page.keyboard.type("pr")
     expect(page.locator("#new-reason")).to_be_focused()
+    for _ in range(500):  # the browser reports the request in its own time
+        if held:
+            break
+        page.wait_for_timeout(20)
     held[0].continue_()
     shown(page, 4)
     page.keyboard.press("Escape")
