@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import calibrate
+from calibrate.fitting.learning import learners_of
 from calibrate.fitting.samples import column_of
-from calibrate.fitting.wording import wording_features
 from calibrate.goldens import Row
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.priors import Weights, with_starts
@@ -66,7 +66,7 @@ class Scored:
                 kept.append(2 + index)
         sample = Sample.of(with_starts(columns), table[:, kept], table[:, 1] == 1, table[:, 0].astype(int))
         if data:
-            sample = replace(sample, wording=wording_features(Metric.build("wording"), read_rows(data, name)))
+            sample = replace(sample, learners=learners_of([Metric.build("wording")], read_rows(data, name)))
         return cls(name, sample)
 
     def starting_from(self, weights: Weights) -> "Scored":
@@ -89,7 +89,7 @@ class Scored:
 
     def fit(self, drawn: np.ndarray, kind: Kind = "blend") -> tuple[Rule | None, np.ndarray]:
         """The rule that a fit on these rows writes, and its verdict on every row."""
-        sample, _ = self.sample.learn_wording(drawn)
+        sample, _ = self.sample.learn(drawn)
         rule = fit_rule(sample.take(drawn), kind, Objective())
         return rule, sample.accepted(rule.clauses if rule else ())
 

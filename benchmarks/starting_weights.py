@@ -35,7 +35,7 @@ def tables_of(name: str) -> list[tuple[list[tuple[str, str]], np.ndarray, np.nda
     tables = {}
     for thorough in (False, True):
         sample = Scored.load(name, thorough=thorough).sample
-        columns = [column for column in sample.columns if not column.learnt]
+        columns = [column for column in sample.columns if not column.blank]
         values = [
             Shape("logit" if column.probability else None).apply(sample.scores[column.name])
             * (-1 if column.direction == "lower" else 1)

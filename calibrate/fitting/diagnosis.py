@@ -161,7 +161,7 @@ def baselines(sample: Sample, results: Sequence[MetricResult]) -> dict[str, Esti
 
     def is_similarity(result: MetricResult) -> bool:
         column = columns.get(result.name)
-        if column is None or column.learnt or column.against == "input":
+        if column is None or column.blank or column.against == "input":
             return False
         if np.nanmax(np.abs(result.scores)) > 1:
             return False

@@ -12,6 +12,7 @@ from calibrate.errors import InputError
 from calibrate.fitting import diagnosis
 from calibrate.fitting.approved import best_attempt
 from calibrate.fitting.attempt import Attempt
+from calibrate.fitting.learning import is_blank
 from calibrate.fitting.probes import run_probes
 from calibrate.fitting.record import evidence_of
 from calibrate.fitting.remedies import Remedies
@@ -19,7 +20,6 @@ from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.fitting.samples import first_copies
 from calibrate.fitting.suite import Suite
 from calibrate.fitting.unscored import unscored_remedy
-from calibrate.fitting.wording import is_to_learn
 from calibrate.goldens import Row
 from calibrate.importers.read import GoldenSet
 from calibrate.optimizer.held_out import counted_rows
@@ -52,7 +52,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         return diagnosis.assess_once(metric, values, everything, objective, seed, bounds)
 
     if found is None:
-        alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_to_learn(m)]
+        alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_blank(m)]
         raise InputError(_why_no_rule(everything, alone, objective))
     rule = found.rule
     set_by_rule = rule.bounds if rule.kind in ("best", "single") or not everything.failing else {}
@@ -115,8 +115,8 @@ def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:
         yield "Saved tolerances read approved answers from the golden set's file. Fit on one, to save them."
     if picked := int(tried.sample.prioritised.sum()):
         yield f"The held-out figures leave out {count(picked, 'row')} that a review or --scarce-first picked."
-    if tried.found and any(each.metric.scorer_name == "wording" for each in tried.found.metrics.values()):
-        yield "The rule has learnt these rows' wording, so its errors on them flatter it."
+    stored = tried.found.metrics.values() if tried.found else ()
+    yield from dict.fromkeys(caution for each in stored if (caution := each.metric.scorer.fit_caution))
 
 
 def _labelled(goldens: GoldenSet, chosen: Sequence[Row], suite: Suite) -> list[Row]:

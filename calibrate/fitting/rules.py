@@ -8,9 +8,9 @@ import numpy as np
 
 from calibrate.display import count, some
 from calibrate.errors import InputError
+from calibrate.fitting.learning import frozen, is_blank
 from calibrate.fitting.suite import Suite
 from calibrate.fitting.unscored import rows_to_fit
-from calibrate.fitting.wording import is_to_learn, learnt
 from calibrate.goldens import Row, criteria_of
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.held_out import Estimate
@@ -35,7 +35,7 @@ class MetricValues:
 
     metric: Metric
     values: np.ndarray
-    #: What it is assessed by. For learnt wording, the values from fits that never saw the row's input.
+    #: What it is assessed by. For a metric that learnt, the values from fits that never saw the row's input.
     unseen: np.ndarray
 
 
@@ -76,7 +76,7 @@ def find_rule(
     sample = everything.take(used)
     if unscored := len(np.setdiff1d(kept_rows, used)):
         warn(f"The rule cannot score {count(unscored, 'row')}, left out of its figures.")
-    idle = [m.name for m in metrics if m.name not in fitted.rule.bounds and not is_to_learn(m)]
+    idle = [m.name for m in metrics if m.name not in fitted.rule.bounds and not is_blank(m)]
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
 
@@ -138,7 +138,7 @@ def _kind(metrics: Sequence[Metric], everything: Sample, labels: Labels, suite: 
 
 
 class _StoredMetrics:
-    """The metrics that a fit stores. A clause adds those that are its own, such as its learnt wording."""
+    """The metrics that a fit stores. A clause adds those that are its own, such as one that learnt."""
 
     def __init__(
         self, rows: Sequence[Row], metrics: Sequence[Metric], all_: Sample, used: np.ndarray
@@ -159,14 +159,15 @@ class _StoredMetrics:
         return self._places[term.metric]
 
     def contents(self) -> dict[str, MetricValues]:
-        """Wording that no clause has learnt is left out."""
+        """A metric that is still blank is left out."""
         names = sorted(self._metrics, key=lambda name: (self._places[name], name))
-        return {name: self._metrics[name] for name in names if not is_to_learn(self._metrics[name].metric)}
+        return {name: self._metrics[name] for name in names if not is_blank(self._metrics[name].metric)}
 
     def _term(self, term: Term, clause: Clause) -> Term:
         base, place = self._metrics[term.metric], self.place(term)
-        is_own = is_to_learn(base.metric) or term.shape.around is not None
-        if is_to_learn(base.metric):
+        learns = term.metric in self._sample.learners and bool(base.metric.scorer.learns())
+        is_own = learns or term.shape.around is not None
+        if learns:
             base = self._learnt(base.metric, clause)
         if is_own and self._sample.criteria:
             term = replace(term, metric=f"{term.metric}_{clause.name}")
@@ -187,7 +188,7 @@ class _StoredMetrics:
         if sample.criteria:
             sample, known = sample.for_criterion(clause.name)
             rows = rows[known[rows]]
-        metric, left_out = learnt(metric, sample.take(rows))
+        metric, left_out = frozen(metric, sample.take(rows))
         values = np.array([score.value for score in metric.score(self._rows)], dtype=float)
         unseen = values.copy()
         unseen[rows] = left_out

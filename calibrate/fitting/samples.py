@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.display import count
+from calibrate.fitting.learning import is_blank, learners_of
 from calibrate.fitting.rederive import Rederiver
-from calibrate.fitting.wording import is_to_learn, wording_features
 from calibrate.goldens import Row
 from calibrate.optimizer.priors import against_approved, with_starts
 from calibrate.optimizer.sample import Sample, ScoreColumn
@@ -37,13 +37,11 @@ def sample_of(
     contents = _numbered(_contents(written))
     sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), contents)
     prioritised = np.array([row.prioritised for row in rows])
-    wording = next(
-        (wording_features(metric, rows, checks) for metric in metrics if is_to_learn(metric)), None
-    )
+    learners = learners_of(metrics, rows, checks)
     rederive = Rederiver(written, metrics, contents, approved)
     sample = rederive.with_costs(sample, contents)
     return replace(
-        sample, blocked=_blocked(checks, rows), prioritised=prioritised, wording=wording, rederive=rederive
+        sample, blocked=_blocked(checks, rows), prioritised=prioritised, learners=learners, rederive=rederive
     )
 
 
@@ -62,7 +60,7 @@ def column_of(metric: Metric) -> ScoreColumn:
         against=scorer.against or scorer.usual_fields[0] if isinstance(scorer, PairScorer) else None,
         probability=scorer.probability,
         shaped=metric.shape != AS_IT_IS,
-        learnt=is_to_learn(metric),
+        blank=is_blank(metric),
     )
 
 

@@ -45,14 +45,14 @@ MADE_FOR_AN_ASPECT = frozenset(aspect.scorer for aspect in _ASPECTS)
 def groups_for(criterion: str, columns: Sequence[ScoreColumn], failing: int) -> dict[tuple[int, ...], float]:
     """Groups of columns, the whole panel among them, each with a head start that shrinks as labels grow.
 
-    Learnt wording and the user's own metrics could be about anything, and are in every group.
+    What is learnt from scratch and the user's own metrics could be about anything, and are in every group.
     """
     groups = {tuple(range(len(columns))): 0.0}
 
     def add(holds: Sequence[bool], lead: float) -> None:
         if any(holds):
             kept = tuple(
-                i for i, column in enumerate(columns) if holds[i] or column.learnt or not column.family
+                i for i, column in enumerate(columns) if holds[i] or column.blank or not column.family
             )
             groups[kept] = max(groups.get(kept, 0.0), lead / failing**0.5)
 

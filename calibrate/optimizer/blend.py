@@ -172,8 +172,8 @@ def _prune(moments: Moments, columns: list[ScoreColumn]) -> tuple[np.ndarray, np
 
 def _price(column: ScoreColumn) -> float:
     """The share of a blend that only this metric must supply, to be worth its cost."""
-    if column.learnt:
-        return tuning.WORDING_PRICE
+    if column.blank:
+        return tuning.BLANK_PRICE
     if not column.cost:
         return tuning.PRICE
     return min(tuning.MODEL_PRICE + tuning.PRICE_PER_WORD * column.cost, tuning.MAX_PRICE)

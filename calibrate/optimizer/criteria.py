@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from calibrate.optimizer.aspects import groups_for
+from calibrate.optimizer.learning import Learnt
 from calibrate.optimizer.model import Model
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.search import fit_rule
-from calibrate.optimizer.wording import WordingModel
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.outliers import tamed
 from calibrate.stats.rule import Clause, Rule
@@ -25,8 +25,8 @@ from calibrate.stats.thresholds import one_bound, smoothed_minimum
 
 #: A row further from its cut, in standard deviations, is plainly right or wrong, and must not blur the step.
 _FAR = 1.5
-#: Fewer failing rows teach only their own phrases.
-_WORDING_ROWS = 8
+#: From fewer failing rows, a metric that starts blank learns only their own phrases.
+_ROWS_TO_LEARN = 8
 
 
 class _Part(NamedTuple):
@@ -36,7 +36,7 @@ class _Part(NamedTuple):
     scores: np.ndarray
     spread: float
     sweep: Sweep
-    wording: WordingModel | None
+    learnt: dict[str, Learnt]
 
     @property
     def margins(self) -> np.ndarray:
@@ -62,7 +62,7 @@ def fit_criteria(sample: Sample, objective: Objective) -> Model | None:
     return Model(
         Rule("criteria", tuple(part.clause for part in parts)),
         {part.clause.name: part.spread for part in parts},
-        {part.clause.name: part.wording for part in parts},
+        {part.clause.name: part.learnt for part in parts},
     )
 
 
@@ -89,8 +89,8 @@ def _fit_one(name: str, sample: Sample) -> _Part | None:
     decisive = known & (sample.labels == own.labels)
     if len(set(own.labels[decisive])) < 2:
         return None
-    has_enough = (known & ~own.labels).sum() >= _WORDING_ROWS
-    own, wording = own.learn_wording(known) if has_enough else (own.with_wording(None), None)
+    has_enough = (known & ~own.labels).sum() >= _ROWS_TO_LEARN
+    own, learnt = own.learn(known, from_scratch=has_enough)
     if (clause := _best_blend(name, own.take(known))) is None:
         return None
     scores, deciding = clause.score(own.scores), own.take(decisive)
@@ -99,7 +99,7 @@ def _fit_one(name: str, sample: Sample) -> _Part | None:
         cut = smoothed_minimum(scores[decisive], deciding.labels, sweep, loss)
         clause = replace(clause, bounds=cut.bounds)
     spread = float(tamed(scores[known]).std() or scores[known].std())
-    return _Part(clause, scores, spread, replace(own, labels=sample.labels).clause_sweep(clause), wording)
+    return _Part(clause, scores, spread, replace(own, labels=sample.labels).clause_sweep(clause), learnt)
 
 
 def _best_blend(name: str, sample: Sample) -> Clause | None:

@@ -36,8 +36,8 @@ def _from_good_rows(sample: Sample, objective: Objective, seed: int) -> Fitted:
 
 
 def _guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) -> Fitted:
-    # A witness must have had no part in shaping the score, so no wording is learnt.
-    sample = replace(sample, wording=None)
+    # A witness must have had no part in shaping the score, so no metric learns.
+    sample = replace(sample, learners={})
     guarantee = Guarantee.plan(sample.take(sample.distinct()[0]), kind, objective, seed)
 
     def fit(training: Sample, is_fold: bool = False) -> Model | None:

@@ -94,14 +94,14 @@ def fit_guaranteed_good_only(sample: Sample, objective: Objective) -> Model | No
 
 
 def _one_of_each_family(sample: Sample) -> Sample:
-    usable = [index for index, column in enumerate(sample.columns) if not column.learnt]
+    usable = [index for index, column in enumerate(sample.columns) if not column.blank]
     if len(usable) > _CHOSEN_ON_PURPOSE:
         families: dict[object, int] = {}
         for index in sorted(usable, key=lambda index: sample.columns[index].scorer not in MADE_FOR_AN_ASPECT):
             column = sample.columns[index]
             families.setdefault((column.family or column.name, column.against), index)
         usable = sorted(families.values())
-    return replace(sample.with_columns(usable), wording=None)
+    return replace(sample.with_columns(usable), learners={})
 
 
 def _allowance(sample: Sample, objective: Objective) -> int:

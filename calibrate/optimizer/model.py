@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calibrate.optimizer.learning import Learnt
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.search import fit_rule
-from calibrate.optimizer.wording import WordingModel
 from calibrate.stats.rule import Kind, Rule
 
 #: A metric competes if it scored this share of each label's rows.
@@ -28,21 +28,21 @@ class Prediction(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Model:
     rule: Rule
-    #: By clause: the standard deviation of its score on the training rows, and the wording that it learnt.
+    #: By clause: the standard deviation of its score on the training rows, and what its metrics learnt.
     spreads: Mapping[str, float]
-    wording: Mapping[str, WordingModel | None]
+    learnt: Mapping[str, Mapping[str, Learnt]]
 
     @classmethod
-    def of(cls, rule: Rule, training: Sample, wording: WordingModel | None = None) -> "Model":
+    def of(cls, rule: Rule, training: Sample, learnt: Mapping[str, Learnt] | None = None) -> "Model":
         scored = training.take(training.scored(rule.reads))
         spreads = {clause.name: scored.spread(clause) for clause in rule.clauses}
-        return cls(rule, spreads, dict.fromkeys(spreads, wording))
+        return cls(rule, spreads, dict.fromkeys(spreads, learnt or {}))
 
     def predict(self, rows: Sample) -> dict[str, Prediction]:
         """Each clause's verdicts on rows that it was not fitted on. Their labels are not read."""
         predictions = {}
         for clause in self.rule.clauses:
-            scores = clause.score(rows.with_wording(self.wording[clause.name]).scores)
+            scores = clause.score(rows.scored_by(self.learnt[clause.name]).scores)
             passed = np.where(np.isnan(scores), np.nan, clause.bounds.contains(scores))
             margins = clause.bounds.margin(scores) / self.spreads[clause.name]
             predictions[clause.name] = Prediction(passed, margins)
@@ -54,10 +54,10 @@ Fit = Callable[[Sample], Model | None]
 
 
 def fit_model(sample: Sample, kind: Kind, objective: Objective, *, bands: bool = True) -> Model | None:
-    """Learn the wording, then search for a rule. The sample has no missing score."""
-    sample, wording = sample.learn_wording()
+    """Let the metrics learn, then search for a rule. The sample has no missing score."""
+    sample, learnt = sample.learn()
     rule = fit_rule(sample, kind, objective, bands=bands)
-    return Model.of(rule, sample, wording) if rule else None
+    return Model.of(rule, sample, learnt) if rule else None
 
 
 def fit_scored(fit: Fit, sample: Sample) -> Model | None:

@@ -88,7 +88,7 @@ def prior_shares(columns: Sequence[ScoreColumn]) -> np.ndarray:
     unlisted = Counter(_family(column) for column in columns if column.start is None)
 
     def share(column: ScoreColumn) -> float:
-        if column.learnt:
+        if column.blank:
             return 0.0
         if column.start is not None:
             return max(column.start, 0.0)
@@ -98,8 +98,8 @@ def prior_shares(columns: Sequence[ScoreColumn]) -> np.ndarray:
         return vote / unlisted[_family(column)]
 
     shares = np.array([share(column) for column in columns])
-    learnt = np.array([column.learnt for column in columns])
-    shares = shares / (shares.sum() or 1.0) + tuning.WORDING_WEIGHT * learnt
+    blank = np.array([column.blank for column in columns])
+    shares = shares / (shares.sum() or 1.0) + tuning.BLANK_WEIGHT * blank
     return shares / (shares.sum() or 1.0)
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from calibrate.optimizer import tuning
+from calibrate.optimizer.learning import Learner, Learnt
 from calibrate.optimizer.objective import Objective
-from calibrate.optimizer.wording import Features, WordingModel
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.stats.outliers import tamed
 from calibrate.stats.rule import Clause
@@ -39,8 +39,8 @@ class ScoreColumn:
     probability: bool = False
     #: Whether the user has already set how it is read, so that a blend takes it as it is.
     shaped: bool = False
-    #: Whether its values are learnt from the labels, by ``Sample.learn_wording``.
-    learnt: bool = False
+    #: Whether its values say nothing until it has learnt from the labels.
+    blank: bool = False
     #: How many words a model reads to score a typical row; 0 for a metric that needs no model.
     cost: float = 0.0
 
@@ -79,8 +79,8 @@ class Sample:
     prioritised: np.ndarray
     #: Rows with one number have the same content. The numbers do not depend on the rows' order.
     contents: np.ndarray
-    #: What the learnt column is learnt from.
-    wording: Features | None = None
+    #: By column, for the metrics that have yet to learn from the labels.
+    learners: Mapping[str, Learner] = field(default_factory=dict)
     #: For each criterion that is to get a clause: 1 for pass, 0 for fail, and NaN where a row is unlabelled.
     criteria: Mapping[str, np.ndarray] = field(default_factory=dict)
     #: Where a value or a column was worked out from other rows, this does so again from a mask of them.
@@ -112,7 +112,7 @@ class Sample:
             self.blocked[rows],
             self.prioritised[rows],
             self.contents[rows],
-            None if self.wording is None else self.wording.take(rows),
+            {name: learner.take(rows) for name, learner in self.learners.items()},
             {name: labels[rows] for name, labels in self.criteria.items()},
             self.rederive,
         )
@@ -145,32 +145,40 @@ class Sample:
         places[order] = np.cumsum(first) - 1
         return order[first], places
 
-    def learn_wording(self, training: np.ndarray | None = None) -> tuple["Sample", WordingModel | None]:
-        """A model of the rows in the mask, by default all, and the sample with its out-of-fold scores.
+    def learn(
+        self, training: np.ndarray | None = None, *, from_scratch: bool = True
+    ) -> tuple["Sample", dict[str, Learnt]]:
+        """The sample with out-of-fold scores, and what each metric learnt from the mask, by default all.
 
-        Where the rows are too few, or wording does no better than chance, there is no model and all score 0.
+        A blank metric stays blank unless it beats chance, and always without ``from_scratch``.
         """
-        if self.wording is None:
-            return self, None
         training = np.ones(len(self.labels), dtype=bool) if training is None else training
-        if model := WordingModel.fit(self.wording, self.labels, self.groups, training):
-            scores = model.out_of_fold(self.wording)
-            if Sweep.of(scores[training], self.labels[training]).lead() >= tuning.WORDING_MIN_LEAD:
-                return self._with_learnt(scores), model
-        return self.with_wording(None), None
+        models, scores = {}, {}
+        for column in self.columns:
+            learner = self.learners.get(column.name)
+            if learner is None or (column.blank and not from_scratch):
+                continue
+            if (model := learner.fit(self.labels, self.groups, training)) is None:
+                continue
+            values = model.out_of_fold(learner)
+            if not column.blank or _beats_chance(values[training], self.labels[training]):
+                models[column.name], scores[column.name] = model, values
+        return self._with_learnt(scores), models
 
-    def with_wording(self, model: WordingModel | None) -> "Sample":
-        """The same rows, with wording scored by a model of other rows."""
-        if self.wording is None:
+    def scored_by(self, models: Mapping[str, Learnt]) -> "Sample":
+        """The same rows, scored by what was learnt from other rows."""
+        return self._with_learnt({name: model.predict(self.learners[name]) for name, model in models.items()})
+
+    def _with_learnt(self, scores: Mapping[str, np.ndarray]) -> "Sample":
+        if not self.learners:
             return self
-        return self._with_learnt(model.predict(self.wording) if model else np.zeros(len(self.labels)))
-
-    def _with_learnt(self, scores: np.ndarray) -> "Sample":
-        learnt = [column.learnt for column in self.columns]
-        return replace(self, values=np.where(learnt, scores[:, None], self.values), wording=None)
+        values = np.column_stack([scores.get(name, unlearnt) for name, unlearnt in self.scores.items()])
+        return replace(self, values=values, learners={})
 
     def with_columns(self, kept: Sequence[int]) -> "Sample":
-        return replace(self, columns=[self.columns[i] for i in kept], values=self.values[:, list(kept)])
+        columns = [self.columns[index] for index in kept]
+        learners = {c.name: self.learners[c.name] for c in columns if c.name in self.learners}
+        return replace(self, columns=columns, values=self.values[:, list(kept)], learners=learners)
 
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
@@ -220,3 +228,7 @@ class Sample:
         sweep = self.clause_sweep(clause)
         sides = {side: sweep.cut(sweep.nearest_gap(at)) for side, at in clause.bounds.to_table().items()}
         return replace(clause, bounds=Bounds(**sides))
+
+
+def _beats_chance(scores: np.ndarray, labels: np.ndarray) -> bool:
+    return Sweep.of(scores, labels).lead() >= tuning.BLANK_MIN_LEAD

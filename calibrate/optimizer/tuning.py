@@ -18,8 +18,10 @@ VERDICT_WEIGHT = 0.3
 VERDICT_FAMILIES = ("", "entailment")
 #: A metric whose good end only the labels show, such as a column.
 OPEN_WEIGHT = 0.05
-#: Learnt wording that is clear of chance, beside all the other metrics' 1.
-WORDING_WEIGHT = 0.25
+#: A metric that learns from scratch, as wording does, beside all the other metrics' 1.
+BLANK_WEIGHT = 0.25
+#: It is offered to a rule only if its AUC is this many standard errors above chance.
+BLANK_MIN_LEAD = 1.64
 #: The chance that one metric matters far more than its share, and the odds that a share of 1 adds to it.
 SURPRISE = 0.3
 SHARE_ODDS = 30.0
@@ -49,8 +51,8 @@ MAX_METRICS = 8
 STAND_IN_RIDGE = 0.2
 #: The share of a blend's variance that a metric must supply, and no other can, to be computed in test runs.
 PRICE = 0.003
-#: Learnt wording costs little time, but it ties a rule to the golden rows' phrasing.
-WORDING_PRICE = 0.1
+#: What is learnt from scratch costs little time, but it ties a rule to the golden rows.
+BLANK_PRICE = 0.1
 #: A model must be loaded, and then reads every word.
 MODEL_PRICE = 0.015
 PRICE_PER_WORD = 0.0007
@@ -74,5 +76,3 @@ WORDING_ROWS = 600
 #: How many of the commonest words and pairs get a weight.
 WORDING_FEATURES = 1000
 WORDING_RIDGE = 1.5
-#: It is offered to a rule only if its AUC is this many standard errors above chance.
-WORDING_MIN_LEAD = 1.64

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """The words that each output holds: wording's ``Learner``."""
+
     #: A line for each row, and a column for each word or pair of words.
     matrix: "csr_array"
     #: Each column's hash, in rising order.
@@ -27,6 +29,9 @@ class Features:
 
     def take(self, rows: np.ndarray) -> "Features":
         return Features(self.matrix[rows], self.hashes, self.learnable[rows])
+
+    def fit(self, labels: np.ndarray, groups: np.ndarray, training: np.ndarray) -> "WordingModel | None":
+        return WordingModel.fit(self, labels, groups, training)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +81,13 @@ class WordingModel:
         scores[self.rows] = left_out - ~together @ (balance * self._targets) / (~together @ balance)
         return scores
 
-    def weights(self) -> tuple[np.ndarray, float]:
-        """A weight for each feature of the vocabulary, and the score of an output that holds none."""
+    def weights(self, features: Features) -> tuple[dict[int, float], float]:
+        """The weight of each feature that counts, by hash, and the score of an output that holds none."""
         from sklearn.linear_model import Ridge
 
         model = Ridge(tuning.WORDING_RIDGE).fit(self.features, self._targets, _balance(self.labels))
-        return model.coef_, float(-self.centre @ model.coef_)
+        weights = dict(zip(features.hashes[self.vocabulary].tolist(), model.coef_.tolist(), strict=True))
+        return weights, float(-self.centre @ model.coef_)
 
     @property
     def _targets(self) -> np.ndarray:

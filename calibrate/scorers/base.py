@@ -1,8 +1,8 @@
 """The protocol that every scorer follows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
@@ -11,10 +11,16 @@ from calibrate.stats.bounds import Bounds, Direction
 from calibrate.text.answer import answer_of, reply_of
 from calibrate.text.invisible import Span, visible
 
+if TYPE_CHECKING:
+    from calibrate.optimizer.learning import Learner
+
 Against = Literal["reference", "context", "input"]
 
 # answer: the content alone. reply: as written, less the reasoning. raw: every character.
 View = Literal["answer", "reply", "raw"]
+
+# from scratch: its scores say nothing before. to adjust: it scores sensibly before, and better after.
+Learning = Literal["from scratch", "to adjust"]
 
 #: The default bounds of a yes-or-no check, and of a count of faults.
 YES = Bounds(min=1)
@@ -60,6 +66,8 @@ class Scorer:
     costly: ClassVar[bool] = False
     #: Settings that change no value, such as a time-out, and so may be edited after a fit.
     neutral_settings: ClassVar[tuple[str, ...]] = ()
+    #: What a fit that stores this scorer warns of.
+    fit_caution: ClassVar[str] = ""
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         """One score for each row, in order. Raise ``ScorerError`` when no row can be scored."""
@@ -113,6 +121,23 @@ class Scorer:
         A fit stores these settings. If pinning them again changes any, the threshold is stale.
         """
         return self
+
+    def learns(self) -> Learning | None:
+        """How it has yet to learn from labels, if at all. Such a scorer has ``learner`` and ``frozen``."""
+        return None
+
+    def learner(self, rows: Sequence[Row], masked: Sequence[Row]) -> "Learner":
+        """What it needs of the rows in order to learn. It may store only what is still in ``masked``."""
+        raise NotImplementedError
+
+    def frozen(self, learner: Any, learnt: Any) -> Self:
+        """A copy whose settings hold what ``learner.fit`` gave. It has nothing more to learn."""
+        raise NotImplementedError
+
+    @classmethod
+    def file_format(cls, settings: Mapping[str, Any]) -> int:
+        """The lowest format of a tolerances file that can hold the scorer with these settings."""
+        return 1
 
     def prefetch(self) -> None:
         """Download whatever scoring will need."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from calibrate.display import excerpt
 from calibrate.errors import CalibrateError, InputError
@@ -15,6 +15,9 @@ from calibrate.scorers.base import Absent, Score, Scorer
 from calibrate.settings import build, checked
 from calibrate.stats.rule import AS_IT_IS, Shape
 from calibrate.text import json_
+
+if TYPE_CHECKING:
+    from calibrate.optimizer.learning import Learner
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,15 @@ class Metric:
         parts = [self._to_score(row) for row in rows]
         scores = iter(_guarded(self.scorer, [part for part in parts if isinstance(part, Row)]))
         return [self._finished(next(scores)) if isinstance(part, Row) else part for part in parts]
+
+    def learner(self, rows: Sequence[Row], masked: Sequence[Row]) -> "Learner":
+        """The scorer's learner, over the rows as it reads them. A row with nothing to score is empty."""
+
+        def viewed(row: Row) -> Row:
+            part = self._to_score(row)
+            return self.scorer.viewed(part if isinstance(part, Row) else replace(row, output=""))
+
+        return self.scorer.learner(list(map(viewed, rows)), list(map(viewed, masked)))
 
     def _to_score(self, row: Row) -> Row | Score:
         if row.no_output:

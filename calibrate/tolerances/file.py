@@ -19,7 +19,7 @@ from calibrate.tolerances.check import Check, parse_bounds
 from calibrate.tolerances.evidence import Evidence, rule_seal
 from calibrate.tolerances.threshold import Pin, Threshold
 
-#: The newest format. A file has it only if its rule has criteria or learnt wording.
+#: The newest format. A file keeps the lowest that can hold its rule.
 FORMAT = 2
 MAX_BYTES = 5_000_000
 
@@ -224,8 +224,7 @@ def to_document(contents: Contents) -> Table:
     }
     tables = [c.to_table() | ({_PIN: pin} if pin else {}) for c, pin in zip(checks, pins, strict=True)]
     rest = {"metrics": metrics, "evidence": evidence, "checks": tables}
-    learnt = any(t.signature.get("scorer") == "wording" for t in thresholds.values())
-    version = FORMAT if learnt or rule.kind == "criteria" else 1
+    version = max([2 if rule.kind == "criteria" else 1, *(t.file_format() for t in thresholds.values())])
     document = plain({"format": version, "rule": head} | {key: value for key, value in rest.items() if value})
     if fitted.unmeasured() != fitted:
         document["evidence"]["seal"] = rule_seal(document)

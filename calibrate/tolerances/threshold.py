@@ -51,6 +51,10 @@ class Threshold:
         """The correction that an upgrade has made to the scorer since the fit, if any."""
         return _corrections(self.name, self._scorer_name(), self.signature.get("version"), self._version())
 
+    def file_format(self) -> int:
+        """The lowest format of a tolerances file that can hold it."""
+        return registry.resolve(self._scorer_name())[0].file_format(self.signature)
+
     def _scorer_name(self) -> str:
         return self.signature.get("scorer", self.name)
 

@@ -198,9 +198,9 @@ def test_wording_scores_a_training_row_without_the_labels_of_its_input():
         metric = Metric.build("wording").fixed_for(rows)
         sample = sample_of(rows, [metric], score_metrics([metric], rows))
         labels = (np.arange(32) % 2 == 1) ^ (np.arange(32) < 2) * flipped
-        model = WordingModel.fit(sample.wording, labels, sample.groups, np.ones(32, dtype=bool))
-        learnt, _ = replace(sample, labels=labels).learn_wording()
-        np.testing.assert_array_equal(learnt.scores["wording"], model.out_of_fold(sample.wording))
+        model = WordingModel.fit(sample.learners["wording"], labels, sample.groups, np.ones(32, dtype=bool))
+        learnt, _ = replace(sample, labels=labels).learn()
+        np.testing.assert_array_equal(learnt.scores["wording"], model.out_of_fold(sample.learners["wording"]))
         return learnt.scores["wording"]
 
     before, after = out_of_fold(False), out_of_fold(True)

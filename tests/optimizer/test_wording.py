@@ -7,8 +7,8 @@ from sklearn.linear_model import Ridge
 
 import calibrate
 from calibrate import Check, InputError, Row
+from calibrate.fitting.learning import frozen
 from calibrate.fitting.samples import sample_of
-from calibrate.fitting.wording import learnt
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.tuning import WORDING_RIDGE
@@ -75,9 +75,9 @@ def test_it_stays_out_when_the_labels_follow_something_else(tmp_path):
 def test_the_stored_weights_give_the_scores_that_the_folds_work_with():
     rows = house_style(40)
     (metric, sample), training = unlearnt(rows), np.arange(40) < 30
-    stored, _ = learnt(metric, sample.take(training))
+    stored, _ = frozen(metric, sample.take(training))
     scores = [score.value for score in stored.score(rows[30:])]
-    assert scores == pytest.approx(sample.learn_wording(training)[0].scores["wording"][30:], abs=0.005)
+    assert scores == pytest.approx(sample.learn(training)[0].scores["wording"][30:], abs=0.005)
 
 
 def test_a_training_row_is_scored_by_a_model_that_never_saw_its_input():
@@ -85,13 +85,15 @@ def test_a_training_row_is_scored_by_a_model_that_never_saw_its_input():
         Row(reply(i, i % 3 > 0), input=f"q{i // 2}", label=("fail", "pass")[i % 3 > 0]) for i in range(24)
     ]
     _, sample = unlearnt(rows)
-    model = WordingModel.fit(sample.wording, sample.labels, sample.groups, np.ones(24, dtype=bool))
+    model = WordingModel.fit(
+        sample.learners["wording"], sample.labels, sample.groups, np.ones(24, dtype=bool)
+    )
     others = model.groups != model.groups[0]
     balance = np.where(model.labels, 0.5 / model.labels.mean(), 0.5 / (1 - model.labels.mean()))
     targets = 2.0 * model.labels - 1
     ridge = Ridge(WORDING_RIDGE).fit(model.features[others], targets[others], balance[others])
     expected = ridge.predict(model.features[~others]) - np.average(targets[others], weights=balance[others])
-    assert model.out_of_fold(sample.wording)[model.rows[~others]] == pytest.approx(expected)
+    assert model.out_of_fold(sample.learners["wording"])[model.rows[~others]] == pytest.approx(expected)
 
 
 def test_outputs_that_only_repeat_their_input_teach_nothing_about_new_inputs():

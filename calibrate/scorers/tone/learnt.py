@@ -3,19 +3,22 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import RowScorer, Score
+from calibrate.scorers.base import Learning, RowScorer, Score
 from calibrate.scorers.tone.everyday import everyday_words
 from calibrate.text.words import fold, words
+
+if TYPE_CHECKING:
+    from calibrate.optimizer.wording import Features, WordingModel
 
 #: The opening, where an output greets, apologises or refuses, counts a second time.
 _OPENING = 20
@@ -62,6 +65,7 @@ class LearntWording(RowScorer):
 
     family = "wording"
     reads = "reply"
+    fit_caution = "The rule has learnt these rows' wording, so its errors on them flatter it."
 
     def __post_init__(self) -> None:
         if not _WEIGHTS.fullmatch(self.weights or ""):
@@ -69,6 +73,33 @@ class LearntWording(RowScorer):
 
     def bound_to(self, rows: Sequence[Row]) -> Self:
         return replace(self, weights=self.weights or "")
+
+    def learns(self) -> Learning | None:
+        return None if self.weights else "from scratch"
+
+    def learner(self, rows: Sequence[Row], masked: Sequence[Row]) -> "Features":
+        import numpy as np
+        from scipy.sparse import csr_array
+
+        from calibrate.optimizer.wording import Features
+
+        found = [features_of(row.output) for row in rows]
+        hashes, columns = np.unique([key for held in found for key in held], return_inverse=True)
+        starts = np.cumsum([0, *map(len, found)])
+        sizes = [size for held in found for _, size in held.values()]
+        safe = [learnable(row.output) for row in masked]
+        flags = [key in keys for held, keys in zip(found, safe, strict=True) for key in held]
+        shape = len(rows), len(hashes)
+        matrix = csr_array((sizes, columns, starts), shape, float, copy=True)
+        return Features(matrix, hashes, csr_array((flags, columns, starts), shape, float, copy=True))
+
+    def frozen(self, learner: "Features", learnt: "WordingModel") -> Self:
+        weights, offset = learnt.weights(learner)
+        return replace(self, weights=written(weights), offset=round(offset, 4))
+
+    @classmethod
+    def file_format(cls, settings: Mapping[str, Any]) -> int:
+        return 2
 
     def score_row(self, row: Row) -> Score:
         if self.weights is None:

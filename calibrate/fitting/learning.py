@@ -1,0 +1,42 @@
+"""Metrics that learn from labels, on their way into the optimizer and out of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibrate.goldens import Row
+from calibrate.optimizer.learning import Learner
+from calibrate.optimizer.sample import Sample
+from calibrate.scorers import Metric
+from calibrate.tolerances import Check
+from calibrate.tolerances.masking import masked_row
+
+
+def is_blank(metric: Metric) -> bool:
+    """Whether the metric's scores say nothing until it has learnt."""
+    return metric.scorer.learns() == "from scratch"
+
+
+def learners_of(
+    metrics: Sequence[Metric], rows: Sequence[Row], checks: Sequence[Check] = ()
+) -> dict[str, Learner]:
+    """A learner for each metric that has yet to learn, by name. None may store what a leak check catches."""
+    learning = [metric for metric in metrics if metric.scorer.learns()]
+    masked = [masked_row(row, checks) for row in rows] if learning else []
+    return {metric.name: metric.learner(rows, masked) for metric in learning}
+
+
+def frozen(metric: Metric, sample: Sample) -> tuple[Metric, np.ndarray]:
+    """The metric with what it learns from the sample's labels, and each row's score without its input.
+
+    The frozen metric knows the golden rows by heart, so only those scores show how it does on new outputs.
+    """
+    rows, places = sample.distinct()
+    sample = sample.take(rows)
+    learner = sample.learners[metric.name]
+    learnt = learner.fit(sample.labels, sample.groups, np.ones(len(rows), dtype=bool))
+    if learnt is None:
+        return metric, sample.scores[metric.name][places]
+    scorer = metric.scorer.frozen(learner, learnt)
+    return replace(metric, scorer=scorer), learnt.out_of_fold(learner)[places]
