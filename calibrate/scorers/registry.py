@@ -59,6 +59,7 @@ GROUPS = {
         "python": "form.code:Python",
     },
     "Structure": {
+        "fields": "structure.fields:Fields",
         "json": "structure.json_:Json",
         "json_keys": "structure.json_:JsonKeys",
         "json_schema": "structure.json_:JsonSchema",

@@ -29,6 +29,10 @@ class Call(NamedTuple):
     arguments: Any
 
 
+class FailedCall(Call):
+    """A call whose result was an error."""
+
+
 def calls_written(text: str) -> list[Call]:
     """The calls of every block in a text. Prose has none. A broken block raises ``NotJson``."""
     if _PYTHON_LIST.match(text) and (calls := _python_calls(text)):
