@@ -10,6 +10,7 @@ from calibrate.evidence.claims import CheckedClaim, Mark, check, claims_of, is_h
 from calibrate.evidence.passages import MOST_CHARACTERS, Citation, Passage, cited, passages
 from calibrate.evidence.source import Quote, Source
 from calibrate.evidence.words import blanked, without_item_numbers, words_of
+from calibrate.goldens import conversation
 from calibrate.goldens.row import Row
 from calibrate.text.answer import reply_of
 from calibrate.text.json_ import is_record
@@ -58,13 +59,15 @@ class Annotation:
 def annotate(row: Row) -> Annotation:
     reply, references, sources = reply_of(row.output), row.texts("reference"), passages(row)
     at = found if (found := row.output.rfind(reply)) >= 0 else None
-    asked, unmarked = (row.input or "")[-_MOST_READ:], [list[Mark]() for _ in references]
+    given = conversation.asked(row)[-_MOST_READ:]
+    asked = conversation.asked(row, with_replies=False)[-_MOST_READ:]
+    unmarked = [list[Mark]() for _ in references]
     if sum(len(source.text) for source in sources) > MOST_CHARACTERS:
         return Annotation(reply, at, sources, reference_marks=unmarked, is_partial=True)
     read = _opening(reply)
     citations = cited(read, sources)
     said = blanked(without_item_numbers(read), [(one.start, one.end) for one in citations])
-    claims, links = _against_context(said, citations, sources, asked) if sources else ([], [])
+    claims, links = _against_context(said, citations, sources, given) if sources else ([], [])
     marks = {"context": _joined(said, _marks_of(claims))} if sources else {}
     first = references[:_MOST_REFERENCES]
     compared = [without_item_numbers(_opening(text, _MOST_READ // len(first))) for text in first]

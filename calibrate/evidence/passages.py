@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from calibrate.goldens.conversation import given_sources
 from calibrate.goldens.row import Row
 from calibrate.text import citations, json_, markdown
 
@@ -33,8 +34,12 @@ class Citation(NamedTuple):
 def passages(row: Row) -> list[Passage]:
     """Named by ``retrieved_ids``, else by the marker that opens each, else by number from 1.
 
-    A passage of JSON is laid out with one value to a line.
+    Each tool's result follows, under the tool's name. A passage of JSON is laid out with one value to a line.
     """
+    return _retrieved(row) + [Passage(name, laid_out(text.strip())) for name, text in given_sources(row)]
+
+
+def _retrieved(row: Row) -> list[Passage]:
     texts = [_BLANK_LINES.sub("\n\n", text.strip()) for text in row.texts("context")]
     if len(texts) == 1:
         starts = [match.start() for match in _HEADING.finditer(texts[0]) if _name(match)]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.goldens.row import Row
+from calibrate.goldens.conversation import TurnsIn, with_given
+from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.text.answer import answer_of, reply_of
 from calibrate.text.invisible import Span, visible
@@ -190,16 +191,25 @@ class PairScorer(RowScorer):
 
     #: The fields to compare with when ``against`` is not set; the first that is present counts.
     usual_fields: ClassVar[tuple[Against, ...]] = ("reference", "context")
+    #: Set by a scorer of grounding, which then gets tool results as context, and earlier turns in this field.
+    turns_in: ClassVar[TurnsIn | None] = None
 
     def compare(self, output: str, target: str) -> Score:
         raise NotImplementedError
+
+    def viewed(self, row: Row) -> Row:
+        return super().viewed(self.with_given(row))
+
+    def extra_keys(self) -> tuple[str, ...] | None:
+        return (HISTORY, TOOL_CALLS) if self.turns_in else ()
 
     def needs(self) -> str:
         return " or ".join(self._candidates())
 
     def bound_to(self, rows: Sequence[Row]) -> Self:
         """Where rows differ in the field that they have, the choice is left to each row."""
-        if fields_read := {self.field_of(row) for row in rows if self.targets(row)}:
+        given = map(self.with_given, rows)
+        if fields_read := {self.field_of(row) for row in given if self.targets(row)}:
             return replace(self, against=fields_read.pop()) if len(fields_read) == 1 else self
         raise InputError(
             f"it compares the output with the {self.needs()}, and no row has one.\n"
@@ -236,6 +246,12 @@ class PairScorer(RowScorer):
         value, reason = scores[index]
         closest = f'closest is reference {index + 1}, "{excerpt(targets[index], 50)}"'
         return Score(value, f"{reason}; {closest}" if reason else closest)
+
+    def with_given(self, row: Row) -> Row:
+        """The row with the facts that its conversation gives, if this scorer takes them."""
+        if not (self.turns_in and row.trace):
+            return row
+        return with_given(row, self.field_of(with_given(row, "context")), self.turns_in)
 
     def _candidates(self) -> tuple[Against, ...]:
         return (self.against,) if self.against else self.usual_fields

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from calibrate.errors import InputError
+from calibrate.goldens.conversation import earlier_replies
 from calibrate.goldens.row import Row
 from calibrate.scorers import Metric, Score
 from calibrate.scorers.base import Absent
@@ -48,7 +49,7 @@ class Check:
     The scorer is a name from ``calibrate metrics``, or a function of a row. An advisory check
     (``required=False``) is reported and never fails an output. With ``tags``, the check applies only to
     rows that have one of them. What a leak check catches is masked, and no pass rate forgives it unless
-    the check has ``forgivable=True``.
+    the check has ``forgivable=True``. With ``every_reply=True``, earlier replies must pass too.
     """
 
     def __init__(
@@ -62,13 +63,20 @@ class Check:
         tags: Sequence[str] = (),
         name: str | None = None,
         forgivable: bool | None = None,
+        every_reply: bool = False,
         **settings: Any,
     ) -> None:
         name = checked("name", name, str | None)
-        own_keys = ("min", "max", "required", "tags", "name", "forgivable")
+        own_keys = ("min", "max", "required", "tags", "name", "forgivable", "every_reply")
         self.metric = Metric.build(name or scorer, {"scorer": scorer, **settings}, also=own_keys)
         self.required: bool = checked("required", required, bool)
         self.tags: tuple[str, ...] = checked("tags", tags, tuple[str, ...])
+        self.every_reply: bool = checked("every_reply", every_reply, bool)
+        if every_reply and self.metric.scorer.needs() == "reference":
+            raise InputError(
+                f'"{self.name}" compares with the reference, which only the last reply has. '
+                'Remove "every_reply" from it.'
+            )
         given = parse_bounds(min, max)
         bounds = given if given.to_table() else self.metric.scorer.default_bounds
         if bounds is None:
@@ -101,8 +109,9 @@ class Check:
 
     def to_table(self) -> dict[str, Any]:
         """The check as its author wrote it."""
-        scope = {"tags": list(self.tags)} if self.tags else {}
+        scope: dict[str, Any] = {"tags": list(self.tags)} if self.tags else {}
         forgiven = {"forgivable": True} if self.is_leak and self.forgivable else {}
+        scope |= {"every_reply": True} if self.every_reply else {}
         return self._table | ({} if self.required else {"required": False}) | forgiven | scope
 
     def applies_to(self, row: Row) -> bool:
@@ -111,14 +120,19 @@ class Check:
     def findings(self, rows: Sequence[Row]) -> list[Finding | None]:
         """One finding for each row, or ``None`` where the check does not apply."""
         scores = iter(self.metric.score([row for row in rows if self.applies_to(row)]))
-        return [self._finding(next(scores), row) if self.applies_to(row) else None for row in rows]
+        found = [self._finding(next(scores), row) if self.applies_to(row) else None for row in rows]
+        if not self.every_reply:
+            return found
+        return [last and self._worst_reply(row, last) for row, last in zip(rows, found, strict=True)]
 
     def caught(self, row: Row) -> tuple[str, ...]:
         """The distinct strings that a leak check finds in what the model wrote, less invisible characters."""
         if not self.is_leak or not self.applies_to(row):
             return ()
-        text = self.metric.scorer.viewed(Row(self._checked_part(row), row.id)).output
-        found = [text[start:end] for start, end in self.metric.scorer.leak_spans(text)]
+        found = []
+        for reply in (row, *(earlier_replies(row) if self.every_reply else ())):
+            text = self.metric.scorer.viewed(Row(self._checked_part(reply), row.id)).output
+            found += [text[start:end] for start, end in self.metric.scorer.leak_spans(text)]
         found += self.metric.scorer.leaks_in_calls(row)
         return tuple(dict.fromkeys(visible(each) or each for each in found))
 
@@ -126,6 +140,16 @@ class Check:
         twin = object.__new__(Check)
         vars(twin).update(vars(self), metric=replace(self.metric, name=name))
         return twin
+
+    def _worst_reply(self, row: Row, last: Finding) -> Finding:
+        """The last reply's failure, else an earlier one's, else the first reply that has no score."""
+        if last.passed is False:
+            return last
+        replies, findings = earlier_replies(row), [last]
+        for at, (reply, score) in enumerate(zip(replies, self.metric.score(replies), strict=True), 1):
+            found, place = self._finding(score, reply), f"in reply {at:,} of {len(replies) + 1:,}"
+            findings.append(replace(found, detail=", ".join(filter(None, [place, found.detail]))))
+        return min(findings, key=lambda each: (False, None, True).index(each.passed))
 
     def _checked_part(self, row: Row) -> str:
         if self.metric.path is not None:

@@ -20,7 +20,7 @@ from calibrate.tolerances.evidence import Evidence, rule_seal
 from calibrate.tolerances.threshold import Pin, Threshold
 
 #: The newest format. A file keeps the lowest that can hold its rule.
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 5_000_000
 
 Table = dict[str, Any]
@@ -225,6 +225,7 @@ def to_document(contents: Contents) -> Table:
     tables = [c.to_table() | ({_PIN: pin} if pin else {}) for c, pin in zip(checks, pins, strict=True)]
     rest = {"metrics": metrics, "evidence": evidence, "checks": tables}
     version = max([2 if rule.kind == "criteria" else 1, *(t.file_format() for t in thresholds.values())])
+    version = max(version, 3 if any(check.every_reply for check in checks) else 1)
     document = plain({"format": version, "rule": head} | {key: value for key, value in rest.items() if value})
     if fitted.unmeasured() != fitted:
         document["evidence"]["seal"] = rule_seal(document)

@@ -152,7 +152,7 @@ def test_a_rule_edited_by_hand_works_but_loses_the_fits_figures(tmp_path, kind, 
     ("text", "message"),
     [
         ("", "no rule and no check"),
-        (BLEND.replace("format = 1", "format = 3\nnovelty = 1"), "format 3, from a newer calibrate"),
+        (BLEND.replace("format = 1", "format = 4\nnovelty = 1"), "format 4, from a newer calibrate"),
         (BLEND.replace("format = 1", "format = 0"), "no format 0"),
         (BLEND.replace("[rule]", "[rule"), "not valid TOML.*line 4"),
         (f"<<<<<<< HEAD\n{BLEND}", "merge conflict"),

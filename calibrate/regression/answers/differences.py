@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from calibrate.goldens import Row
+from calibrate.goldens.conversation import asked, with_given
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.answers.figures import Place, have_changed_places, places_in
 from calibrate.regression.answers.records import Record
@@ -56,8 +57,8 @@ class Answer:
     """One output, ready to be compared. ``text`` is its reply less boilerplate."""
 
     def __init__(self, row: Row, text: str) -> None:
-        self.question = row.input or ""
-        self._passages = row.texts("context")
+        self.question = asked(row, with_replies=False)
+        self._passages = with_given(row, "context", "context").texts("context")
         self.calls = _calls(row)
         self._json = Record.of_json(json_.parse(text, extract=True)) if json_.is_record(text) else Record()
         self.reply = content_of(text)
@@ -127,8 +128,8 @@ class Answer:
 
     @cached_property
     def _figures(self) -> list[Quantity]:
-        asked = Stated(quantities_in(self.question))
-        return [figure for figure in figures_in(self.prose) if figure not in asked]
+        given = Stated(quantities_in(self.question))
+        return [figure for figure in figures_in(self.prose) if figure not in given]
 
     @cached_property
     def _places(self) -> list[Place]:

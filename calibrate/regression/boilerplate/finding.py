@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from calibrate.goldens import Row
+from calibrate.goldens.conversation import asked, with_given
 from calibrate.regression.boilerplate.phrases import (
     ECHO,
     Key,
@@ -239,7 +240,7 @@ def _is_held(text: str, row: Row) -> bool:
         return True
     if len(own) < 2:  # any long text has the word of a heading
         return any(own and own <= reference and len(reference) <= 3 for reference in references)
-    sources = (*row.texts("reference"), *row.texts("context"))
+    sources = (*row.texts("reference"), *with_given(row, "context").texts("context"))
     parts = (content_words(sentence) for source in sources for sentence in sentences(source))
     return any(len(own & part) >= _HELD * len(own) for part in parts)
 
@@ -251,7 +252,7 @@ def figures_in(sentence: str) -> list[Quantity]:
 
 
 def states_a_figure(sentence: str, row: Row) -> bool:
-    """Whether it has a figure that the question does not."""
+    """Whether it has a figure that the question and the earlier turns do not."""
     figures = figures_in(sentence)
-    asked = Stated(quantities_in(row.input or "")) if figures else ()
-    return any(figure not in asked for figure in figures)
+    given = Stated(quantities_in(asked(row))) if figures else ()
+    return any(figure not in given for figure in figures)

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from calibrate.goldens import Row
+from calibrate.goldens.conversation import asked, given_sources
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.boilerplate.finding import SplitOutput, states_a_figure
 from calibrate.regression.guards.errors import reads_like_an_error
@@ -67,7 +68,15 @@ class Output:
 
     @cached_property
     def sources(self) -> Weights:
-        return self.topic | terms_of("\n".join(self.row.texts("context")))
+        return self.topic | self.given | terms_of("\n".join(self.row.texts("context")))
+
+    @cached_property
+    def given(self) -> Weights:
+        """The terms of the earlier turns and of the tools' results."""
+        if not self.row.trace:
+            return {}
+        results = "\n".join(source.text for source in given_sources(self.row))
+        return terms_of(asked(self.row)[-_CHARACTERS_READ:]) | terms_of(results)
 
     @property
     def is_a_reference(self) -> bool:
@@ -199,7 +208,8 @@ def is_off_topic(output: Output) -> bool:
     answers = () if output.row.texts("reference") else output.others
     if _holds_a_reference(output) or any(share_in(terms_of(each), output.terms) == 1 for each in answers):
         return False
-    return max(share_in(output.terms, output.topic), share_in(output.topic, output.terms)) < _ON_TOPIC
+    bearing = share_in(output.terms, output.topic | output.given)
+    return max(bearing, share_in(output.topic, output.terms)) < _ON_TOPIC
 
 
 def _is_like_the_others(output: Output) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from calibrate.display import excerpt, some
+from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import Against, PairScorer, Score
 from calibrate.text.support import Claim, claims_in
@@ -20,6 +21,7 @@ class ClaimScorer(PairScorer):
     """A scorer of the output's claims, given its context or else its reference."""
 
     usual_fields: ClassVar[tuple[Against, ...]] = ("context", "reference")
+    turns_in: ClassVar[TurnsIn | None] = "input"
 
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         raise NotImplementedError
@@ -107,6 +109,7 @@ class Completeness(ClaimScorer):
 
     family = "recall"
     usual_fields = ("reference", "context")
+    turns_in = None
 
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         stated = "\n".join(passages)

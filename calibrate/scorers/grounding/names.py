@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+from calibrate.goldens.conversation import with_given
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score
 from calibrate.text import markdown
@@ -33,10 +34,14 @@ class Names(PairScorer):
 
     reads = "reply"
     version = 3
+    turns_in = "input"
     skips_invisible = True
     family = "names"
     default_bounds = YES
     english_only = True
+
+    def with_given(self, row: Row) -> Row:
+        return with_given(row, self.against or "context")
 
     def score_row(self, row: Row) -> Score:
         sources = [self.against] if self.against else ["reference", "context"]

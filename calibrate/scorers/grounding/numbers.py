@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from calibrate.display import excerpt, some
+from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score
 from calibrate.stats.bounds import Bounds
@@ -30,6 +31,10 @@ class Numbers(PairScorer):
     family = "numbers"
     default_bounds = Bounds(min=1)
 
+    @property
+    def turns_in(self) -> TurnsIn | None:  # type: ignore[override]
+        return None if self.mode == "recall" else "context"
+
     def score_row(self, row: Row) -> Score:
         precision = self.mode == "precision" or (self.mode is None and self.field_of(row) == "context")
         what = f"numbers not in the {self.against or 'source'}" if precision else "missing numbers"
@@ -51,6 +56,7 @@ class WrongNumber(PairScorer):
     skips_invisible = True
     family = "numbers"
     default_bounds = Bounds(max=0.5)
+    turns_in = "input"
 
     def score_row(self, row: Row) -> Score:
         return self.best([_swapped(row, target) for target in self.targets(row)], self.targets(row))

@@ -42,6 +42,7 @@ class Entailment(PairScorer):
     noise = 1e-4
     probability = True
     default_bounds = Bounds(min=0.5)
+    turns_in = "context"
 
     @property
     def english_only(self) -> bool:  # type: ignore[override]
