@@ -34,7 +34,7 @@ SETTINGS = {
     "judge": {"model": "grader"},
 }
 CALL = '{"name": "open", "arguments": {"gate": 9}}'
-REFERENCES = {"json_similarity": CALL, "tool_match": CALL}
+REFERENCES = {"fields": CALL, "json_similarity": CALL, "tool_match": CALL}
 RUN_A_MODEL = {
     "embedding",
     "warmth",
