@@ -15,9 +15,9 @@ from calibrate.goldens.row import Row
 from calibrate.text.answer import reply_of
 from calibrate.text.json_ import is_record
 from calibrate.text.markdown import blocks
-from calibrate.text.negation import split_verdict
 from calibrate.text.support import Claim
 from calibrate.text.words import sentences
+from calibrate.text.yes_no import split_verdict
 
 #: Only so much of a reply is read, and of all the references together; and only so many references.
 _MOST_READ, _MOST_SENTENCES, _MOST_REFERENCES = 12_000, 120, 10
@@ -139,9 +139,8 @@ def _lacking(text: str, other: str, asked: str) -> list[Mark]:
 
 def _verdict(text: str) -> tuple[bool | None, int]:
     """The yes or no that a text opens with, and where that ends."""
-    opening = text[:80].lower()
-    verdict, rest = split_verdict(opening)
-    return verdict, len(opening) - len(rest)
+    verdict, rest = split_verdict(text)
+    return verdict, len(text) - len(rest)
 
 
 def _opening(text: str, characters: int = _MOST_READ) -> str:

@@ -21,6 +21,7 @@ from calibrate.text.support import Claim, ContentWord, is_negator
 from calibrate.text.support.opposites import opposites
 from calibrate.text.support.rarity import rarity
 from calibrate.text.words import fold
+from calibrate.text.yes_no import flag_of
 
 #: The share of a claim's other terms that a sentence must hold to speak against a figure, and against a word.
 _SAME_SUBJECT, _CLOSE_COPY = 0.5, 0.75
@@ -185,7 +186,7 @@ def _contrary(term: ContentWord, word: Word, ours: str, theirs: str) -> Span | N
 def _flag_value(field: str) -> Span | None:
     """A null says nothing either way."""
     value = words_of(field)[-1]
-    return value[:2] if value.folded in ("true", "false", "yes", "no") else None
+    return None if flag_of(value.folded) is None else value[:2]
 
 
 def _names(sentence: str) -> list[Word]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from calibrate.text.answer import content_of
 from calibrate.text.quantities import Quantity, Stated, agree, quantities_in
+from calibrate.text.yes_no import verdicts_in
 
 _BOX = re.compile(
     r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){0,400}+)\}"
@@ -36,17 +37,6 @@ _ALTERNATIVE = re.compile(rf"{_OR}|[-–]")
 _LISTED = re.compile(r"[,;] (?:and )?|\n")
 #: Two figures with a comma between them are more often prose than a list.
 _SHORTEST_LIST = 3
-
-_POLARITY = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
-_POLAR = r"(not )?(yes|no|true|false)\b"
-_POLAR_FIRST = re.compile(rf"\W*{_POLAR}(?! (?:one|doubt|idea|way to|information|answer)\b|-\w)", re.I)
-_POLAR_ALONE = re.compile(rf"\b{_POLAR}(?=[\"'”]?(?:[.,;:!]|$))", re.I | re.MULTILINE)
-_POLAR_LOOSE = re.compile(
-    r"(?:(nope|incorrect|\w+ly not)|yep|yeah|correct|absolutely|definitely)(?:[.,!]|$)", re.I
-)
-_POLAR_BOTH = re.compile(
-    r"\b(yes|no|true|false),?(?:/| (?:or|and|(?:or |but )?maybe) )(yes|no|true|false)\b", re.I
-)
 
 # "A" and "I" are also words.
 _NOT_A_WORD = r"(?! (?!is\b|or\b|and\b|because\b|since\b|as\b)[a-z])"
@@ -165,14 +155,8 @@ def _with_alternatives(text: str, figures: Sequence[Quantity], index: int) -> li
 
 def polarity_of(reply: str) -> list[str]:
     """ "yes" or "no", which "true" and "false" also are."""
-    for text in (marked_answer(reply) or "", content_of(reply)):
-        both = _POLAR_BOTH.search(text)
-        if both and both[1].lower() != both[2].lower():
-            return ["yes", "no"]
-        if found := _POLAR_FIRST.match(text) or next(reversed(list(_POLAR_ALONE.finditer(text))), None):
-            return ["yes" if (_POLARITY[found[2].lower()] == "yes") != bool(found[1]) else "no"]
-    loose = _POLAR_LOOSE.match(content_of(reply))
-    return ["no" if loose[1] else "yes"] if loose else []
+    verdicts = verdicts_in(marked_answer(reply) or "") or verdicts_in(content_of(reply))
+    return ["yes" if verdict else "no" for verdict in verdicts]
 
 
 def letters_of(reply: str) -> list[str]:

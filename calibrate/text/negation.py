@@ -1,4 +1,4 @@
-"""How English says no: a verdict, a negating word, or an affix."""
+"""How English says no: a negating word, or an affix."""
 
 import re
 from collections.abc import Iterable
@@ -10,14 +10,6 @@ NEGATION = re.compile(
 )
 #: Every negation has one of these, and looking for them is far quicker.
 NEGATION_HINT = re.compile(r"no|n ?'|nt\b|never|neither|unable|without|fail|-free")
-_VERDICT = re.compile(
-    r"\W*(?:(?:the |my |short |final )*answer(?: is|:)+\W*|(?:well|actually|unfortunately|sadly|sorry),? "
-    r"|(?:that|this|it|the (?:statement|claim))(?: is|'s) (?=true|false|correct|incorrect))?"
-    r"(?:(?P<yes>yes|yeah|yep|true|correct)|no|nope|false|incorrect)"
-    r"""(?:["']?(?:[,;:!—–]|\.(?! ?\d)| [-–—]| *\n| *$)|(?= (?:it|you|they|we|i|there|the|he|she)\b))"""
-)
-#: These may say yes, or only lead into a reply. "Sure" and "certainly" lead into a no too often to count.
-ASSENT = re.compile(r"\W*(?:absolutely|definitely|of course)(?:[,.!—–]| [-–—])")
 # "In" also opens "income" and "inform", so it negates only what ends as an adjective does.
 _PREFIXED = re.compile(
     r"(?:non|un)(?P<any>[a-z]{4,})"
@@ -27,12 +19,6 @@ _PREFIXED = re.compile(
     r"|(?P<lacking>harm|use|pain|help|care|power|meaning|hope)less"
     r"|dis(?P<verb>(?:agree|allow|approv|connect|continu|honest|like|obey|prov|qualif|satisf|trust)[a-z]*)"
 )
-
-
-def split_verdict(folded: str) -> tuple[bool | None, str]:
-    """The yes or no that a text opens with, if any, and the rest."""
-    match = _VERDICT.match(folded)
-    return (bool(match["yes"]), folded[match.end() :]) if match else (None, folded)
 
 
 def may_negate(folded: str) -> bool:

@@ -16,9 +16,9 @@ from calibrate.scorers.structure.tool_calls import calls_of
 from calibrate.text import json_
 from calibrate.text.answer import content_of
 from calibrate.text.calls import Call
-from calibrate.text.negation import split_verdict
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.words import fold
+from calibrate.text.yes_no import split_verdict
 
 Kind = Literal[
     "call",

@@ -1,13 +1,12 @@
 """Whether the figures of an answer have changed places, as in "from 6 pm to 8 am"."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from calibrate.text.clauses import clauses
 from calibrate.text.quantities import Quantity, agree, quantities_in
 from calibrate.text.words import fold, words
 
-_CLAUSE_END = re.compile(r"[.!?;,](?:\s|$)|\n|\b(?:and|but|while|whereas)\b", re.IGNORECASE)
 #: So many figures of an answer are read, and so many words on each side of one.
 _MOST_FIGURES, _WORDS_BESIDE = 30, 6
 #: What a word beside a figure weighs, before its distance divides it, and what it does on either side.
@@ -25,7 +24,7 @@ def places_in(text: str) -> list[Place]:
     figures = [figure for figure in quantities_in(text) if figure.firm]
     starts = [0, *(figure.end for figure in figures)]
     ends = [*(figure.start for figure in figures), len(text)]
-    between = [_CLAUSE_END.split(text[start:end]) for start, end in zip(starts, ends, strict=True)]
+    between = [clauses(text[start:end], phrases=True) for start, end in zip(starts, ends, strict=True)]
     return [
         Place(figure, _weights(between[at][-1], between[at + 1][0]))
         for at, figure in enumerate(figures[:_MOST_FIGURES])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from calibrate.text.support.terms import is_negator
 from calibrate.text.words import FUNCTION_WORDS, sentences, tokens, words
+from calibrate.text.yes_no import verdicts_in
 
 Key = tuple[str, ...]
 #: The key of the question, repeated.
@@ -26,7 +27,6 @@ _CODE = re.compile(
 _AFTER_A_QUESTION = re.compile(r""" ?[?.!:"'”’*_)\]]+(?=[\s<]|$)|(?=[\n<]|$| +[^a-z\s])""")
 _CONTENT = re.compile(r"[^\W_]|[{}\[\]`]")
 _SPEAKER = re.compile(r"^\w+: ")
-_VERDICTS = frozenset(["yes", "no", "true", "false", "not", "none"])
 _MOST_LEAD_INS = 3
 _SHORTEST_QUESTION = 10
 _LONGEST_TEMPLATE = 30
@@ -130,7 +130,7 @@ def _spans(reply: str, start: int, end: int, endings: tuple[str, ...]) -> Iterat
 def _phrase(reply: str, start: int, end: int, question: str) -> Phrase:
     text = reply[start:end].strip()
     key = tuple(tokens(text))
-    if len(key) <= 2 and not _VERDICTS.isdisjoint(key[:1]) and key[1:] not in (("problem",), ("worries",)):
+    if len(key) <= 2 and (verdicts_in(" ".join(key)) or key[:1] in (("not",), ("none",))):
         return Phrase(text, start, end, ())
     asked = content_words(question)
     if len(key) > _LONGEST_TEMPLATE or asked.isdisjoint(key):

@@ -20,6 +20,7 @@ _SMOOTHING = 0.5
 class ClaimScorer(PairScorer):
     """A scorer of the output's claims, given its context or else its reference."""
 
+    version = 2
     usual_fields: ClassVar[tuple[Against, ...]] = ("context", "reference")
     turns_in: ClassVar[TurnsIn | None] = "input"
 

@@ -9,10 +9,12 @@ from calibrate.display import excerpt, some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score
 from calibrate.text.answer import content_of, reply_of
+from calibrate.text.clauses import clauses
 from calibrate.text.conclusion import figures_of, letters_of, marked_answer, options_in, polarity_of
 from calibrate.text.phrases import places, plain
 from calibrate.text.quantities import Quantity, Stated, agree, claimed, quantities_in, scales_in
 from calibrate.text.spelling import without_accents
+from calibrate.text.yes_no import split_verdict
 
 Form = Literal["choice", "yes or no", "figure", "formula", "phrase"]
 
@@ -26,13 +28,11 @@ _CHOICE = re.compile(
     r"(?:[.):]*|(?:\)|(?<=[A-E])[.:]) +(?![A-Z]\.)(.+))"  # with the option's text, but not "J. K. Rowling"
 )
 _CHOICES = re.compile(r"[A-J](?:(?:, ?|,? and )[A-J])+\.?")
-_POLAR = re.compile(r"(?:yes|no|true|false)(?:$|[.,;:!]| [-–—])", re.IGNORECASE)
 _FORMULA = re.compile(
     r"[√π∞\\]|\b\d*[a-z]\^|\b\d+[a-z]\b ?[-+]|\b[a-z] ?[+*/] ?\w|^[(\[][-\d., /]+,[-\d., /]+[)\]]$"
 )
 _ASSIGNMENT = re.compile(r"^[a-z] ?= ?")
 _ARTICLE = re.compile(r"^(?:the|an?|in|on|at) ")
-_CLAUSE_END = re.compile(r"[.!?;] |, (?:which|who|where|not|because)\b")
 _OFFERED_BEFORE = re.compile(r"\bor,? (?:(?:maybe|perhaps|possibly|even|it|could|might|be|is|in|the|an?) )*$")
 _OFFERED_AFTER = re.compile(r"(?:,(?: [\w'-]+){1,3}){0,8},? or (?!so\b|rather\b)|/\w")
 _DENIED_BEFORE = re.compile(
@@ -83,7 +83,7 @@ def _answer(reply: str) -> str:
 def _form(answer: str) -> Form | None:
     if _CHOICE.fullmatch(answer) or _CHOICES.fullmatch(answer):
         return "choice"
-    if _POLAR.match(answer):
+    if split_verdict(answer)[0] is not None and polarity_of(answer):
         return "yes or no"
     figures = claimed(answer)
     if len(answer.split()) > _PHRASE_WORDS:
@@ -185,9 +185,9 @@ def _bare(text: str) -> str:
 def _phrase(output: str, answer: str) -> Score:
     marked, wanted = marked_answer(output), _bare(answer)
     written = marked or content_of(output)
-    text = (
-        _CLAUSE_END.split(plain(written))[0] if marked and not _CLAUSE_END.search(wanted) else plain(written)
-    )
+    text = plain(written)
+    if marked and len(clauses(wanted)) == 1:
+        text = next(filter(str.strip, clauses(text)), "")
     text, is_named = without_accents(text), False
     for start in places(text, wanted):
         before = text[max(start - _LOOK_BACK, 0) : start]

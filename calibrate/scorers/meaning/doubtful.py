@@ -27,7 +27,7 @@ class Entailed(Entailment):
     it is the chance that the output says what the reference says.
     """
 
-    version = 1
+    version = 2
     usual_fields = ("context", "reference")
 
     def _claims(self, row: Row, target: str) -> list[Pairs]:
@@ -54,7 +54,7 @@ class Entailed(Entailment):
 class Contradicted(Contradiction, Entailed):
     """Chance that a sentence that `entailed` reads contradicts its source, at no further cost."""
 
-    version = 1
+    version = 2
 
 
 def _doubtful(stated: str, passages: tuple[str, ...], asked: str) -> list[str]:

@@ -6,20 +6,17 @@ from typing import NamedTuple
 
 from calibrate.display import excerpt
 from calibrate.scorers.base import YES, PairScorer, Score
+from calibrate.text.clauses import clauses
 from calibrate.text.nearest import TermIndex
-from calibrate.text.negation import ASSENT, NEGATION, NEGATION_HINT, may_negate, negated_words, split_verdict
+from calibrate.text.negation import NEGATION, NEGATION_HINT, may_negate, negated_words
+from calibrate.text.stems import stem
 from calibrate.text.words import fold, sentences, words
+from calibrate.text.yes_no import split_verdict
 
-_VERB = r"(?:is|are|was|were|do|does|did|can|cannot|ca|will|wo|may|must|should|has|have)(?:n't)?\b"
-# "And" parts clauses only before a subject and its verb: "cats and dogs are allowed" is one.
-_CLAUSE_END = re.compile(r";| (?:but|however|although|though|whereas|while) ")
-_AND_CLAUSE = re.compile(rf"(?:,| and) (?=(?:[\w'-]+ ){{1,3}}{_VERB}|not )")
-_HAS_VERB = re.compile(rf"\b{_VERB}")
 _COURTESY = re.compile(
     r"\b(?:do not|don't) (?:hesitate|worry|forget)\b|\bwithout (?:a )?doubt\b"
     r"|\bno doubt\b|\bnot (?:a|an) (?:problem|issue)\b"
 )
-_STEM_LETTERS = 5
 _MIN_OVERLAP = 0.5
 #: With more clauses than this to choose from, an index picks those to compare.
 _CLAUSES_COMPARED = 32
@@ -38,17 +35,15 @@ class Negation(PairScorer):
     negates too, as in "unsafe" against "safe".
     """
 
-    version = 3
+    version = 4
     skips_invisible = True
     family = "negation"
     default_bounds = YES
     english_only = True
 
     def compare(self, output: str, target: str) -> Score:
-        (said, output), (wanted, target) = split_verdict(fold(output)), split_verdict(fold(target))
-        if said is None and wanted and (assent := ASSENT.match(output)):
-            verdict, output = split_verdict(output[assent.end() :])
-            said = verdict is not False
+        wanted, target = split_verdict(fold(target))
+        said, output = split_verdict(fold(output), assent=bool(wanted))
         if said is not None and wanted is not None and said != wanted and self.against != "context":
             return Score(
                 0.0, f"it answers {'yes' if said else 'no'}, and should {'not' if said else 'say yes'}"
@@ -74,9 +69,9 @@ class Negation(PairScorer):
 
 def _clauses(folded: str, other: str) -> list[_Clause]:
     """A prefix is read as a negation only where the other text has the word without it."""
-    clauses = []
+    found = []
     other_words: set[str] = set()
-    for text in _clause_texts(folded):
+    for text in (text for sentence in sentences(folded) for text in clauses(sentence) if text.strip(" ,.")):
         rest, negations = text, 0
         if NEGATION_HINT.search(text):
             rest, negations = NEGATION.subn(" ", _COURTESY.sub(" ", text))
@@ -85,21 +80,9 @@ def _clauses(folded: str, other: str) -> list[_Clause]:
             other_words = other_words or set(words(other))
             if root in other_words and word not in other_words:
                 own, negated = own - {word} | {root}, not negated
-        stems = frozenset([word[:_STEM_LETTERS] for word in own if len(word) > 2 or word.isdigit()])
-        clauses.append(_Clause(text.strip(" ,"), stems, negated))
-    return clauses
-
-
-def _clause_texts(folded: str) -> Iterator[str]:
-    for sentence in sentences(folded):
-        for part in _CLAUSE_END.split(sentence):
-            start = searched = 0
-            for joint in _AND_CLAUSE.finditer(part):
-                if _HAS_VERB.search(part, searched, joint.start()):
-                    yield part[start : joint.start()]
-                    start = joint.end()
-                searched = joint.start()
-            yield part[start:]
+        stems = frozenset([stem(word) for word in own if len(word) > 2 or word.isdigit()])
+        found.append(_Clause(text.strip(" ,"), stems, negated))
+    return found
 
 
 def _twins(ours: list[_Clause], theirs: list[_Clause]) -> Iterator[tuple[_Clause, set[bool]]]:
@@ -121,7 +104,7 @@ def _twins(ours: list[_Clause], theirs: list[_Clause]) -> Iterator[tuple[_Clause
             yield clause, {negated for other in near if overlaps[other] == best for negated in forms[other]}
 
 
-def _denies(clauses: list[_Clause], others: list[_Clause]) -> bool:
+def _denies(ours: list[_Clause], others: list[_Clause]) -> bool:
     """Whether a text is negated where it speaks of what the other does, or failing that, anywhere."""
-    subject = {stem for other in others for stem in other.stems}
-    return any(clause.negated for clause in [c for c in clauses if c.stems & subject] or clauses)
+    subject = {key for other in others for key in other.stems}
+    return any(clause.negated for clause in [c for c in ours if c.stems & subject] or ours)

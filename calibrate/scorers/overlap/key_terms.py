@@ -9,7 +9,7 @@ from calibrate.display import some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score
 from calibrate.text.quantities import CARDINALS, Stated, quantities_in
-from calibrate.text.spelling import stems
+from calibrate.text.stems import stem, stemming_language
 from calibrate.text.words import FUNCTION_WORDS, tokens
 
 # Each pattern opens with a character, not with what precedes it, which makes a search far quicker.
@@ -34,7 +34,7 @@ class KeyRecall(PairScorer):
     Another ending or spelling of a word earns most of its credit, and a number counts however it is written.
     """
 
-    version = 2
+    version = 3
     family = "recall"
 
     def score_row(self, row: Row) -> Score:
@@ -76,11 +76,12 @@ def _share_found(text: str, other: str, asked: set[str], absent_are: str) -> Sco
     unmatched = set(wanted).difference(offered)
     if any(_NUMERIC.match(term) or term in CARDINALS for term in unmatched):
         unmatched -= _terms_of_same_quantities(text, other)
-    forms = {stem: term for term in offered for stem in stems(term)} if unmatched else {}
+    language = stemming_language(max(text, other, key=len)) if unmatched else ""
+    forms = {stem(term, language): term for term in offered} if unmatched else {}
     credit, absent = float(len(wanted) - len(unmatched)), []
     for term in filter(unmatched.__contains__, wanted):
-        if shared := forms.keys() & stems(term):
-            credit += max(_OTHER_FORM, *(fuzz.ratio(term, forms[stem]) / 100 for stem in shared))
+        if form := forms.get(stem(term, language)):
+            credit += max(_OTHER_FORM, fuzz.ratio(term, form) / 100)
         else:
             absent.append(term)
     return Score(credit / len(wanted), f"{absent_are}: {some(absent, 6)}" if absent else "")

@@ -10,7 +10,7 @@ from calibrate.text.words import fold, words
 # A part of a code, an address, a handle or a path.
 _IDENTIFIER = re.compile(r"[\d@\\=]|[^\W_][._/][^\W_]|#\w")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_CLAUSE_END = re.compile(r"""[.!?:;…]["')*_]*$""")
+_BEFORE_A_CAPITAL = re.compile(r"""[.!?:;…]["')*_]*$""")
 _NUMBER, _NAME = "CD", "NNP"
 
 
@@ -36,7 +36,7 @@ def everyday_words(text: str) -> set[str]:
                 elif not (opens_clause and word.istitle()) or _IDENTIFIER.search(chunk):
                     unsafe.update(words(word))
                 opens_clause = False
-            opens_clause = opens_clause or bool(_CLAUSE_END.search(chunk))
+            opens_clause = opens_clause or bool(_BEFORE_A_CAPITAL.search(chunk))
     return safe - unsafe
 
 

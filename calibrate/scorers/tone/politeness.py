@@ -27,6 +27,7 @@ class Politeness(Warmth):
     """
 
     direction = "higher"  # type: ignore[assignment]
+    version = 3
     family = "politeness"
 
     def score(self, rows: Sequence[Row]) -> list[Score]:

@@ -61,23 +61,23 @@ def claims_in(
     for sentence, start in _placed(sentences(text), text):
         terms = [term for term in terms_in(without_remarks(sentence)) if term.key not in given]
         if terms and not is_courtesy(sentence) and not only_declines(sentence):
-            found.append(_claim(sentence, start, terms, source))
+            found.append(_claim(sentence, start, source.aligned(terms), source))
     return tuple(found)
 
 
 def support_of(output: str, passages: Sequence[str], asked: str = "") -> list[Claim]:
     """The claims of an output as it was written, with spans in it. Reasoning and markup claim nothing."""
-    said = {term.key for term in terms_in(answer_of(output))}
+    said = {term.word for term in terms_in(answer_of(output))}
     offset = max(output.rfind(reply_of(output)), 0)
     return [
         replace(
             claim,
             start=offset + claim.start,
             end=offset + claim.end,
-            unsupported=tuple(term for term in claim.unsupported if term.key in said),
+            unsupported=tuple(term for term in claim.unsupported if term.word in said),
         )
         for claim in claims_in(output[offset:], tuple(passages), asked)
-        if any(term.key in said for term in claim.terms)
+        if any(term.word in said for term in claim.terms)
     ]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from calibrate.text.negation import negated_word
-from calibrate.text.support.rarity import stem
+from calibrate.text.stems import stem
 
 # On each line, every word before the slash is opposed to every word after it.
 _OPPOSED = """

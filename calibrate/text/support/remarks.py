@@ -2,6 +2,7 @@
 
 import re
 
+from calibrate.text.clauses import clause_spans
 from calibrate.text.refusals import refusal_in
 from calibrate.text.words import fold
 
@@ -30,7 +31,6 @@ _ATTITUDE = re.compile(
     r"|(?:not my|your) (?:problem|fault)|stupid|dumb|silly|idiot\w*|ridiculous|nonsense|lazy|clueless"
     r"|rocket science|common sense|(?:this|that|it)(?: is|'s) (?:\w+ )?(?:obvious|basic|trivial))\b"
 )
-_CLAUSE_END = re.compile(r"((?<!\d),|[;:—]| (?:but|because|and|that(?= (?:we|you|your|the|our)\b)) )")
 #: A number or a name makes a clause a statement of fact, whatever its tone.
 _DETAIL = re.compile(r"\d|[a-z] (?!I\b)[A-Z]")
 _GOES_ON = re.compile(r"[\d;:]|(?<!sorry)(?<!sorry,)(?<!apologize,) (?:but|however|(?:al)?though|because)\b")
@@ -43,7 +43,9 @@ def is_courtesy(sentence: str) -> bool:
 
 def without_remarks(sentence: str) -> str:
     """Less the clauses that only show an attitude, kind or rude. "Sorry, it is sold out" keeps its claim."""
-    return "".join(clause for clause in _CLAUSE_END.split(sentence) if not _is_remark(clause))
+    remarks = [span for span in clause_spans(sentence, phrases=True) if _is_remark(sentence[slice(*span)])]
+    edges = [0, *(edge for span in remarks for edge in span), len(sentence)]
+    return "".join(sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _is_remark(clause: str) -> bool:

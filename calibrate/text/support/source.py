@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 from calibrate.text.nearest import TermIndex
+from calibrate.text.stems import ENGLISH, stem, stemming_language
 from calibrate.text.support.statements import Statement, statements_in
-from calibrate.text.support.terms import Weights
+from calibrate.text.support.terms import ContentWord, Weights
 
 #: Two terms stand together when they are at most this far apart.
 _NEAR = 3
@@ -29,6 +30,20 @@ class SourceIndex:
         for statement in self.statements:
             self._add(statement)
         self._index = TermIndex(self.keys)
+        self._language = stemming_language(passages[0]) if passages else ENGLISH
+        foreign = () if self._language == ENGLISH else self.statements
+        self._forms = {stem(term.word, self._language): term.key for each in foreign for term in each.terms}
+
+    def aligned(self, terms: list[ContentWord]) -> list[ContentWord]:
+        """The terms, each with the key of its other form in the source, if that is not in English."""
+        if not self._forms:
+            return terms
+        return [
+            term
+            if term.key in self
+            else term._replace(key=self._forms.get(stem(term.word, self._language), term.key))
+            for term in terms
+        ]
 
     def __contains__(self, key: str) -> bool:
         return (key, False) in self.said or (key, True) in self.said

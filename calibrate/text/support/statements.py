@@ -6,12 +6,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from calibrate.text import json_
-from calibrate.text.support.rarity import stem
+from calibrate.text.stems import stem
 from calibrate.text.support.terms import ContentWord, terms_in
 from calibrate.text.words import sentences
+from calibrate.text.yes_no import flag_of
 
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_-]")
-_YES, _NO = ("yes", "true"), ("no", "false", "none")
 _CLOCK = re.compile(r"\b(1[3-9]|2[0-3]|00?):\d")
 _LONGEST, _LONGEST_NAME = 800, 200
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST // 2}}}(?!\S)|\S{{1,{_LONGEST // 2}}}")
@@ -66,10 +66,10 @@ def _field(parent: str, name: str, value: Any) -> Iterator[Statement]:
     path, named = f"{parent} {name}".strip(), terms_in(name)
     if value is None:
         yield Statement(f"{path}: null", [], _called(named))
-    elif str(value).lower() in _NO:
+    elif flag_of(str(value)) is False:
         denied = [term._replace(denied=True) for term in named]
         yield Statement(f"{path}: no", [*terms_in(parent), *denied], _called(named), False)
-    elif str(value).lower() in _YES:
+    elif flag_of(str(value)):
         yield Statement(f"{path}: yes", terms_in(path), _called(named), True)
     else:
         first, *rest = _sentences(str(value)) or [""]

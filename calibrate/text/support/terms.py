@@ -5,19 +5,22 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from calibrate.text.clauses import CONJUNCTIONS, clauses
 from calibrate.text.negation import NEGATION
 from calibrate.text.quantities import CARDINALS
-from calibrate.text.support.rarity import rarity, stem
+from calibrate.text.stems import stem
+from calibrate.text.support.rarity import rarity
 from calibrate.text.words import FUNCTION_WORDS, words
 
 _LINKING_WORDS = FUNCTION_WORDS.union(
-    "there's that's him them having might should which who whom whose what when where how such into about "
-    "while both each either etc".split()
+    CONJUNCTIONS,
+    "there's that's him them having might should who whom whose what where how such into about "
+    "both each either etc yet".split(),
 )
 #: With these a writer leads the reader along or points at a source. They claim nothing.
 _SIGNPOSTS = frozenset(
     "passage passages document documents context source sources provided given based according information "
-    "answer question mention mentions mentioned sure here here's following follows step steps however "
+    "answer question mention mentions mentioned sure here here's following follows step steps "
     "additionally furthermore moreover therefore thus overall finally lastly summary conclusion note "
     "please".split()
 )
@@ -25,11 +28,7 @@ _LACKS = ("lack", "lacks", "lacked", "lacking")
 _NO_NEGATION = re.compile(
     r"\bnot (?:only|just)\b|\bor not\b|\bno (?:matter|doubt|\w+er than)\b", re.IGNORECASE
 )
-_CLAUSE_END = re.compile(
-    r"[;:()]|\b(?:but|however|although|though|while|whereas|because|unless|if|when|which|so|yet)\b"
-    r"|,(?= (?:and )?(?:it|they|he|she|we|you|there|the|this|is|are|has|have)\b)",
-    re.IGNORECASE,
-)
+_AVOIDS = re.compile(r"\b(?<!to )[Aa]voids?(?= \w+ing\b)")
 _NUMERAL = re.compile(r"(\d[\d.,]*?)(?:\.0+)?(?:st|nd|rd|th|s)?")
 _DIGIT_AND_LETTER = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[A-Za-z]{1,4}\b)")
 #: Even the commonest word that is a term says something.
@@ -58,8 +57,12 @@ class ContentWord(NamedTuple):
 
 def terms_in(sentence: str) -> list[ContentWord]:
     """In their order, with repeats."""
+    text = _DIGIT_AND_LETTER.sub(" ", _NO_NEGATION.sub(" ", sentence))
+    text = _AVOIDS.sub("not", text) if "void" in text else text
+    if not any(map(is_negator, every := words(text))):
+        return [ContentWord(word, key, False) for word in every if (key := _key(word))]
     found = []
-    for clause in _CLAUSE_END.split(_DIGIT_AND_LETTER.sub(" ", _NO_NEGATION.sub(" ", sentence))):
+    for clause in clauses(text):
         denied = False
         for word in words(clause):
             if is_negator(word):
