@@ -26,6 +26,8 @@ GUESSED_LABEL = "calibrate_guessed_label"
 MASKED_INPUT = "calibrate_masked_input"
 #: On a stored row: the checks that it passed, and fails only now that its credentials are masked.
 PASSED_UNMASKED = "calibrate_passed_unmasked"
+#: On a baseline's row: what costly scorers, such as a judge, said. No golden set takes it.
+RESULTS = "calibrate_results"
 #: On a row that a review of two runs asked about: that review's id, which tells nothing of the row's run.
 REVIEW = "calibrate_review"
 #: Values that a later import gave for own fields that the row already had, as ``{"plan": ["free"]}``.
@@ -57,6 +59,7 @@ ABOUT_AN_OUTPUT = (
     COLLECTED_WITH,
     OLD_SCORES,
     PASSED_UNMASKED,
+    RESULTS,
     REVIEW,
     "collected_by",
     "sample",

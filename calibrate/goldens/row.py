@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from calibrate.errors import InputError
@@ -14,6 +14,7 @@ from calibrate.goldens.bookkeeping import (
     NO_OUTPUT,
     NO_TEXT,
     PRIORITISED,
+    RESULTS,
     SENT_LABEL,
     SENT_VIEW,
 )
@@ -157,6 +158,13 @@ class Row:
     def undecided(self) -> bool:
         """Whether labellers disagree on the row, and nobody has settled it."""
         return bool(self.votes and not self.label) or bool(self.extra.get(DISPUTED))
+
+
+def without_results(row: Row) -> Row:
+    """The row less the results that a baseline keeps on it."""
+    if RESULTS not in row.extra:
+        return row
+    return replace(row, extra={name: value for name, value in row.extra.items() if name != RESULTS})
 
 
 def _unix(texts: Iterable[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from calibrate.goldens.bookkeeping import CRITERIA_VOTES, DISPUTED, OTHER_VALUES
 from calibrate.goldens.credentials import row_without_credentials
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.ids import Ids
-from calibrate.goldens.row import LABELS, Row
+from calibrate.goldens.row import LABELS, Row, without_results
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers import own_fields
 from calibrate.importers.matching import other_readings, places_in
@@ -65,7 +65,7 @@ def merge(
     whole, whatever they hold.
     """
     result = Merged()
-    cleaned = [row_without_credentials(row, keep) for row in rows]
+    cleaned = [row_without_credentials(without_results(row), keep) for row in rows]
     result.dropped = list(dict.fromkeys(name for _, names in cleaned for name in names))
     rows = without_stand_ins([row for row, _ in cleaned])
     known_ids = {row.id for row in draft.rows}

@@ -14,7 +14,7 @@ from calibrate.goldens.aliases import plain, suggests
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.limits import check_value
-from calibrate.goldens.row import Row
+from calibrate.goldens.row import Row, without_results
 from calibrate.importers import gaps
 from calibrate.importers.columns import sample_columns, title
 from calibrate.importers.formats.detect import open_source
@@ -98,7 +98,9 @@ class Reader:
 
     def _row(self, record: Record) -> Row:
         is_judged = self._every_row and self._need_output
-        return gaps.row_to_judge(record, self.layout, self.source) if is_judged else self.layout.row(record)
+        if is_judged:
+            return gaps.row_to_judge(record, self.layout, self.source)
+        return without_results(self.layout.row(record))
 
     def _why_left_out(self, record: Record) -> tuple[str, str] | None:
         layout, source = self.layout, self.source

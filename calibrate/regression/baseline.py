@@ -2,20 +2,18 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError, ScorerError
-from calibrate.files import checksum, shown, write_atomic, write_together
+from calibrate.files import checksum, shown, write_together
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING, LABEL_FIELDS, OLD_FIELDS, PASSED_UNMASKED
-from calibrate.goldens.credentials import with_credentials_masked
+from calibrate.goldens.bookkeeping import RESULTS
 from calibrate.goldens.jsonl import as_json, encode_line, parse_line
-from calibrate.goldens.row import TOOL_CALLS
-from calibrate.importers.merge import append_rows
+from calibrate.goldens.row import without_results
 from calibrate.regression import checks
 from calibrate.regression.answers.references import must_borrow, with_golden_reference
 from calibrate.regression.history import seen
@@ -30,26 +28,21 @@ from calibrate.regression.history.log import (
 )
 from calibrate.regression.history.ownership import marked, require_own_history, unmarked
 from calibrate.regression.history.recording import Runs, Step, step_to
+from calibrate.regression.history.rehearsal import with_results
 from calibrate.regression.labels import all_golden_rows
-from calibrate.regression.limits.jitter import with_earlier_timings
-from calibrate.regression.pairing import paired
-from calibrate.regression.rows import CRITICAL, ComparedInput, StoredRun, masked_apart
-from calibrate.regression.usage import SETUP_FIELDS, is_usage
-from calibrate.runs.cases import fields_read, without_unread
-from calibrate.scorers.custom.column import Column
-from calibrate.scorers.form.cut_off import FINISH_REASON
+from calibrate.regression.merging import merged
+from calibrate.regression.results.store import Results
+from calibrate.regression.storing import save_labels, storable
 from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.approved import review_file
 from calibrate.tolerances.assertions import RegressionError
-from calibrate.tolerances.gate_settings import Budget, GateSettings
-from calibrate.tolerances.tolerances import rule_metrics
+from calibrate.tolerances.gate_settings import GateSettings
 from calibrate.tolerances.verdict import within_bounds
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True
 
-_READ_BY_THE_GATE = frozenset([TOOL_CALLS, CRITICAL, FINISH_REASON, *SETUP_FIELDS])
 #: The test that recorded each baseline in this process.
 _recorded_by: dict[Path, str] = {}
 
@@ -69,6 +62,22 @@ def record(
     """
     require_own_file(path, [tolerances.goldens, settings.goldens])
     _require_one_test(path)
+    earlier = _earlier_rows(path)
+    with Results.current(tolerances).in_use() as results:
+        results.load(row.extra.get(RESULTS) for row in (*earlier, *rows))
+        earlier, rows = (list(map(without_results, each)) for each in (earlier, rows))
+        return _record(tolerances, rows, earlier, path, settings, like, function)
+
+
+def _record(
+    tolerances: Tolerances,
+    rows: Sequence[Row],
+    earlier: Sequence[Row],
+    path: Path,
+    settings: GateSettings,
+    like: Sequence[Path | None],
+    function: str,
+) -> str:
     answered = [row for row in rows if row.no_output is None]
     verdicts = list(tolerances.check_many(with_golden_reference(tolerances, row) for row in answered or rows))
     # A rule that borrows its references takes them from the very baseline that is being recorded.
@@ -77,9 +86,8 @@ def record(
         raise ScorerError(f"Every call failed, so no baseline was recorded: {rows[0].no_output}")
     if not may_lack_scores and all(within_bounds(verdict) is None for verdict in verdicts):
         raise ScorerError(f"No output could be scored, so no baseline was recorded: {verdicts[0].reason}")
-    earlier = _earlier_rows(path)
     stored = [storable(row, tolerances, settings.budgets) for row in rows]
-    kept, moved, dropped = _merged(earlier, stored, tolerances, settings.budgets)
+    kept, moved, dropped = merged(earlier, stored, tolerances, settings.budgets)
 
     _require_writable(path)
     passes = None if may_lack_scores else PassCount.of(within_bounds(verdict) for verdict in verdicts)
@@ -91,6 +99,7 @@ def record(
     step = step_to(
         Runs(anchor, before, kept), rate, seen.read(path, rows, function), tolerances, settings, path
     )
+    kept = with_results(tolerances, kept, step.anchor, rows, settings, path)
     if moved:
         # Under the id of its input's golden row, an import would take a row for an edit of that one.
         renamed = [replace(row, id=f"{row.id}-{row.content_key()[:6]}") for row in moved]
@@ -139,39 +148,6 @@ def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
     require_own_history(path)
 
 
-def storable(row: Row, tolerances: Tolerances, budgets: Sequence[Budget] = ()) -> Row:
-    """The row as git may hold it: only the fields that something reads, and no credential or leak."""
-    row = _with_credentials_masked(row, tolerances)
-    if (read := fields_read(tolerances)) is not None:
-        usage = {name.casefold() for name, value in row.extra.items() if is_usage(name, value)}
-        limited = {budget.name.casefold() for budget in budgets}
-        row = without_unread(row, read | _READ_BY_THE_GATE | usage | limited)
-    extra = {name: value for name, value in row.extra.items() if name != OLD_FIELDS}
-    return masked_apart(replace(row, extra=extra), tolerances.masking_checks)
-
-
-def _with_credentials_masked(row: Row, tolerances: Tolerances) -> Row:
-    """A mask may fail a check of the key's form. The row would then excuse a new output that fails it."""
-    masked = with_credentials_masked(row)
-    if masked is row:
-        return row
-    findings = {check.name: check.findings([row, masked]) for check in tolerances.checks}
-    passed = [name for name, (was, now) in findings.items() if was and now and was.passed and not now.passed]
-    return replace(masked, extra={**masked.extra, PASSED_UNMASKED: passed}) if passed else masked
-
-
-def unlabelled(row: Row) -> Row:
-    extra = {key: value for key, value in row.extra.items() if key not in LABEL_FIELDS}
-    return replace(row, label=None, labelled_by=None, votes={}, labels={}, extra=extra)
-
-
-def save_labels(file: Path, rows: Iterable[Row], like: Sequence[Path | None]) -> int:
-    """Add the rows that the file lacks, and count them. A new file is as private as those in ``like``."""
-    if not file.exists():
-        write_atomic(file, b"", like=like)
-    return append_rows(file, rows)
-
-
 def _require_writable(path: Path) -> None:
     if path.exists() and not path.stat().st_mode & 0o222:
         raise InputError(f"{path} is read-only, so no baseline was recorded. Allow writing, and run again.")
@@ -214,74 +190,6 @@ def _earlier_rows(path: Path) -> list[Row]:
             cause = f"{error}\nThe file may hold labels, so it was left alone. Repair it, or delete it."
             raise InputError(cause, file=path, place=f"line {number:,}") from None
     return rows
-
-
-def _merged(
-    earlier: Sequence[Row], rows: Sequence[Row], tolerances: Tolerances, budgets: Sequence[Budget]
-) -> tuple[list[Row], list[Row], list[str]]:
-    """The new baseline, the rows with a label or a note that leave it, and the ids of the inputs that do."""
-    old, new = StoredRun(earlier, tolerances.masking_checks), StoredRun(rows, tolerances.masking_checks)
-    kept: dict[int, list[Row]] = {}
-    moved: list[Row] = []
-    inputs = paired(old, new)
-    timed = _without_jitter(inputs, old, new, tolerances, budgets)
-    for each in inputs:
-        annotated = [row for row in each.old if _is_annotated(old.given(row))]
-        if each.new and all(row.failed_call for row in each.new):
-            kept[each.new[0].position] = [storable(old.given(row), tolerances, budgets) for row in each.old]
-            continue
-        for row in each.new:
-            same = next((own for own in annotated if own.content == row.content), None)
-            annotated = [own for own in annotated if own is not same]
-            own_row = _with_marks(timed.get(row.position) or new.given(row), each)
-            kept[row.position] = (
-                [] if row.failed_call else [_with_annotations(own_row, old.given(same) if same else None)]
-            )
-        moved += [storable(old.given(row), tolerances) for row in annotated]
-    in_order = [row for position in sorted(kept) for row in kept[position]]
-    return in_order, moved, [each.id for each in inputs if not each.new]
-
-
-def _without_jitter(
-    inputs: Sequence[ComparedInput],
-    old: StoredRun,
-    new: StoredRun,
-    tolerances: Tolerances,
-    budgets: Sequence[Budget],
-) -> dict[int, Row]:
-    """By position, the new rows whose output the baseline has, with its timings if those still hold."""
-    pairs = {}
-    for each in inputs:
-        earlier = list(each.old)
-        for row in each.new:
-            if same := next((own for own in earlier if own.content == row.content), None):
-                earlier.remove(same)
-                pairs[row.position] = old.given(same), new.given(row)
-    columns = [check.metric.scorer for check in tolerances.checks] + [
-        metric.scorer for metric in rule_metrics(tolerances)
-    ]
-    checked = {scorer.column.casefold() for scorer in columns if isinstance(scorer, Column)}
-    return dict(zip(pairs, with_earlier_timings(list(pairs.values()), budgets, checked), strict=True))
-
-
-def _is_annotated(row: Row) -> bool:
-    return bool(row.label or row.votes or row.labels or row.note)
-
-
-def _with_marks(row: Row, each: ComparedInput) -> Row:
-    """What a person may have added to an input in the baseline, unless the new row says otherwise."""
-    if any(old.critical for old in each.old) and CRITICAL not in map(str.casefold, row.extra):
-        row = replace(row, extra={**row.extra, CRITICAL: True})
-    return replace(row, tags=row.tags or (each.old[0].tags if each.old else ()))
-
-
-def _with_annotations(row: Row, old: Row | None) -> Row:
-    if old is None:
-        return row
-    extra = {**row.extra, **{key: value for key, value in old.extra.items() if key in BOOKKEEPING}}
-    labelled = old if old.label or old.votes else row
-    labels = {name: getattr(labelled, name) for name in ("label", "labelled_by", "votes", "labels")}
-    return replace(row, note=old.note or row.note, extra=extra, **labels)
 
 
 def _recorded(verdicts: Sequence[Verdict], path: Path, *, counts_passes: bool) -> str:

@@ -1,7 +1,7 @@
 """What a comparison has to leave out: missing inputs, failed calls, and outputs with no score."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from calibrate.errors import ScorerError
 from calibrate.regression.rows import ComparedInput
@@ -26,6 +26,9 @@ class Gaps:
     #: The ids of the new outputs with no score, and why the first has none.
     unscored: list[str] = field(default_factory=list)
     cause: str = ""
+    #: The ids of the old outputs that a costly scorer gave no score, and why it gave the first none.
+    unjudged: list[str] = field(default_factory=list)
+    unjudged_cause: str = ""
 
     @classmethod
     def of(cls, inputs: Sequence[ComparedInput]) -> "Gaps":
@@ -54,8 +57,13 @@ class Gaps:
                 each.new = [row for row in each.new if not row.failed_call]
         return [each for each in inputs if each.new]
 
-    def without_unscored(self, inputs: Sequence[ComparedInput]) -> list[ComparedInput]:
-        """The inputs with a score, or a label, in the new run. An old output with no score is dropped."""
+    def without_unscored(
+        self, inputs: Sequence[ComparedInput], has_failed_on: Callable[[str], bool]
+    ) -> list[ComparedInput]:
+        """The inputs with a score, or a label, in the new run. An old output with no score is dropped.
+
+        ``has_failed_on`` tells, by a row's id, whether a costly scorer was asked about it in vain.
+        """
         old_cause = ""
         for each in inputs:
             if unscored := [row for row in each.new if row.passed is None and not row.label]:
@@ -64,12 +72,21 @@ class Gaps:
                 each.new = [row for row in each.new if row.passed is not None or row.label]
             if unscored := [row for row in each.old if row.passed is None]:
                 old_cause = old_cause or unscored[0].reason
+                if each.new and has_failed_on(unscored[0].id):
+                    self.unjudged.append(unscored[0].id)
+                    self.unjudged_cause = self.unjudged_cause or unscored[0].reason
                 each.old = [row for row in each.old if row.passed is not None]
                 if not each.old:
                     self.unscored_old.append(unscored[0].id)
         if self.unscored_old and not any(each.old for each in inputs):
             raise ScorerError(f"No old output could be scored: {old_cause}")
         return [each for each in inputs if each.new]
+
+    def with_unjudged_of(self, other: "Gaps") -> "Gaps":
+        """These gaps, with the outputs that had no score in the same run's comparison with its anchor."""
+        ids = [each for each in (*other.unjudged, *other.unscored) if each not in self.unscored]
+        cause = self.unjudged_cause or other.unjudged_cause or other.cause
+        return replace(self, unjudged=list(dict.fromkeys([*self.unjudged, *ids])), unjudged_cause=cause)
 
 
 def _worked(each: ComparedInput) -> bool:

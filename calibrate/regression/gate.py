@@ -24,6 +24,7 @@ from calibrate.regression.history.drift import with_drift
 from calibrate.regression.labels import reviewed_rows
 from calibrate.regression.measure import measure
 from calibrate.regression.origin import Origin
+from calibrate.regression.results.store import Results
 from calibrate.regression.review import last_run
 from calibrate.regression.rows import StoredRun
 from calibrate.regression.scored_runs import score_runs
@@ -86,7 +87,9 @@ def hold_to_baseline(
     if not new:
         raise InputError("there are no rows, so there is nothing to compare. Give at least one.")
     if update:
-        recorded = baseline.record(tolerances, new, path, settings, like, function)
+        with Results(tolerances).in_use() as results:
+            results.load(last_run.results_of(path) if results else ())
+            recorded = baseline.record(tolerances, new, path, settings, like, function)
         return Outcome(PASSED, recorded, recorded=recorded)
     if not path.exists():
         if is_in_ci():
@@ -167,7 +170,7 @@ def is_updating() -> bool:
 def not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Exception:
     examples = [each._replace(input="") if each.input_is_context else each for each in comparison.examples]
     accounts = str(comparison), str(replace(comparison, examples=examples))
-    if comparison.status != FAILED and comparison.gaps.unscored:
+    if comparison.status != FAILED and (comparison.gaps.unscored or comparison.gaps.unjudged):
         return error_with_context(ScorerError, *accounts)
     opening = "are worse than in" if comparison.has_pass_rate else "do not pass against"
     if comparison.status != FAILED:

@@ -18,8 +18,8 @@ from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Mea
 from calibrate.regression.origin import Origin
 from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.scored_runs import ScoredRuns
-from calibrate.regression.scoring import weakness_of
 from calibrate.regression.tally import FaultTally, Shows, tally
 from calibrate.regression.usage import changes_of_setup, paired_means
 from calibrate.stats.counts import count_test

@@ -54,7 +54,8 @@ def open_baseline(
     runs = replace(found.runs, leaks={**found.runs.leaks, **last.leaks})
     found = with_drift(measure(Comparison, runs, found.labels, origin), baseline)
     if _is_about_drift(found):
-        anchored = compare(tolerances, anchor_rows(baseline), last.rows, settings, origin)
+        with runs.results.in_use():
+            anchored = compare(tolerances, anchor_rows(baseline), last.rows, settings, origin)
         found = measure(Comparison, replace(anchored.runs, leaks=runs.leaks), anchored.labels, origin)
     return Review(found, max_labels)
 

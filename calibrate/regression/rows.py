@@ -15,10 +15,10 @@ from typing import Literal
 
 from calibrate.files import checksum
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, LASTING_FAULT, MASKED_INPUT
+from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, LASTING_FAULT, MASKED_INPUT, RESULTS
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL
-from calibrate.goldens.row import TOOL_CALLS
+from calibrate.goldens.row import TOOL_CALLS, without_results
 from calibrate.regression.usage import Usage
 from calibrate.stats.paired import POINTS
 from calibrate.tolerances import Check
@@ -200,7 +200,12 @@ class StoredRun:
         self._offsets = array("q", [0])
         self.rows: list[RunRow] = []
         self.usage = Usage()
+        #: The costly results that came with the rows, which no longer have them.
+        self.results: list[object] = []
         for row in rows:
+            if RESULTS in row.extra:
+                self.results.append(row.extra[RESULTS])
+                row = without_results(row)
             masked = self._masked(row)
             self.rows.append(run_row(masked, len(self.rows)))
             self.usage.add(masked)

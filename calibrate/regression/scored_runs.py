@@ -21,8 +21,10 @@ from calibrate.regression.limits.budgets import Spending, measure_budget, newly_
 from calibrate.regression.limits.drift import Drift
 from calibrate.regression.pairing import paired, require_pairs
 from calibrate.regression.people import ChangedOutputs
+from calibrate.regression.results.store import Results, costly_metrics
 from calibrate.regression.rows import ComparedInput, StoredRun
-from calibrate.regression.scoring import RunScorer, weakness_of
+from calibrate.regression.rule_parts import weakness_of
+from calibrate.regression.scoring import RunScorer
 from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
 
@@ -60,6 +62,8 @@ class ScoredRuns:
     #: Whether the rule or a required check applied to any new row, and whether tone could be read.
     applied: bool
     tone_read: bool
+    #: What costly scorers said of these runs.
+    results: Results
     #: Set where the old run is a baseline, and others were accepted since the last reviewed one.
     drift: Drift | None = None
 
@@ -87,6 +91,19 @@ def score_runs(
 ) -> ScoredRuns:
     """``reviewed`` are the rows of review files."""
     tolerances.require_fresh()
+    with Results.current(tolerances).in_use() as results:
+        results.load([*old.results, *new.results])
+        return _score_runs(tolerances, old, new, settings, reviewed, results)
+
+
+def _score_runs(
+    tolerances: Tolerances,
+    old: StoredRun,
+    new: StoredRun,
+    settings: GateSettings,
+    reviewed: Iterable[Row],
+    results: Results,
+) -> ScoredRuns:
     goldens = all_golden_rows(tolerances, settings.goldens)
     everything = paired(old, new)
     require_pairs(old, new, everything)
@@ -98,11 +115,11 @@ def score_runs(
     sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
     texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
     boilerplate = Boilerplate(texts, len(answered), settings.ignore)
-    scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, text=settings.text)
+    scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, results, text=settings.text)
     scorer.score(answered)
 
     _label_the_unscored(answered, labels)
-    answered = gaps.without_unscored(answered)
+    answered = gaps.without_unscored(answered, results.has_failed_on)
     compared, added = [each for each in answered if each.old], [each for each in answered if not each.old]
     set_chances(compared)
     inspected = _for_the_guards(compared, added, scorer.suspects)
@@ -110,7 +127,6 @@ def score_runs(
     for each in compared:
         each.lost_its_answer = _lost_its_answer(each, old, new)
     failed = {name for each in answered for row in each.new for name in row.failed_checks}
-    forgivable = [check for check in tolerances.checks if check.name in failed and check.forgivable]
     leaking = [check for check in tolerances.checks if check.name in failed and not check.forgivable]
     return ScoredRuns(
         tolerances,
@@ -120,7 +136,7 @@ def score_runs(
         labels,
         compared,
         added,
-        lenient=frozenset(checks.lenient_checks(forgivable, goldens)),
+        lenient=frozenset(checks.lenient_checks(_checks_in_question(tolerances, answered), goldens)),
         leaks={check.name: _new_leaks(check, answered, old, new, goldens) for check in leaking},
         budgets=newly_over_a_check(answered),
         spendings=[measure_budget(budget, answered, old, new) for budget in settings.budgets],
@@ -130,7 +146,21 @@ def score_runs(
         gaps=gaps,
         applied=scorer.applied,
         tone_read=tone_read,
+        results=results,
     )
+
+
+def _checks_in_question(tolerances: Tolerances, inputs: Sequence[ComparedInput]) -> list[Check]:
+    """The checks that a new row fails. A costly one is tried on the golden set only for a changed output."""
+    costly = {metric.name for metric in costly_metrics(tolerances)}
+    failed = {
+        name
+        for each in inputs
+        for row in each.new
+        for name in row.failed_checks
+        if name not in costly or each.changed
+    }
+    return [check for check in tolerances.checks if check.name in failed and check.forgivable]
 
 
 def _spreads(

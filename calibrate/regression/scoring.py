@@ -3,13 +3,13 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
-from calibrate.goldens.bookkeeping import PASSED_UNMASKED
+from calibrate.goldens.bookkeeping import BOOKKEEPING, PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import notify
 from calibrate.regression.answers.references import (
@@ -19,20 +19,16 @@ from calibrate.regression.answers.references import (
     reading_the_reference,
 )
 from calibrate.regression.boilerplate.finding import Boilerplate
-from calibrate.regression.checks import is_budget, is_of_fact
+from calibrate.regression.checks import is_budget
 from calibrate.regression.guards.outputs import looks_broken
+from calibrate.regression.results.store import Results
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash
-from calibrate.scorers.base import Scorer
-from calibrate.scorers.tone.classifier import LabelChance
-from calibrate.stats.rule import Clause
+from calibrate.regression.rule_parts import facts_and_form
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Finding, Tolerances, Verdict
 from calibrate.tolerances.tolerances import BATCH_ROWS
 from calibrate.tolerances.verdict import is_checked, within_bounds
 
-Weakness = Literal["unproven", "tone"]
-
-_TONE_FAMILIES = ("sentiment", "subjectivity", "politeness", "wording")
 _REASON_CHARACTERS = 600
 _ALIKE, _ALIKE_CHARACTERS = 75, 200
 
@@ -62,13 +58,15 @@ class RunScorer:
         new: StoredRun,
         boilerplate: Boilerplate,
         label_of: LabelOf,
+        results: Results,
         *,
         text: bool,
     ) -> None:
         self._tolerances, self._old, self._new = tolerances, old, new
         self._boilerplate, self._label_of, self._text = boilerplate, label_of, text
+        self._results = results
         self._of_reference = reading_the_reference(tolerances)
-        self._facts, self._form = _facts_and_form(tolerances)
+        self._facts, self._form = facts_and_form(tolerances)
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
         #: Whether the rule or a required check has applied to any new row.
         self.applied = False
@@ -161,6 +159,8 @@ class RunScorer:
             for new in each.new
             if new.passed is None
             for old in [row for row in each.old if row.content == new.content][:1]
+            if not self._results.has_failed_on(new.id)
+            or _has_more(self._old.given(old), self._new.given(new))
         ]
         jobs = [_Job(old, row, row, old.content) for old, _ in pairs for row in [self._old.given(old)]]
         self._record(jobs, self._judge(self._facts, [job.row for job in jobs]))
@@ -240,40 +240,17 @@ def _without_scores(verdict: Verdict, names: Collection[str], scored: RunRow) ->
     return replace(verdict, findings=findings, is_part=is_reference)
 
 
+def _has_more(old: Row, new: Row) -> bool:
+    """Whether the old row has a field that a scorer may read, and that the new one lacks."""
+    lost = any(old.texts(name) and not new.texts(name) for name in ("input", "reference", "context"))
+    return lost or bool({*old.extra, *old.scores}.difference(new.extra, new.scores, BOOKKEEPING))
+
+
 def _are_alike(answers: Sequence[str]) -> bool:
     """An error stands in place of an answer, so two that are much alike need not be searched for one."""
     if len(answers) != 2:
         return False
     return fuzz.ratio(answers[0][:_ALIKE_CHARACTERS], answers[1][:_ALIKE_CHARACTERS]) >= _ALIKE
-
-
-def _facts_and_form(tolerances: Tolerances) -> tuple[Tolerances | None, Tolerances | None]:
-    """The part that reads an output less its boilerplate, and the part that reads all of it."""
-    clauses = tolerances.rule.clauses
-    checks = [check for check in tolerances.checks if not is_budget(check)]
-    tone = [clause for clause in clauses if _is_about_tone(tolerances, clause)]
-    return (
-        tolerances.part([c for c in clauses if c not in tone], [c for c in checks if is_of_fact(c)]),
-        tolerances.part(tone, [check for check in checks if not is_of_fact(check)]),
-    )
-
-
-def weakness_of(tolerances: Tolerances) -> Weakness | None:
-    """Why the rule cannot be left to judge changed answers. ``None`` if it can, or if there is no rule."""
-    if not (clauses := tolerances.rule.clauses):
-        return None
-    if all(_is_about_tone(tolerances, clause) for clause in clauses):
-        return "tone"
-    return None if tolerances.fitted.status in ("usable", "promising") else "unproven"
-
-
-def _is_about_tone(tolerances: Tolerances, clause: Clause) -> bool:
-    scorers = [tolerances.thresholds[term.metric].metric.scorer for term in clause.terms]
-    return 2 * sum(map(_reads_tone, scorers)) > len(scorers)
-
-
-def _reads_tone(scorer: Scorer) -> bool:
-    return scorer.family in _TONE_FAMILIES or isinstance(scorer, LabelChance)
 
 
 def _copy_judgement(source: RunRow, target: RunRow) -> None:

@@ -14,7 +14,7 @@ from calibrate.regression.limits import words as limit_words
 from calibrate.regression.limits.drift import Drifted
 from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
-from calibrate.regression.scoring import weakness_of
+from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
 from calibrate.stats.paired import Sensitivity
 from calibrate.tolerances.tolerances import Tolerances

@@ -123,6 +123,10 @@ class Scorer:
         """
         return self
 
+    def is_repeatable(self) -> bool:
+        """Whether its pinned settings say all about it, so that another process may reuse its results."""
+        return True
+
     def learns(self) -> Learning | None:
         """How it has yet to learn from labels, if at all. Such a scorer has ``learner`` and ``frozen``."""
         return None

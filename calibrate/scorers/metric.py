@@ -12,6 +12,7 @@ from calibrate.goldens.bookkeeping import NO_TEXT
 from calibrate.goldens.row import Row
 from calibrate.scorers import registry
 from calibrate.scorers.base import Absent, Score, Scorer
+from calibrate.scorers.reuse import STORE
 from calibrate.settings import build, checked
 from calibrate.stats.rule import AS_IT_IS, Shape
 from calibrate.text import json_
@@ -82,6 +83,11 @@ class Metric:
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         """One score for each row. A crash, a NaN or a call that gave no output leaves that row unscored."""
+        store = STORE.get()
+        return self.score_anew(rows) if store is None else store.scores(self, rows)
+
+    def score_anew(self, rows: Sequence[Row]) -> list[Score]:
+        """``score``, without a look at the results that a baseline holds."""
         parts = [self._to_score(row) for row in rows]
         scores = iter(_guarded(self.scorer, [part for part in parts if isinstance(part, Row)]))
         return [self._finished(next(scores)) if isinstance(part, Row) else part for part in parts]

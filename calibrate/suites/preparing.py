@@ -20,7 +20,7 @@ from calibrate.regression.history.drift import anchor_rows
 from calibrate.regression.history.log import anchor_file, history_file
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.rows import is_critical
-from calibrate.regression.scoring import weakness_of
+from calibrate.regression.rule_parts import weakness_of
 from calibrate.runs.cases import input_cases
 from calibrate.tolerances import Tolerances, load_tolerances
 

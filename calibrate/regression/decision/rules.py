@@ -182,6 +182,9 @@ class _Rules:
         if gaps.unscored:
             message = f"{count(len(gaps.unscored), 'new output')} could not be scored: {some(gaps.unscored)}."
             yield Failure("incomplete", f"{message} The first: {gaps.cause}", tuple(gaps.unscored))
+        if gaps.unjudged:
+            message = f"{count(len(gaps.unjudged), 'old output')} could not be scored: {some(gaps.unjudged)}."
+            yield Failure("incomplete", f"{message} The first: {gaps.unjudged_cause}", tuple(gaps.unjudged))
         if gaps.critical:
             yield failure_on("incomplete", "The new run has no output for a critical row, on", gaps.critical)
         if gaps.broken:

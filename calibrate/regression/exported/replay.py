@@ -6,6 +6,7 @@ from pathlib import Path
 from calibrate.display import count
 from calibrate.errors import ScorerError
 from calibrate.goldens import labels_digest
+from calibrate.regression.results.store import Results
 from calibrate.runs.cases import golden_cases
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.assertions import explained
@@ -45,12 +46,19 @@ def assert_judged_as_before(
     cases = [case for case in golden_cases(tolerances, path) if case.key in recorded]
     if not cases:
         return "Every golden row was edited or removed after the export. Export again."
-    verdicts = tolerances.replay([case.row for case in cases])
-    if unscored := [verdict for verdict in verdicts if within_bounds(verdict) is None]:
+    # Only an edit of the rule is worth paying a judge for the golden rows again.
+    with Results(tolerances, ask=tolerances.edited).in_use() as results:
+        verdicts = tolerances.replay([case.row for case in cases])
+    replayed = [
+        (case, verdict)
+        for case, verdict in zip(cases, verdicts, strict=True)
+        if tolerances.edited or within_bounds(verdict) is not None or not results.has_failed_on(case.row.id)
+    ]
+    if not replayed:
+        return "Every golden row needs a costly scorer, which is not asked about an unchanged output."
+    if unscored := [verdict for _, verdict in replayed if within_bounds(verdict) is None]:
         raise ScorerError(f"{count(len(unscored), 'golden row')} could not be scored.{explained(unscored)}")
-    if moved := [
-        v for case, v in zip(cases, verdicts, strict=True) if within_bounds(v) != recorded[case.key]
-    ]:
+    if moved := [verdict for case, verdict in replayed if within_bounds(verdict) != recorded[case.key]]:
         raise AssertionError(
             f"The rule has drifted: {count(len(moved), 'golden row')} got another verdict at the export. "
             f"If that is intended, export again.{explained(moved)}"

@@ -33,9 +33,13 @@ def with_drift(found: Result, baseline: Path) -> Result:
     history, drift = read_history(baseline), Drift()
     if anchor_file(baseline).exists():
         rows = map(found.runs.new.given, found.runs.new.rows)
-        anchored = measured(found.tolerances, anchor_rows(baseline), rows, found.settings, baseline)
+        with found.runs.results.in_use():
+            anchored = measured(found.tolerances, anchor_rows(baseline), rows, found.settings, baseline)
         if anchored:
             drift = drift_of(anchored, history, found)
+            if found.runs.results:
+                gaps = found.gaps.with_unjudged_of(anchored.gaps)
+                found = replace(found, runs=replace(found.runs, gaps=gaps))
         else:
             unpaired = f"{shown(anchor_file(baseline))} has none of these inputs, so no drift was measured."
             history = history._replace(problems=[*history.problems, unpaired])

@@ -19,6 +19,7 @@ from calibrate.regression.review import last_run
 from calibrate.regression.review.blind import blind
 from calibrate.regression.review.handover import hand_to_goldens
 from calibrate.regression.review.questions import Question, Questions
+from calibrate.regression.storing import save_labels, storable
 
 MAX_LABELS = 40
 
@@ -88,7 +89,7 @@ class Review(Generic[Result]):
                 )
             stored.append(replace(row, label=answer))
             if self._found.origin.labels:
-                baseline.save_labels(self.file, stored[-1:], like=self._found.origin.files)
+                save_labels(self.file, stored[-1:], like=self._found.origin.files)
         return self.result(stored)
 
     def can_accept(self, stored: Sequence[Row]) -> bool:
@@ -100,7 +101,8 @@ class Review(Generic[Result]):
         if path is None or not self.can_accept(stored):
             raise InputError("only a run that passes against a baseline can be accepted by its review.")
         rows = [new.given(row) for row in new.rows]
-        said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
+        with self._runs.results.in_use():
+            said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
         # The review can then be opened again, to hand its labels to the golden set.
         last_run.keep(self._found, rows, path)
         return said
@@ -124,5 +126,5 @@ class Review(Generic[Result]):
         return len({row.id for row in labels.rows if row.extra.get(REVIEW) == self._id})
 
     def _blind(self, question: Question) -> Row:
-        row = baseline.storable(question.run.given(question.row), self._runs.tolerances)
+        row = storable(question.run.given(question.row), self._runs.tolerances)
         return blind(row, self._id)

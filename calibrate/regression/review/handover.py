@@ -8,10 +8,10 @@ from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PRIORITISED, REVIEW
 from calibrate.goldens.labels import MODEL
-from calibrate.regression import baseline
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.rows import OutputKey, StoredRun
+from calibrate.regression.storing import save_labels, storable, unlabelled
 
 
 def hand_to_goldens(found: Measurements, stored: Sequence[Row]) -> str | None:
@@ -27,19 +27,19 @@ def hand_to_goldens(found: Measurements, stored: Sequence[Row]) -> str | None:
     goldens = _by_key(StoredRun(all_golden_rows(tolerances, target), checks))
     of_the_runs = _by_key(found.runs.old, labelled) | _by_key(found.runs.new, labelled)
     new = [
-        _with_fields(row, baseline.storable(of_the_runs.get(key, row), tolerances))
+        _with_fields(row, storable(of_the_runs.get(key, row), tolerances))
         for key, row in labelled.items()
         if key not in goldens
     ]
     # Such a row was in the set before any score picked it, so it gets no mark.
     known = [
-        replace(baseline.unlabelled(goldens[key]), label=row.label, labelled_by=row.labelled_by)
+        replace(unlabelled(goldens[key]), label=row.label, labelled_by=row.labelled_by)
         for key, row in labelled.items()
         if key in goldens and _improves_on(goldens[key], row)
     ]
     if not new and not known:
         return None
-    baseline.save_labels(target, [*new, *known], like=found.origin.files)
+    save_labels(target, [*new, *known], like=found.origin.files)
     relabelled = f", and labelled {len(known):,} that it had" if known else ""
     return f"Added {count(len(new), 'labelled output')} to {shown(target)}{relabelled}, for the next fit."
 
@@ -50,7 +50,7 @@ def _by_key(run: StoredRun, wanted: dict[OutputKey, Row] | None = None) -> dict[
 
 def _with_fields(row: Row, whole: Row) -> Row:
     """A fit may need the tags and numbers that were kept from the labeller."""
-    extra = {**baseline.unlabelled(whole).extra, **row.extra, PRIORITISED: True}
+    extra = {**unlabelled(whole).extra, **row.extra, PRIORITISED: True}
     del extra[REVIEW]
     return replace(row, tags=whole.tags, scores=whole.scores, extra=extra)
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from calibrate.errors import InputError
 from calibrate.files import file_checksum, shown, write_atomic
 from calibrate.goldens import Row
+from calibrate.goldens.bookkeeping import RESULTS
 from calibrate.goldens.jsonl import as_json
 from calibrate.goldens.store import ignored_folder
-from calibrate.regression.baseline import storable
 from calibrate.regression.measurements import Measurements
+from calibrate.regression.storing import storable
 from calibrate.tolerances.gate_settings import GateSettings
 
 
@@ -24,11 +25,12 @@ class LastRun(NamedTuple):
 
 def keep(found: Measurements, rows: Sequence[Row], baseline: Path, name: str | None = None) -> None:
     """A run with a ``name`` is kept apart from the baseline's own last run."""
+    stored = [storable(row, found.tolerances, found.settings.budgets) for row in rows]
     content = {
         "baseline": file_checksum(baseline),
         "settings": found.settings.keywords(),
         "leaks": found.runs.leaks,
-        "rows": [as_json(storable(row, found.tolerances, found.settings.budgets).to_dict()) for row in rows],
+        "rows": [as_json(row.to_dict()) for row in found.runs.results.attached_to(stored)],
     }
     write_atomic(_file(baseline, name), json.dumps(content), like=[baseline])
 
@@ -45,6 +47,16 @@ def read(baseline: Path, name: str | None = None) -> LastRun:
         f"no run has been compared with {shown(baseline)} on this machine since it was recorded.\n"
         "Run `calibrate run`, or your regression test, and then review what it found."
     )
+
+
+def results_of(baseline: Path) -> list[object]:
+    """The costly results of the last run, if there is one, so that accepting it pays for none again."""
+    if not baseline.is_file():
+        return []
+    try:
+        return [row.extra.get(RESULTS) for row in read(baseline).rows]
+    except InputError:
+        return []
 
 
 def _file(baseline: Path, name: str | None) -> Path:

@@ -47,6 +47,9 @@ class Function(Scorer):
     def pinned(self) -> Self:
         return replace(self, source=user_code.digest(self.function))
 
+    def is_repeatable(self) -> bool:
+        return user_code.is_repeatable(self.function)
+
     def score(self, rows: Sequence[Row]) -> list[Score]:
         if not rows:
             return []
@@ -64,7 +67,7 @@ class Function(Scorer):
         return scores
 
     def _keys(self, rows: Sequence[Row]) -> list[bytes]:
-        if not (self.cache and user_code.is_repeatable(self.function)):
+        if not (self.cache and self.is_repeatable()):
             return [b""] * len(rows)
         identity = [self.function, user_code.loaded_digest(self.function), repr(self.options)]
         return [cache.key(identity, repr(row.to_dict())) for row in rows]

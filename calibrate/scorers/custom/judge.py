@@ -88,6 +88,9 @@ class Judge(Scorer):
             )
         return replace(self, model=model, provider=self.provider or usual_provider(model))
 
+    def is_repeatable(self) -> bool:
+        return self.function is None or user_code.is_repeatable(self.function)
+
     def score(self, rows: Sequence[Row]) -> list[Score]:
         judge = self if self.function else self.pinned()
         prompts = [prompt(row, self.criteria) for row in rows]
