@@ -21,10 +21,9 @@ from scipy.stats import betabinom
 
 import calibrate
 from calibrate import Row, Tolerances
-from calibrate.regression.measurements import RULE_SHARE
 from calibrate.regression.sensitivity import sensitivity_of
 from calibrate.stats.paired import POWER, paired_change, pass_chances
-from calibrate.tolerances.gate_settings import ALPHA, MARGIN
+from calibrate.tolerances.gate_settings import ALPHA, MARGIN, RULE_SHARE
 
 SETS = ("nq301", "evouna_nq", "ragtruth_qa")
 LABELS, INPUTS, BROKEN = 25, 80, 0.2

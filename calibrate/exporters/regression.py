@@ -16,8 +16,7 @@ from calibrate.regression.checks import lenient_checks
 from calibrate.regression.exported.replay import fingerprint
 from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
-from calibrate.regression.sensitivity import sensitivity_of
-from calibrate.regression.words import sensitivity_of_suite
+from calibrate.regression.sensitivity import sensitivity_of, sensitivity_of_suite
 from calibrate.runs.cases import golden_cases, input_cases, input_rows
 from calibrate.tolerances.verdict import within_bounds
 

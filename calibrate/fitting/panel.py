@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from statistics import median
 from typing import Any
 
 from calibrate.errors import InputError
@@ -12,6 +13,7 @@ from calibrate.scorers.custom.column import Column
 from calibrate.scorers.language import language_warning, many_are_foreign
 from calibrate.scorers.matching.final_answer import has_final_answers
 from calibrate.text import json_
+from calibrate.text.words import count_words
 
 _LOG = logging.getLogger("calibrate")
 
@@ -38,6 +40,8 @@ PRESETS: Panel = {"on_topic": {"scorer": "embedding", "against": "input"}}
 #: A field is read when at least this share of the rows has it. A metric that scores fewer cannot compete.
 _ENOUGH = 0.5
 _ROWS_READ = 200
+#: From this many words, a context's embedding takes a fifth of a fit's time, and no blend keeps it.
+_LONG_CONTEXT = 150
 
 
 def choose_metrics(
@@ -118,7 +122,7 @@ def _comparing(rows: Sequence[Row], prose: bool) -> list[str]:
         with_inputs = ("on_topic", "tfidf") if _share(rows, "input") >= _ENOUGH else ()
         return [*with_inputs, *(OUTPUT_ONLY if prose else ())]
     references, contexts = _share(rows, "reference"), _share(rows, "context")
-    names = [*SIMILARITY]
+    names = ["tfidf"] if not references and _has_long_contexts(rows) else [*SIMILARITY]
     if references and not prose:
         names += ["numbers"]
     elif references:
@@ -128,6 +132,11 @@ def _comparing(rows: Sequence[Row], prose: bool) -> list[str]:
     if contexts:
         names += [*WITH_CONTEXT, *(CONTEXT_ONLY if prose else ())]
     return names
+
+
+def _has_long_contexts(rows: Sequence[Row]) -> bool:
+    lengths = [sum(map(count_words, row.texts("context"))) for row in rows]
+    return median(lengths) >= _LONG_CONTEXT
 
 
 def _json_panel(rows: Sequence[Row]) -> Panel:

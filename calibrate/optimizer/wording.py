@@ -6,29 +6,53 @@ its input. That has a closed form, which keeps a fit's many folds quick and free
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from calibrate.optimizer import tuning
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """The words that each output holds: wording's ``Learner``."""
+    """The words and word pairs that each output holds: wording's ``Learner``.
 
-    #: A line for each row, and a column for each word or pair of words.
-    matrix: "csr_array"
-    #: Each column's hash, in rising order.
+    A row lists its features as positions in ``hashes``. A fold slices that quicker than a sparse matrix.
+    """
+
+    #: Each feature's hash, in rising order.
     hashes: np.ndarray
-    #: Like ``matrix``, and nonzero where the row holds the feature as everyday words: no number or name.
-    learnable: "csr_array"
+    #: An array for each row: its features, their sizes, and those of them that hold no number or name.
+    held: list[np.ndarray]
+    sizes: list[np.ndarray]
+    learnable: list[np.ndarray]
 
     def take(self, rows: np.ndarray) -> "Features":
-        return Features(self.matrix[rows], self.hashes, self.learnable[rows])
+        kept = np.arange(len(self.held))[rows]
+        lists = ([each[at] for at in kept] for each in (self.held, self.sizes, self.learnable))
+        return Features(self.hashes, *lists)
+
+    def commonest(self, groups: np.ndarray) -> np.ndarray:
+        """The learnable features that most inputs have. A word of one input alone says little of others."""
+        inputs = groups.max() + 1
+        pairs = np.sort(np.concatenate(self.learnable) * inputs + groups[_row_of_each(self.learnable)])
+        counts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // inputs)
+        shared = np.flatnonzero(counts > 1)
+        return shared[np.argsort(-counts[shared], kind="stable")[: tuning.WORDING_FEATURES]]
+
+    def matrix(self, vocabulary: np.ndarray) -> np.ndarray:
+        """The sizes, with a line for each row and a column for each of these features."""
+        columns = np.full(len(self.hashes), len(vocabulary))  # all other features go to a spare column
+        columns[vocabulary] = np.arange(len(vocabulary))
+        matrix = np.zeros((len(self.held), len(vocabulary) + 1))
+        matrix[_row_of_each(self.held), columns[np.concatenate(self.held)]] = np.concatenate(self.sizes)
+        return matrix[:, :-1]
+
+    def sums(self, vocabulary: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """``matrix(vocabulary) @ weights``, without the matrix."""
+        of_all = np.zeros(len(self.hashes))
+        of_all[vocabulary] = weights
+        parts = of_all[np.concatenate(self.held)] * np.concatenate(self.sizes)
+        return np.bincount(_row_of_each(self.held), parts, len(self.held))
 
     def fit(self, labels: np.ndarray, groups: np.ndarray, training: np.ndarray) -> "WordingModel | None":
         return WordingModel.fit(self, labels, groups, training)
@@ -56,21 +80,16 @@ class WordingModel:
         labels, groups = labels[rows], groups[rows]
         if min(len(set(groups[labels])), len(set(groups[~labels]))) < tuning.WORDING_MIN_INPUTS:
             return None
-        own = features.matrix[rows]
-        holders, held = features.learnable[rows].nonzero()
-        inputs = np.bincount(np.unique(held * (groups.max() + 1) + groups[holders]) // (groups.max() + 1))
-        # A word of one input alone says little of others.
-        common = np.argsort(-inputs, kind="stable")[: min(tuning.WORDING_FEATURES, (inputs > 1).sum())]
-        if not len(common):
+        features = features.take(rows)
+        if not len(common := features.commonest(groups)):
             return None
-        dense = own[:, common].toarray()
+        dense = features.matrix(common)
         centre = _balance(labels) @ dense / len(rows)
         return cls(rows, common, dense - centre, centre, labels, groups)
 
     def predict(self, features: Features) -> np.ndarray:
         """A score for each of some rows that the model was not fitted on."""
-        weights = self.features.T @ self._solved[1]
-        return features.matrix[:, self.vocabulary] @ weights - self.centre @ weights
+        return features.sums(self.vocabulary, self._weights) - self.centre @ self._weights
 
     def out_of_fold(self, features: Features) -> np.ndarray:
         """A score for each row that ``fit`` was given, none of them from a model that saw the row's input."""
@@ -83,11 +102,12 @@ class WordingModel:
 
     def weights(self, features: Features) -> tuple[dict[int, float], float]:
         """The weight of each feature that counts, by hash, and the score of an output that holds none."""
-        from sklearn.linear_model import Ridge
+        hashes = features.hashes[self.vocabulary].tolist()
+        return dict(zip(hashes, self._weights.tolist(), strict=True)), float(-self.centre @ self._weights)
 
-        model = Ridge(tuning.WORDING_RIDGE).fit(self.features, self._targets, _balance(self.labels))
-        weights = dict(zip(features.hashes[self.vocabulary].tolist(), model.coef_.tolist(), strict=True))
-        return weights, float(-self.centre @ model.coef_)
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        return self.features.T @ self._solved[1]
 
     @property
     def _targets(self) -> np.ndarray:
@@ -101,6 +121,11 @@ class WordingModel:
         sums = inverse.sum(axis=0)
         inverse -= np.outer(sums, sums) / sums.sum()
         return inverse, inverse @ self._targets
+
+
+def _row_of_each(features: list[np.ndarray]) -> np.ndarray:
+    """For the rows' features joined end to end, the row that each came from."""
+    return np.repeat(np.arange(len(features)), [len(held) for held in features])
 
 
 def _balance(labels: np.ndarray) -> np.ndarray:

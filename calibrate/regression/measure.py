@@ -14,7 +14,7 @@ from calibrate.regression.chances import as_unchanged, scored_samples, with_labe
 from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
 from calibrate.regression.labels import Labels
-from calibrate.regression.measurements import RULE_SHARE, Critical, Example, Measurements
+from calibrate.regression.measurements import Critical, Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.people import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
@@ -25,6 +25,7 @@ from calibrate.regression.usage import changes_of_setup, paired_means
 from calibrate.stats.counts import count_test
 from calibrate.stats.paired import Change, paired_change
 from calibrate.tolerances import Check
+from calibrate.tolerances.gate_settings import RULE_SHARE
 
 #: The texts of this many of the inputs that got worse are kept.
 KEPT_EXAMPLES = 50

@@ -20,8 +20,6 @@ from calibrate.stats.paired import Change
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
 
-#: The rule's test gets this share of the false alarms. The guards and the other counts share the rest.
-RULE_SHARE = 0.9
 #: Among mostly unchanged answers, a run is in doubt once this share of the changed ones goes wrong. A model
 #: that samples a little flips fewer.
 SHARE_OF_CHANGED = 0.2

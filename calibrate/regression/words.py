@@ -1,6 +1,5 @@
 """A comparison in sentences, which the terminal, a failed test, Markdown and the page all use."""
 
-import math
 from collections import Counter
 
 from rapidfuzz.distance import Prefix
@@ -15,9 +14,7 @@ from calibrate.regression.limits.drift import Drifted
 from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.rule_parts import weakness_of
-from calibrate.regression.sensitivity import ASSUMED_ERROR, measured_sensitivity, sensitivity_of
-from calibrate.stats.paired import Sensitivity
-from calibrate.tolerances.tolerances import Tolerances
+from calibrate.regression.sensitivity import in_words, measured_sensitivity
 
 LISTED_ROWS = 5
 LISTED_TAGS = 10
@@ -36,8 +33,6 @@ _CAUSES = {
 _LISTED_SENTENCES = 4
 _SHOWN_CHARACTERS = 200
 _LEAD_IN = 40
-#: A regression is small if no more than this share of the good answers go wrong.
-_SMALL_REGRESSION = 0.2
 
 
 def headline(found: Measurements, decision: Decision) -> str:
@@ -165,47 +160,12 @@ def _shared_sentence(sentence: SharedSentence) -> str:
     return f"{what} is gone from {count(sentence.old_inputs - sentence.new_inputs, 'input')}"
 
 
-def sensitivity_of_suite(tolerances: Tolerances, inputs: int) -> str:
-    """How small a regression a suite will notice, before it has a baseline."""
-    return _sensitivity(tolerances, sensitivity_of(tolerances), inputs)
-
-
 def sensitivity_of_comparison(found: Measurements) -> str:
     """What the comparison can notice, and with no rule, what labels would add."""
     if not found.has_pass_rate:
         return answer_words.LABELS_WOULD_ADD
-    line = _sensitivity(found.tolerances, measured_sensitivity(found), len(found.inputs))
+    line = in_words(found.tolerances, measured_sensitivity(found), len(found.inputs))
     return line if found.tolerances.rule.clauses else f"{line} {answer_words.LABELS_WOULD_ADD}"
-
-
-def _sensitivity(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) -> str:
-    share = sensitivity.detectable(inputs)
-    line = _answers_needed(inputs, share, sensitivity.good)
-    if step := sensitivity.next_step(inputs):
-        more, smaller = count(step[1], "input"), f"{step[0] * 100:.3g}%"
-        line += f" Add {more} (no labels needed), and {smaller} of the good answers would be enough."
-    elif not share:
-        line += " The rule errs too often for more inputs to help: label more rows."
-    held_out = tolerances.fitted.held_out
-    if not tolerances.rule.clauses:
-        return f"{line} That counts only the faults that the fixed checks catch."
-    if None in (held_out.false_pass_rate, held_out.false_fail_rate):
-        return f"{line} That takes the rule's unmeasured error rates to be {ASSUMED_ERROR:.0%}."
-    return line
-
-
-def _answers_needed(inputs: int, share: float | None, good: float) -> str:
-    """``share`` of the good answers must go wrong to be noticed, and ``good`` of all answers are good."""
-    too_few = f"{count(inputs, 'input')} {'is' if inputs == 1 else 'are'} too few for the scores to"
-    if share is None:
-        return f"{too_few} be sure of any regression, even if every answer went wrong."
-    answers = count(math.ceil(round(share * good * inputs, 6)), "answer")
-    needed = "every good answer" if share == 1 else f"about {answers} ({share * 100:.3g}% of the good ones)"
-    if share > _SMALL_REGRESSION:
-        return f"{too_few} catch a small regression: {needed} would have to go wrong."
-    return (
-        f"For the scores to catch a regression in {count(inputs, 'input')}, {needed} would have to go wrong."
-    )
 
 
 def account(found: Measurements) -> list[str]:

@@ -6,7 +6,7 @@ from calibrate.fitting.result import Calibration, MetricResult, Probe, Remedy
 from calibrate.fitting.samples import input_groups
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
-from calibrate.regression import words
+from calibrate.regression.sensitivity import sensitivity_of_suite
 
 
 def labels(result: Calibration) -> str:
@@ -58,7 +58,7 @@ def error_counts(metric: MetricResult) -> tuple[str, str]:
 
 def reach(result: Calibration) -> str:
     """The size of regression that a test on the golden set's inputs would notice."""
-    return words.sensitivity_of_suite(result.tolerances, int(input_groups(result.rows).max()) + 1)
+    return sensitivity_of_suite(result.tolerances, int(input_groups(result.rows).max()) + 1)
 
 
 def blind_spots(result: Calibration) -> list[Probe]:

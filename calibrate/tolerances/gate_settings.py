@@ -9,6 +9,8 @@ from calibrate.errors import InputError, nearest
 from calibrate.stats.gate import checked_rate
 
 ALPHA = 0.05
+#: The rule's test gets this share of the false alarms. The guards and the other counts share the rest.
+RULE_SHARE = 0.9
 MARGIN = 0.03
 
 #: By the name of a number, such as latency, its limits: ``{"latency": {"p95": 2.0}}``.

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.decision.failures import Failure, failure_on
-from calibrate.regression.measurements import RULE_SHARE, SHARE_OF_CHANGED, Measurements
+from calibrate.regression.measurements import SHARE_OF_CHANGED, Measurements
 from calibrate.regression.rule_parts import weakness_of
+from calibrate.tolerances.gate_settings import RULE_SHARE
 
 #: Without samples that differ, any rewording is beyond chance, so it must lose this share of the key words.
 _MORE_THAN_REWORDING = 0.1

@@ -12,11 +12,12 @@ from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.decision.labels import after_labels
 from calibrate.regression.decision.limits import budget_failures, floor_failures
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
-from calibrate.regression.measurements import ALARMING_SHARE, RULE_SHARE, Measurements
+from calibrate.regression.measurements import ALARMING_SHARE, Measurements
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import FaultTally
 from calibrate.stats.counts import shared_level
 from calibrate.stats.paired import Change
+from calibrate.tolerances.gate_settings import RULE_SHARE
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
 

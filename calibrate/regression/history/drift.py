@@ -16,14 +16,14 @@ from calibrate.regression.labels import Labels, reviewed_rows
 from calibrate.regression.limits.budgets import Spending
 from calibrate.regression.limits.drift import Drift, Drifted, Outcome
 from calibrate.regression.measure import Result, measure
-from calibrate.regression.measurements import RULE_SHARE, Example, Measurements
+from calibrate.regression.measurements import Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.pairing import UnpairedError
 from calibrate.regression.rows import StoredRun
 from calibrate.regression.scored_runs import score_runs
 from calibrate.stats.trend import has_fallen
 from calibrate.tolerances import Tolerances
-from calibrate.tolerances.gate_settings import GateSettings
+from calibrate.tolerances.gate_settings import RULE_SHARE, GateSettings
 
 _EXAMPLES = 3
 

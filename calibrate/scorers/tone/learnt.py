@@ -79,19 +79,17 @@ class LearntWording(RowScorer):
 
     def learner(self, rows: Sequence[Row], masked: Sequence[Row]) -> "Features":
         import numpy as np
-        from scipy.sparse import csr_array
 
         from calibrate.optimizer.wording import Features
 
         found = [features_of(row.output) for row in rows]
-        hashes, columns = np.unique([key for held in found for key in held], return_inverse=True)
-        starts = np.cumsum([0, *map(len, found)])
-        sizes = [size for held in found for _, size in held.values()]
-        safe = [learnable(row.output) for row in masked]
-        flags = [key in keys for held, keys in zip(found, safe, strict=True) for key in held]
-        shape = len(rows), len(hashes)
-        matrix = csr_array((sizes, columns, starts), shape, float, copy=True)
-        return Features(matrix, hashes, csr_array((flags, columns, starts), shape, float, copy=True))
+        hashes = np.unique([key for features in found for key in features])
+        held, sizes, safe = [], [], []
+        for features, shown in zip(found, masked, strict=True):
+            held.append(np.searchsorted(hashes, list(features)))
+            sizes.append(np.array([size for _, size in features.values()]))
+            safe.append(np.searchsorted(hashes, sorted(learnable(shown.output) & features.keys())))
+        return Features(hashes, held, sizes, safe)
 
     def frozen(self, learner: "Features", learnt: "WordingModel") -> Self:
         weights, offset = learnt.weights(learner)
