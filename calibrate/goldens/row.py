@@ -108,7 +108,9 @@ class Row:
     def texts(self, name: str) -> tuple[str, ...]:
         """The non-blank texts of ``reference``, ``context`` or ``input``."""
         value = getattr(self, name) or ()
-        return tuple(text for text in ((value,) if isinstance(value, str) else value) if text.strip())
+        if isinstance(value, str):
+            return () if value.isspace() else (value,)
+        return tuple(filter(str.strip, value))
 
     def label_for(self, criterion: str) -> Label | None:
         """The row's label on one criterion. A row that passes, and names no criterion, passes them all."""

@@ -88,8 +88,9 @@ class Scorer:
         read = answer_of if view == "answer" else reply_of
         output, written = read(row.output), row.reference or ()
         written = (written,) if isinstance(written, str) else written
-        if any(read(text) != text for text in written):
-            return replace(row, output=output, reference=tuple(read(text) or text for text in written))
+        for reference in written:
+            if read(reference) != reference:
+                return replace(row, output=output, reference=tuple(read(text) or text for text in written))
         return row if output == row.output else replace(row, output=output)
 
     def needs(self) -> str:

@@ -118,7 +118,8 @@ class Metric:
             return score
         if not math.isfinite(score.value):
             return Score(None, f"the scorer returned {score.value}")
-        return Score(self.shape.apply(float(score.value)), score.reason)
+        value = self.shape.apply(float(score.value))
+        return score if value is score.value else Score(value, score.reason)
 
 
 def score_metrics(metrics: Sequence[Metric], rows: Sequence[Row]) -> dict[str, list[Score]]:

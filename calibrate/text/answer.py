@@ -62,7 +62,9 @@ def own_words(reply: str) -> str:
 
 
 def _has_markup(text: str) -> bool:
-    return bool(_MARK.search(text) or _MATHS_OR_CITATION.search(text) or _BLOCK.search(f"\n{text}"))
+    if _MARK.search(text) or _BLOCK.search(f"\n{text}"):
+        return True
+    return ("$" in text or "(" in text) and bool(_MATHS_OR_CITATION.search(text))
 
 
 def _joined(pieces: list[markdown.Stretch]) -> str:

@@ -18,6 +18,8 @@ _UNSPACED = (
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNIFORM = str.maketrans("‘’‚‛ʼ“”„‟‐−", "'''''\"\"\"\"--", _INVISIBLE)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=[0-9])[.,](?=[0-9]))[a-z0-9]+)*")
+_MARKS_TO_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_INSIDE_A_WORD = re.compile(r"['.,][a-z0-9]")
 _SENTENCE_END = re.compile(
     r"""[.!?…؟।。！？\n](?:(?<=\n)|(?<=[。！？])[。！？]*[」』”）]*"""
     r"""|(?<![.!?…؟।].)[.!?…؟।]*+["'”’)\]*_]*+(?=\s))"""
@@ -52,7 +54,12 @@ def fold(text: str, case_sensitive: bool = False) -> str:
 def words(text: str) -> list[str]:
     """Folded words. Nothing is dropped as a stop word; ``isn't`` and ``4.99`` stay whole."""
     folded = fold(text)
-    return (_ASCII_WORD if folded.isascii() else _any_word()).findall(folded)
+    if not folded.isascii():
+        return _any_word().findall(folded)
+    if _INSIDE_A_WORD.search(folded):
+        return _ASCII_WORD.findall(folded)
+    # The same words as the pattern gives, and sooner.
+    return folded.encode().translate(_MARKS_TO_SPACES).decode().split()
 
 
 def tokens(text: str) -> list[str]:

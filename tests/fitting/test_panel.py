@@ -63,3 +63,10 @@ def test_a_rule_for_json_rejects_broken_json_that_no_golden_row_showed():
     tolerances, good = calibrate.fit(rows, probes=False).tolerances, rows[0].output
     assert tolerances.check(good, reference=good).passed
     assert not tolerances.check(good[:-1], reference=good).passed
+
+
+def test_a_long_context_is_embedded_only_by_name():
+    rows = [Row(FACT, context=[FACT] * 30)]
+    assert "embedding" not in default_panel(rows) and "tfidf" in default_panel(rows)
+    assert "embedding" in default_panel([Row(FACT, reference=FACT, context=[FACT] * 30)])
+    assert [metric.name for metric in choose_metrics(rows, ["embedding"])] == ["embedding"]

@@ -103,7 +103,8 @@ class Tfidf(PairScorer):
     family = "overlap"
 
     def compare(self, output: str, target: str) -> Score:
-        ours, theirs = Counter(tokens(output)), Counter(tokens(target))
+        ours, all_ours = _term_counts(output)
+        theirs, all_theirs = _term_counts(target)
         dot = shared_ours = shared_theirs = 0
         for word in ours.keys() & theirs.keys():
             a, b = ours[word], theirs[word]
@@ -112,9 +113,21 @@ class Tfidf(PairScorer):
             shared_theirs += b * b
         if not dot:
             return Score(0.0)
-        return Score(min(dot / math.sqrt(_length(ours, shared_ours) * _length(theirs, shared_theirs)), 1.0))
+        our_length = shared_ours + _RARE * (all_ours - shared_ours)
+        their_length = shared_theirs + _RARE * (all_theirs - shared_theirs)
+        return Score(min(dot / math.sqrt(our_length * their_length), 1.0))
 
 
-def _length(counts: Counter[str], shared: int) -> float:
-    """The vector's squared length, given the part that shared words contribute."""
-    return shared + _RARE * (sum([count * count for count in counts.values()]) - shared)
+def _term_counts(text: str) -> tuple[dict[str, int], int]:
+    """How often each word stands in the text, and the sum of the squares of those counts."""
+    found = tokens(text)
+    counts: dict[str, int] = {}
+    squares = len(found)
+    # On short texts, making a Counter takes longer than the rest of the score.
+    for word in found:
+        if word in counts:
+            squares += 2 * counts[word]
+            counts[word] += 1
+        else:
+            counts[word] = 1
+    return counts, squares
