@@ -60,13 +60,14 @@ class FitResult:
         from calibrate.report import plots
 
         ax = ax or plots.new_axes()
-        plots.plot_scores(self._metric(metric or next(iter(self.tolerances.rule.bounds))), ax)
+        plots.plot_scores(self._metric(metric), ax)
         return ax
 
-    def _metric(self, name: str) -> MetricResult:
-        from calibrate.report.shown import plotted
+    def _metric(self, name: str | None) -> MetricResult:
+        from calibrate.report.shown import WHOLE_RULE, plotted
 
         known = {metric.name: metric for metric in reversed(plotted(self._calibration))}
+        name = name or (WHOLE_RULE if WHOLE_RULE in known else next(iter(self.tolerances.rule.bounds)))
         if name not in known:
             raise InputError(f'"{name}" was not in the fit.{nearest(name, known)} It has {", ".join(known)}.')
         return known[name]

@@ -8,6 +8,11 @@ class CalibrateError(Exception):
 
     exit_code = 2
 
+    @property
+    def summary(self) -> str:
+        """The place and the cause, without the way out, which every message gives on later lines."""
+        return str(self).partition("\n")[0]
+
 
 class InputError(CalibrateError, ValueError):
     """A file, row, flag or setting is wrong, or the labels cannot support what was asked."""

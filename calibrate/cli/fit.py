@@ -12,6 +12,7 @@ from calibrate.errors import CalibrateError, InputError
 
 if TYPE_CHECKING:
     from calibrate.api import FitResult
+    from calibrate.fitting.changes import Change
     from calibrate.fitting.job import Job
     from calibrate.fitting.kept import Options
     from calibrate.importers.read import GoldenSet
@@ -195,11 +196,11 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     changes = _changes(path, result.tolerances, rows)
     save_fit(found, path)
     if as_json:
-        for line in changes:
-            note(line)
+        for change in changes:
+            note(change.text)
         return result.summary()
     wrote = f"Wrote {path} and report.html."
-    step = next_step(found, path, job.goldens)
+    step = str(next_step(found, path, job.goldens))
     if verbose:
         _print_all(result, changes)
     else:
@@ -213,18 +214,18 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     return None
 
 
-def _print_all(result: "FitResult", changes: list[str]) -> None:
+def _print_all(result: "FitResult", changes: list["Change"]) -> None:
     if sys.stdout.isatty():
         console().print(result)
     else:
         print(result)
     if changes:
         say("\nSince the last fit", style="bold")
-        say("\n".join(f"  {line}" for line in changes))
+        say("\n".join(f"  {change.text}" for change in changes))
     say()
 
 
-def _changes(path: Path, new: "Tolerances", rows: "GoldenSet") -> list[str]:
+def _changes(path: Path, new: "Tolerances", rows: "GoldenSet") -> list["Change"]:
     """What moved since the fit that is about to be replaced. A broken old file stops nothing."""
     from calibrate.fitting.changes import describe_changes
     from calibrate.tolerances import load_tolerances

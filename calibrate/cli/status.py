@@ -167,7 +167,7 @@ def _suite(entry: "Entry") -> dict[str, Any]:
         rows = read_goldens(job.goldens, **job.reading)
         found |= Tally.of([row for row in rows if has_tag(row, job.suite.tags)]).to_dict()
     except InputError as error:
-        reasons = [str(error).splitlines()[0]]
+        reasons = [error.summary]
     with suppress(InputError):
         fitted = read_tolerances(job.tolerances).fitted
         found |= {"status": fitted.status, "balanced_accuracy": fitted.held_out.balanced_accuracy}

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 from calibrate import display
 from calibrate.display import count
@@ -18,6 +19,14 @@ MEANINGS = {
 
 _ENOUGH_TO_JUDGE, _ENOUGH_OF_A_LABEL = 5, 10
 _SIMILARITIES = ("embedding", "tfidf", "key_recall", "key_precision", "char_recall", "fuzzy")
+#: A blind spot is serious if at least this share of the altered outputs pass.
+_SERIOUS = 0.5
+
+
+class Step(NamedTuple):
+    text: str
+    #: The flags of a new fit that takes this step, if flags alone can.
+    flags: tuple[str, ...] = ()
 
 
 def percent(rate: float) -> str:
@@ -61,10 +70,10 @@ def _unmeasured(result: Calibration) -> list[str]:
 
 
 def _verdict_of_picked(result: Calibration) -> str:
-    own = result.all_rows
-    errors = f"rejected {percent(own.false_fail_rate)} of the good ones"
+    overall = result.all_rows
+    errors = f"rejected {percent(overall.false_fail_rate)} of the good ones"
     if result.failing:
-        errors += f" and let through {percent(own.false_pass_rate)} of the bad"
+        errors += f" and let through {percent(overall.false_pass_rate)} of the bad"
     return (
         f"{MEANINGS[result.held_out.status]} Too few {' and '.join(_unmeasured(result))} rows were drawn at "
         f"random to measure its errors on new outputs. Of all the labelled rows, held out, it {errors}; but "
@@ -72,15 +81,21 @@ def _verdict_of_picked(result: Calibration) -> str:
     )
 
 
-def next_steps(result: Calibration) -> list[str]:
+def next_steps(result: Calibration) -> list[Step]:
     """What would make the rule better or surer, most useful first."""
-    steps = [
-        *_on_picked(result),
-        *_on_checks(result),
-        *_on_metrics(result),
-        *_on_labels(result),
-        *_on_criteria(result),
+    return [
+        *map(Step, _on_picked(result)),
+        *map(Step, _on_checks(result)),
+        *map(Step, _on_metrics(result)),
+        *_on_stronger_metrics(result),
+        *map(Step, _on_labels(result)),
+        *map(Step, _on_criteria(result)),
+        *map(Step, _on_rows(result)),
     ]
+
+
+def _on_rows(result: Calibration) -> list[str]:
+    steps = []
     if apart := [entry.tag for entry in result.tags if entry.fit_apart]:
         steps.append(
             f"One threshold does not suit the tag {', '.join(apart[:3])}. Fit the tags apart, with --tag."
@@ -91,6 +106,32 @@ def next_steps(result: Calibration) -> list[str]:
             "with that model. Review them with `calibrate label --review`."
         )
     return steps
+
+
+def blind_spots(result: Calibration) -> list[Probe]:
+    """The changes that the rule misses: the serious ones, wrong facts first, and then the rest by rate."""
+    missed = [probe for probe in result.probes if probe.passed]
+    return sorted(missed, key=lambda probe: -min(probe.passed / probe.tried, _SERIOUS))
+
+
+def blind_spots_text(result: Calibration, limit: int | None = None) -> str:
+    """The serious blind spots, or else the largest, each with how many altered outputs pass."""
+    probes = _main_blind_spots(result)
+    named = [f"{probe.description} ({probe.passed} of {probe.tried})" for probe in probes[:limit]]
+    more = len(probes) - len(named)
+    return ", ".join(named) + (f" and {more} more" if more else "")
+
+
+def remedies_text(result: Calibration, limit: int | None = None) -> str:
+    """The checks that help with those blind spots, or nothing."""
+    remedies = [probe.remedy for probe in _main_blind_spots(result)[:limit] if probe.remedy]
+    flags = dict.fromkeys(f"--add-check {check_flag(each.check)}" for each in remedies)
+    return f"To catch more, fit with {' '.join(flags)}." if flags else ""
+
+
+def _main_blind_spots(result: Calibration) -> list[Probe]:
+    probes = blind_spots(result)
+    return [probe for probe in probes if probe.passed >= _SERIOUS * probe.tried] or probes[:1]
 
 
 def remedy(probe: Probe) -> str:
@@ -136,10 +177,6 @@ def _on_checks(result: Calibration) -> list[str]:
 
 
 def _on_metrics(result: Calibration) -> list[str]:
-    scorers = {name: t.signature["scorer"] for name, t in result.tolerances.thresholds.items()}
-    signatures = [threshold.signature for threshold in result.tolerances.thresholds.values()]
-    compares = any(signature.get("against") in ("reference", "context") for signature in signatures)
-    could_be_thorough = compares and not set(THOROUGH) & set(scorers.values())
     steps = []
     aucs = [
         metric.auc for metric in result.metrics if metric.name in _SIMILARITIES and metric.auc is not None
@@ -157,21 +194,28 @@ def _on_metrics(result: Calibration) -> list[str]:
             "threshold will. To an embedding, a wrong number or a flipped “not” looks like a right answer."
             + (f" Catch those with {flags}." if flags else "")
         )
-    if result.misses and result.all_rows.balanced_accuracy < 0.85:
-        if could_be_thorough:
-            steps.append("Try --thorough: it adds an entailment model, which reads what a sentence claims.")
-        elif "judge" not in scorers.values():
-            steps.append(
-                "These metrics miss part of what your labels are about. Try an LLM judge: --metric judge."
-            )
     return steps
+
+
+def _on_stronger_metrics(result: Calibration) -> list[Step]:
+    if not (result.misses and result.all_rows.balanced_accuracy < 0.85):
+        return []
+    signatures = [threshold.signature for threshold in result.tolerances.thresholds.values()]
+    scorers = {signature["scorer"] for signature in signatures}
+    compares = any(signature.get("against") in ("reference", "context") for signature in signatures)
+    if compares and scorers.isdisjoint(THOROUGH):
+        text = "Try --thorough: it adds an entailment model, which reads what a sentence claims."
+        return [Step(text, ("--thorough",))]
+    if "judge" in scorers:
+        return []
+    return [Step("These metrics miss part of what your labels are about. Try an LLM judge: --metric judge.")]
 
 
 def _on_criteria(result: Calibration) -> list[str]:
     return [
         f"The criterion {each.name} has {each.note}, so nothing is claimed for it. Label more that fail it."
         for each in result.criteria
-        if each.note.startswith("too few failing")
+        if each.scarce == "failing"
     ]
 
 

@@ -204,6 +204,7 @@ def _break_json(row: Row, _: Sequence[Row]) -> str | None:
     return row.output[:end] + row.output[end + 1 :]
 
 
+#: The gravest first, which is the order in which blind spots are reported.
 ALTERATIONS = (
     Alteration("number", "a number changed", _change_number, ("wrong_number", "numbers")),
     Alteration("unit", "a unit changed", _change_unit, ("wrong_number", "numbers")),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from calibrate.display import count, excerpt
 from calibrate.errors import CalibrateError
@@ -13,12 +14,23 @@ from calibrate.tolerances.moved import WORDS, flip_lines, verdicts_at_the_fit
 from calibrate.tolerances.tolerances import rule_metrics
 
 
-def describe_changes(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[str]:
-    """Lines for a person to read; none when the two would judge alike and rest on the same evidence."""
-    lines = [*_rule(old, new), *_checks(old, new), *_evidence(old, new), *_thresholds(old, new)]
+class Change(NamedTuple):
+    """A line for a person to read. A short screen has the summaries, and a few of the flipped rows."""
+
+    text: str
+    kind: Literal["summary", "detail", "row"] = "detail"
+
+
+def describe_changes(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[Change]:
+    """Nothing when the two would judge alike and rest on the same evidence."""
+    changes = [
+        *map(Change, _rule(old, new)),
+        *(Change(line, "summary") for line in (*_evidence(old, new), *_checks(old, new))),
+        *map(Change, _thresholds(old, new)),
+    ]
     if _identity(old) != _identity(new):
-        lines += _flips(old, new, [row for row in rows if row.label])
-    return lines
+        changes += _flips(old, new, [row for row in rows if row.label])
+    return changes
 
 
 def _identity(tolerances: Tolerances) -> object:
@@ -32,7 +44,7 @@ def _stale(tolerances: Tolerances) -> list[str]:
     try:
         return tolerances.changes()
     except CalibrateError as error:
-        return [str(error).splitlines()[0].rstrip(".")]
+        return [error.summary.rstrip(".")]
 
 
 def _rule(old: Tolerances, new: Tolerances) -> list[str]:
@@ -81,28 +93,29 @@ def _thresholds(old: Tolerances, new: Tolerances) -> list[str]:
     return lines
 
 
-def _flips(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[str]:
+def _flips(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> list[Change]:
     stale, before = _stale(old), None
     if stale and (old.fitted.hash, old.fitted.tags) == (new.fitted.hash, new.fitted.tags):
         rows = [row for row in rows if has_tag(row, old.fitted.tags)]
         before = verdicts_at_the_fit(old, rows)
     if stale and before is None:
-        return [f"The old rule cannot be replayed to find flipped rows: {stale[0]}."]
+        return [Change(f"The old rule cannot be replayed to find flipped rows: {stale[0]}.")]
     try:
         if costly := _costly(new if stale else old, new):
-            return [f"Flipped rows are not listed, since that would run {', '.join(costly)} on every row."]
+            text = f"Flipped rows are not listed, since that would run {', '.join(costly)} on every row."
+            return [Change(text, "summary")]
         pairs = zip(before or [each.passed for each in old.replay(rows)], new.replay(rows), strict=True)
     except CalibrateError as error:
-        return [f"The old rule cannot be replayed to find flipped rows: {str(error).splitlines()[0]}"]
+        return [Change(f"The old rule cannot be replayed to find flipped rows: {error.summary}")]
     flipped = [(was, now) for was, now in pairs if was != now.passed]
     if not flipped:
-        return ["No golden row flips."]
+        return [Change("No golden row flips.", "summary")]
     checks = (*old.checks, *new.masking_checks)
     flipped = [(was, replace(now, row=masked_row(now.row, checks))) for was, now in flipped]
     flipped.sort(key=lambda pair: _right(pair[1]))
     fixed = sum(_right(now) for _, now in flipped)
     heading = f"Flipped: {count(len(flipped), 'golden row')}, {fixed} for the better."
-    return [heading, *flip_lines(flipped)]
+    return [Change(heading, "summary"), *(Change(line, "row") for line in flip_lines(flipped))]
 
 
 def _costly(old: Tolerances, new: Tolerances) -> list[str]:

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from calibrate.fitting.clauses import as_printed, rest_of_rule
 from calibrate.fitting.result import Criterion, MetricResult, Miss, TagErrors
 from calibrate.fitting.rules import MIN_FAILING, Found, has_enough
 from calibrate.fitting.samples import column_of
@@ -15,15 +16,18 @@ from calibrate.optimizer.held_out import Estimate, estimate
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
+from calibrate.scorers.custom.column import Column
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.intervals import auc_interval
 from calibrate.stats.rule import AS_IT_IS, Clause
 from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import Loss, Side, one_bound, resampled_range
 from calibrate.tolerances import Verdict
-from calibrate.tolerances.verdict import within_bounds
 
 CUSTOMARY = Bounds(min=0.8)
+_COSINES = ("embedding", "tfidf")
+#: A tag needs this many rows of each label before a fit of its own is advised.
+_ENOUGH_TO_FIT_APART = 4
 
 
 def assess_metric(
@@ -76,18 +80,21 @@ def assess_criteria(found: Found, seed: int) -> tuple[Criterion, ...]:
     clauses = {clause.name: clause for clause in found.rule.clauses if clause.name in found.criteria}
     criteria = []
     for name, labels in found.labels.items():
-        known, result, note = ~np.isnan(labels), None, ""
+        known, note = ~np.isnan(labels), ""
+        result = printed = scarce = None
         passing, failing = int((labels == 1).sum()), int((labels == 0).sum())
         if clause := clauses.get(name):
             scores = clause.score(values)[known]
             result = assess_blend(scores, labels[known] == 1, clause.bounds, Objective(), seed)
             result = replace(result, name=name, description="The weighted sum that this criterion cuts.")
+            printed = as_printed(result, clause)
         elif not has_enough(labels):
             scarce = "failing" if failing < MIN_FAILING else "passing"
             note = f"too few {scarce} rows to fit ({min(passing, failing)}; it takes {MIN_FAILING})"
         else:
             note = "no metric separates its labels" if found.criteria else "not fitted apart under this rule"
-        criteria.append(Criterion(name, passing, failing, clause, result, found.criteria.get(name), note))
+        held_out = found.criteria.get(name)
+        criteria.append(Criterion(name, passing, failing, clause, result, printed, held_out, note, scarce))
     return tuple(criteria)
 
 
@@ -104,15 +111,6 @@ def assess_blend(
     return _with_intervals(
         replace(result, rest=rest), Sweep.of(scores[scored], labels[scored]), objective, seed
     )
-
-
-def rest_of_rule(verdicts: Sequence[Verdict], clause: str) -> np.ndarray:
-    """Each row's verdict without that clause: 1 for a pass, 0 for a fail and NaN if it is unscored."""
-    without = (
-        replace(each, findings=tuple(found for found in each.findings if found.fixed or found.name != clause))
-        for each in verdicts
-    )
-    return np.array([within_bounds(each) for each in without], dtype=float)
 
 
 def _with_intervals(result: MetricResult, sweep: Sweep, objective: Objective, seed: int) -> MetricResult:
@@ -155,24 +153,31 @@ def ranked(results: Sequence[MetricResult], objective: Objective) -> tuple[Metri
     return tuple(sorted(results, key=rank))
 
 
-def baselines(sample: Sample, results: Sequence[MetricResult]) -> dict[str, Estimate]:
-    """The customary 0.80, on the embedding or else the best similarity, and passing everything."""
+def customary(sample: Sample, metrics: Sequence[Metric]) -> dict[str, Estimate]:
+    """The errors of a cut at 0.80, by its name, if there is a score that people usually cut there.
+
+    That is a cosine similarity, or the user's one column if it looks like one.
+    """
     columns = {column.name: column for column in sample.columns}
+    for scorer in _COSINES:
+        for metric in metrics:
+            is_plain = metric.scorer_name == scorer and metric.shape == AS_IT_IS
+            if is_plain and metric.name in columns and columns[metric.name].against != "input":
+                return _cut_by_custom(sample, metric.name)
+    if len(metrics) == 1 and isinstance(metrics[0].scorer, Column):
+        scores = sample.scores[metrics[0].name]
+        is_graded = np.abs(scores).max() <= 1 and len(np.unique(scores)) > 2
+        if is_graded and Sweep.of(scores, sample.labels).auc() > 0.5:
+            return _cut_by_custom(sample, metrics[0].name)
+    return {}
 
-    def is_similarity(result: MetricResult) -> bool:
-        column = columns.get(result.name)
-        if column is None or column.blank or column.against == "input":
-            return False
-        if np.nanmax(np.abs(result.scores)) > 1:
-            return False
-        return column.direction == "higher" or (column.direction == "either" and (result.auc or 0) > 0.5)
 
-    similarities = [result.name for result in results if is_similarity(result)]
-    found = {}
-    if similarities:
-        name = "embedding" if "embedding" in similarities else similarities[0]
-        found[f"{name} >= 0.80 (customary)"] = estimate(sample, CUSTOMARY.contains(sample.scores[name]))
-    return found | {"pass everything": estimate(sample, np.ones(len(sample.labels)))}
+def _cut_by_custom(sample: Sample, name: str) -> dict[str, Estimate]:
+    return {f"{name} >= 0.80 (customary)": estimate(sample, CUSTOMARY.contains(sample.scores[name]))}
+
+
+def passing_everything(sample: Sample) -> Estimate:
+    return estimate(sample, np.ones(len(sample.labels)))
 
 
 def misses(verdicts: Sequence[Verdict], margins: Mapping[int, float]) -> tuple[Miss, ...]:
@@ -199,7 +204,8 @@ def tag_errors(
         passed = np.array([bool(verdicts[index].passed) for index in rows])
         passing, failing = int(labels.sum()), int((~labels).sum())
         false_pass, false_fail = int((passed & ~labels).sum()), int((~passed & labels).sum())
-        apart = decisive and _better_apart(clause.bounds, scores[rows], labels, movable[rows])
+        can_be_fitted = decisive and min(passing, failing) >= _ENOUGH_TO_FIT_APART
+        apart = can_be_fitted and _better_apart(clause.bounds, scores[rows], labels, movable[rows])
         found.append(TagErrors(tag, passing, failing, false_pass, false_fail, apart))
     return tuple(sorted(found, key=lambda entry: (-entry.false_pass - entry.false_fail, entry.tag)))
 
@@ -209,9 +215,9 @@ def _better_apart(bounds: Bounds, scores: np.ndarray, labels: np.ndarray, movabl
     loss = partial(Objective().loss, passing=int(labels.sum()), failing=int((~labels).sum()))
     labels, scores = labels[movable], scores[movable]
     sweep = Sweep.of(scores, labels)
-    own = one_bound(sweep, "min" if bounds.max is None else "max", loss)
-    if own is None or len(bounds.to_table()) > 1:
+    best = one_bound(sweep, "min" if bounds.max is None else "max", loss)
+    if best is None or len(bounds.to_table()) > 1:
         return False
     shared = bounds.contains(scores)
-    mended = (shared != labels).sum() - (own.bounds.contains(scores) != labels).sum()
-    return bool(mended >= 2 and loss((shared & ~labels).sum(), (~shared & labels).sum()) - own.loss >= 0.4)
+    mended = (shared != labels).sum() - (best.bounds.contains(scores) != labels).sum()
+    return bool(mended >= 2 and loss((shared & ~labels).sum(), (~shared & labels).sum()) - best.loss >= 0.4)

@@ -12,6 +12,7 @@ from calibrate.errors import InputError
 from calibrate.fitting import diagnosis
 from calibrate.fitting.approved import best_attempt
 from calibrate.fitting.attempt import Attempt
+from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule
 from calibrate.fitting.learning import is_blank
 from calibrate.fitting.probes import run_probes
 from calibrate.fitting.record import evidence_of
@@ -83,7 +84,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
     values = {name: each.values for name, each in found.metrics.items()}
     first, blend, ranked = rule.clauses[0], None, diagnosis.ranked(results, objective)
     if rule.kind == "blend":
-        rest = diagnosis.rest_of_rule(verdicts, first.name)
+        rest = rest_of_rule(verdicts, first.name)
         blend = diagnosis.assess_blend(
             first.score(values), everything.labels, first.bounds, objective, seed, rest
         )
@@ -98,11 +99,14 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         objective=objective,
         metrics=ranked,
         blend=blend,
+        clauses=tuple(assess_clause(each, verdicts, [blend] if blend else ranked) for each in rule.clauses),
+        influence=influence(rule, verdicts),
         criteria=diagnosis.assess_criteria(found, seed),
         held_out=found.held_out,
         distinct_labels=len(counted_rows(found.sample)),
         all_rows=found.all_rows,
-        baselines=diagnosis.baselines(found.sample, ranked) if everything.failing else {},
+        customary=diagnosis.customary(found.sample, metrics) if everything.failing else {},
+        passing_everything=diagnosis.passing_everything(found.sample) if everything.failing else None,
         misses=diagnosis.misses(verdicts, found.margins),
         tags=diagnosis.tag_errors(verdicts, first, first.score(values), rule.kind != "criteria"),
         probes=run_probes(remedies, seed) if suite.probes else (),

@@ -81,7 +81,7 @@ def out_of_date(path: Path, goldens: Path, suite: Suite, reading: Mapping[str, A
         wanted = Tolerances(suite.checks, rule=old.rule).checks
         same = suite_of(old).stored() == suite.stored() and repr(old.checks) == repr(wanted)
     except CalibrateError as error:
-        return [str(error).splitlines()[0]]
+        return [error.summary]
     same = same and old.fitted.reading == {key: value for key, value in plain(reading).items() if value}
     reasons = {
         f"golden set {found.goldens}": found.goldens != "unchanged",

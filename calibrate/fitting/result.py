@@ -48,8 +48,8 @@ class MetricResult:
     @property
     def outcomes(self) -> np.ndarray:
         """For each row, 1 if it passes, 0 if it fails and NaN if it is unscored. No threshold passes all."""
-        own = np.where(np.isnan(self.scores), np.nan, (self.bounds or Bounds()).contains(self.scores))
-        return own if self.rest is None else np.where(self.stopped | (own == 0), 0.0, own * self.rest)
+        alone = np.where(np.isnan(self.scores), np.nan, (self.bounds or Bounds()).contains(self.scores))
+        return alone if self.rest is None else np.where(self.stopped | (alone == 0), 0.0, alone * self.rest)
 
     @property
     def passing(self) -> np.ndarray:
@@ -108,8 +108,12 @@ class Criterion:
     clause: Clause | None
     #: The clause's scores and errors, on the rows labelled for this criterion.
     result: MetricResult | None
+    #: The same in the units of the printed clause, which may turn its signs.
+    printed: MetricResult | None
     held_out: Estimate | None
     note: str = ""
+    #: "passing" or "failing", if it has too few such rows to be fitted.
+    scarce: str | None = None
 
     @property
     def status(self) -> Status:
@@ -185,6 +189,10 @@ class Calibration:
     metrics: tuple[MetricResult, ...]
     #: The weighted sum, when the rule is a blend.
     blend: MetricResult | None
+    #: Each clause of the rule, in the units in which it is printed. Its counts are the whole rule's.
+    clauses: tuple[MetricResult, ...]
+    #: Each metric's share of a blend's spread on the golden rows, largest first.
+    influence: dict[str, float]
     #: Empty when the rows have no criteria.
     criteria: tuple[Criterion, ...]
     #: A figure is NaN if no row has its label, or nearly all that have it are prioritised.
@@ -193,8 +201,10 @@ class Calibration:
     distinct_labels: int
     #: The same figures with prioritised rows counted too. They are no forecast for new outputs.
     all_rows: Estimate
-    #: Rules that need no fit, by name: the customary 0.80, and passing everything.
-    baselines: dict[str, Estimate]
+    #: The errors of the customary cut at 0.80, by its name, if some metric has that custom.
+    customary: dict[str, Estimate]
+    #: ``None`` with no failing row.
+    passing_everything: Estimate | None
     #: The rows whose label is most in doubt come first.
     misses: tuple[Miss, ...]
     tags: tuple[TagErrors, ...]
@@ -208,6 +218,12 @@ class Calibration:
     @property
     def failing(self) -> int:
         return len(self.rows) - self.passing
+
+    @property
+    def baselines(self) -> dict[str, Estimate]:
+        """The rules that need no fit, by name."""
+        everything = {"pass everything": self.passing_everything} if self.passing_everything else {}
+        return self.customary | everything
 
     @property
     def model_labelled(self) -> int:

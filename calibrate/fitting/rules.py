@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from calibrate.display import count, some
+from calibrate.display import some
 from calibrate.errors import InputError
 from calibrate.fitting.learning import frozen, is_blank
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import rows_to_fit
+from calibrate.fitting.unscored import lacking_scores_note, rows_to_fit
 from calibrate.goldens import Row, criteria_of
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.held_out import Estimate
@@ -74,8 +74,8 @@ def find_rule(
     fitted = fit_sample(everything.take(given), kind, objective, suite.seed)
     used = np.flatnonzero(everything.scored(fitted.rule.reads))
     sample = everything.take(used)
-    if unscored := len(np.setdiff1d(kept_rows, used)):
-        warn(f"The rule cannot score {count(unscored, 'row')}, left out of its figures.")
+    if len(lacking := np.setdiff1d(kept_rows, used)):
+        warn(lacking_scores_note(everything.take(lacking), fitted.rule))
     idle = [m.name for m in metrics if m.name not in fitted.rule.bounds and not is_blank(m)]
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")

@@ -13,6 +13,7 @@ from calibrate.optimizer.model import can_be_fitted, competing
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Score
+from calibrate.stats.rule import Rule
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_reasons, masked_row
 
@@ -31,6 +32,22 @@ def unscored_notes(
         ids = [masked_row(rows[index], checks).id for index in positions]
         notes.append(f"{len(ids):,} unscored by {', '.join(names)}: {some(ids)} ({reason}).")
     return notes
+
+
+def lacking_scores_note(lacking: Sample, rule: Rule) -> str:
+    """Of the rows that lack a score which the rule reads. One that fails another part is not unscored."""
+    fails = lacking.blocked.copy()
+    for clause in rule.clauses:
+        scores = clause.score(lacking.scores)
+        fails |= ~np.isnan(scores) & ~clause.bounds.contains(scores)
+    unscored, failed = int((~fails).sum()), int(fails.sum())
+    notes = [f"The rule cannot score {count(unscored, 'row')}, left out of its figures."] if unscored else []
+    if failed:
+        notes.append(
+            f"The held-out figures {'also ' * bool(unscored)}leave out {count(failed, 'row')} with a missing "
+            "score that another part of the rule fails."
+        )
+    return " ".join(notes)
 
 
 def with_undecided_blocked(

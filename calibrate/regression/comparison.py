@@ -33,6 +33,11 @@ class Comparison(Measurements):
         return self._decision.status
 
     @property
+    def is_decided_by_labels(self) -> bool:
+        """Whether a review's labels decided, or failed to, so that the headline gives their estimate."""
+        return review_words.headline(self.people, self._decision) is not None
+
+    @property
     def verdict(self) -> str:
         """What the scores alone say: ``"worse"``, ``"better"`` or ``"same"``. Gate on ``status``."""
         return self._decision.verdict

@@ -1,9 +1,10 @@
 """The sentence that costs a row most on the clause at issue, found by scoring the row again without it."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple
+
+from rapidfuzz import fuzz, process, utils
 
 from calibrate.evidence.words import Span
 from calibrate.goldens.row import Row
@@ -21,12 +22,8 @@ _MOST_TRIED = 8
 #: Scoring a longer row many times would hold up the fit.
 _MOST_CHARACTERS = 50_000
 _NO_GAIN = 1e-9
-_QUOTED = re.compile(r'"([^"]+)"')
-#: A shorter quotation is a name or a number, which the text may have in many places.
-_FEWEST_WORDS = 3
-# A reason quotes the answer without its Markdown and citations, so those may stand between two words.
-_BETWEEN_WORDS = r"[\W_]+(?:\w{1,3}[\W_]+){0,4}?"
-_REST_OF_SENTENCE = re.compile(r".{0,400}?(?:[.!?](?=\s)|$)", re.MULTILINE)
+#: From 0 to 100.
+_LEAST_LIKENESS = 70
 
 
 class Blame(NamedTuple):
@@ -62,16 +59,8 @@ def _blame(verdict: Verdict, finding: Finding, tolerances: Tolerances) -> Blame 
         clause = next(clause for clause in tolerances.rule.clauses if clause.name == finding.name)
         metrics = {term.metric: tolerances.thresholds[term.metric].metric for term in clause.terms}
     quick = {name: metric for name, metric in metrics.items() if _is_quick(metric)}
-    losses = {
-        term.metric: term.weight * (term.typical - value)
-        for term in clause.terms
-        if term.typical is not None and (value := verdict.scores.get(term.name)) is not None
-    }
-    quoted = _quoted(verdict.row, finding)
-    # A model is too slow to ask again. Where one objects most, its reason names the sentence.
-    if quoted and losses and max(losses, key=losses.__getitem__) not in quick:
-        return quoted
-    return _costliest(verdict, clause, quick) or quoted
+    # A model is too slow to ask again. Where one objects most, it has named the sentence.
+    return _named(verdict.row, finding) or _costliest(verdict, clause, quick)
 
 
 def _is_quick(metric: Metric) -> bool:
@@ -142,24 +131,21 @@ def _margin(value: float, bounds: Bounds) -> float:
     return min(value - sides.get("min", -float("inf")), sides.get("max", float("inf")) - value)
 
 
-def _quoted(row: Row, finding: Finding) -> Blame | None:
-    """The first sentence of the output or a reference that the scorer's reason quotes."""
-    for quote in _QUOTED.findall(finding.detail):
-        if span := _find(quote, row.output):
-            return Blame(finding.name, "output", span)
-        for at, reference in enumerate(row.texts("reference")):
-            if span := _find(quote, reference):
-                return Blame(finding.name, "reference", span, at)
+def _named(row: Row, finding: Finding) -> Blame | None:
+    """Where the sentence that the scorer named stands, in the output or else in a reference."""
+    if span := _find(finding.sentence, row.output):
+        return Blame(finding.name, "output", span)
+    for at, reference in enumerate(row.texts("reference")):
+        if span := _find(finding.sentence, reference):
+            return Blame(finding.name, "reference", span, at)
     return None
 
 
-def _find(quote: str, text: str) -> Span | None:
-    """Where a quotation stands. One that was cut short runs on to the end of its sentence."""
-    words, is_cut = re.findall(r"[^\W_]+", quote), quote.endswith("…")
-    if len(words) < _FEWEST_WORDS:
-        return None
-    pattern = _BETWEEN_WORDS.join(words[:-1] if is_cut else words)
-    if not (found := re.search(pattern, text, re.IGNORECASE)):
-        return None
-    rest = _REST_OF_SENTENCE.match(text, found.end()) if is_cut else None
-    return found.start(), (rest or found).end()
+def _find(sentence: str, text: str) -> Span | None:
+    """The closest sentence of the text, since a scorer reads it without its Markdown and citations."""
+    spans = list(_sentence_spans(text)) if sentence else []
+    written = [text[start:end] for start, end in spans]
+    found = process.extractOne(
+        sentence, written, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=_LEAST_LIKENESS
+    )
+    return spans[found[2]] if found else None

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 
 from calibrate.display import excerpt, printable
 from calibrate.fitting import advice
+from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import phrases
@@ -22,8 +24,7 @@ STATUS_STYLES = {"usable": "bold green", "promising": "bold yellow", "unproven":
 
 _CORE_METRICS = ("embedding", "tfidf", "sentiment")
 _FLIPS_SHOWN = _CLAUSES_SHOWN = 3
-# The lines about a refit that sum it up. The indented ones are rows that flipped.
-_GIST = ("Labelled rows", "Held-out", "Status", "Flipped", "No golden row", "Added", "Removed")
+_BLIND_SPOTS_SHOWN = 4
 _INDENT, _NO_BREAK = "  ", "\N{NO-BREAK SPACE}"
 
 
@@ -38,7 +39,7 @@ class Squeeze(IntEnum):
     CLAUSES = 5
 
 
-def brief(result: Calibration, width: int, changes: Sequence[str], around: Sequence[str]) -> list[Text]:
+def brief(result: Calibration, width: int, changes: Sequence[Change], around: Sequence[str]) -> list[Text]:
     """Lines that leave room on the screen for those that the command prints ``around`` them."""
     taken = sum(math.ceil(len(line) / width) for text in around for line in text.splitlines())
     for squeeze in Squeeze:
@@ -48,35 +49,42 @@ def brief(result: Calibration, width: int, changes: Sequence[str], around: Seque
     return lines
 
 
-def next_step(result: Calibration, tolerances: Path, goldens: Path) -> str:
-    """What to do, ending in the command that does it. An unproven rule is never exported."""
-    status, refit = result.held_out.status, ["fit", str(tolerances)]
-    if status != "usable" and result.unlabelled and goldens.suffix.lower() == ".jsonl":
-        aim, words = "Next", ["label", str(goldens)]
-    elif status != "unproven":
+class NextStep(NamedTuple):
+    command: str
+    #: What to do before the command, if anything.
+    first: str = ""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, (self.first, f"Next: {self.command}")))
+
+
+def next_step(result: Calibration, tolerances: Path, goldens: Path) -> NextStep:
+    """What to do after a fit. Only a usable rule is offered for export."""
+    refit = ["calibrate", "fit", str(tolerances)]
+    if result.held_out.status == "usable":
         test = f"tests/test_{file_name(tolerances.resolve().parent.name).replace('-', '_')}.py"
-        aim, words = "Next", ["export", str(tolerances), "--to", "pytest", "--out", test]
-    elif any("--thorough" in step for step in advice.next_steps(result)[:1]):
-        aim, words = "Next", [*refit, "--thorough"]
-    else:
-        scarce = "failing" if result.failing <= result.passing else "passing"
-        aim, words = f"Add {scarce} rows to {goldens}.\nNext", refit
-    return f"{aim}: {shlex.join(['calibrate', *words])}"
+        return NextStep(shlex.join(["calibrate", "export", str(tolerances), "--to", "pytest", "--out", test]))
+    if result.unlabelled and goldens.suffix.lower() == ".jsonl":
+        return NextStep(shlex.join(["calibrate", "label", str(goldens)]))
+    if (steps := advice.next_steps(result)) and steps[0].flags:
+        return NextStep(shlex.join([*refit, *steps[0].flags]))
+    scarce = "failing" if result.failing <= result.passing else "passing"
+    return NextStep(shlex.join(refit), first=f"Add {scarce} rows to {goldens}.")
 
 
 @dataclass(frozen=True)
 class _Screen:
     result: Calibration
-    changes: Sequence[str]
+    changes: Sequence[Change]
     width: int
     squeeze: Squeeze
 
     def lines(self) -> list[Text]:
-        sections = (self._verdict, self._rule, self._errors, self._metrics, self._blind_spot, self._changes)
+        sections = (self._verdict, self._rule, self._errors, self._metrics, self._blind_spots, self._changes)
         lines = []
         for section in sections:
-            if own := list(section()):
-                lines += own if self.squeeze >= Squeeze.BLANK_LINES else [*own, Text()]
+            if written := list(section()):
+                lines += written if self.squeeze >= Squeeze.BLANK_LINES else [*written, Text()]
         return lines
 
     def _verdict(self) -> Iterator[Text]:
@@ -87,7 +95,7 @@ class _Screen:
             yield from self._wrapped("", phrases.guarantee(result))
         if status != "usable" and self.squeeze < Squeeze.ASIDES:
             for step in advice.next_steps(result)[:1]:
-                yield from self._wrapped("", step)
+                yield from self._wrapped("", step.text)
 
     def _rule(self) -> Iterator[Text]:
         yield Text(f"Rule ({self.result.tolerances.rule.kind})", "bold")
@@ -105,15 +113,14 @@ class _Screen:
 
     def _errors(self) -> Iterator[Text]:
         result = self.result
-        customary = {name: each for name, each in result.baselines.items() if "customary" in name}
         rows = [
             (_INDENT + excerpt(name, 32), *phrases.held_out_cells(estimate))
-            for name, estimate in {"this rule, held out": result.held_out, **customary}.items()
+            for name, estimate in {"this rule, held out": result.held_out, **result.customary}.items()
         ]
         head, *body = aligned([("On unseen rows (95% intervals)", "bad let through", "good rejected"), *rows])
         yield Text(head, "bold")
         yield from (Text(printable(line)) for line in body)
-        yield from self._wrapped("", phrases.reach(result))
+        yield from self._wrapped("", phrases.sensitivity(result))
 
     def _metrics(self) -> Iterator[Text]:
         """The three that people use by hand. The best of the rest stand in for any that were not fitted."""
@@ -130,25 +137,25 @@ class _Screen:
         yield Text(head, "bold")
         yield from (Text(printable(line)) for line in body)
 
-    def _blind_spot(self) -> Iterator[Text]:
-        if not (probe := next(iter(phrases.blind_spots(self.result)), None)):
-            return
-        text = f"{probe.description} ({probe.passed} of {probe.tried} altered outputs pass)."
-        if probe.remedy:
-            text += f" {phrases.remedy_flag(probe.remedy)} catches {probe.remedy.caught}."
-        yield from self._wrapped("Worst blind spot: ", text.replace("check ", f"check{_NO_BREAK}"))
+    def _blind_spots(self) -> Iterator[Text]:
+        is_short = self.squeeze >= Squeeze.LONG_LINES
+        limit = 2 if is_short else _BLIND_SPOTS_SHOWN
+        if spots := advice.blind_spots_text(self.result, limit):
+            remedies = advice.remedies_text(self.result, limit).replace("check ", f"check{_NO_BREAK}")
+            text = f"good outputs still pass with {spots}. {remedies}"
+            yield from self._wrapped("Blind spots: ", text, most=2 if is_short else 4)
 
     def _changes(self) -> Iterator[Text]:
         if not self.changes:
             return
-        gist = [line.rstrip(".") for start in _GIST for line in self.changes if line.startswith(start)]
-        text = ". ".join(gist or [self.changes[-1].rstrip(".")]) + "."
+        gist = [change for change in self.changes if change.kind == "summary"] or self.changes[-1:]
+        text = " ".join(f"{change.text.rstrip('.')}." for change in gist)
         yield from self._wrapped(
             "Since the last fit: ", text, most=2 if self.squeeze >= Squeeze.ASIDES else 3
         )
         if self.squeeze < Squeeze.ASIDES:
-            for flip in [line for line in self.changes if line.startswith(_INDENT)][:_FLIPS_SHOWN]:
-                yield Text(_INDENT + excerpt(flip, self.width - len(_INDENT)))
+            for flip in [change for change in self.changes if change.kind == "row"][:_FLIPS_SHOWN]:
+                yield Text(_INDENT + excerpt(flip.text, self.width - len(_INDENT)))
 
     def _wrapped(self, lead: str, text: str, style: str = "bold", most: int = 3) -> list[Text]:
         """``lead`` is set in ``style``. What runs past ``most`` lines gives way to an ellipsis."""

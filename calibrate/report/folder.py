@@ -12,6 +12,7 @@ from calibrate.fitting.refit import is_fit_file, is_fit_of
 from calibrate.fitting.result import Calibration
 from calibrate.report import figure_files, html
 from calibrate.report.figure_files import file_stems, is_our_figure
+from calibrate.report.shown import WHOLE_RULE
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.file import to_toml
 from calibrate.tolerances.loading import read_tolerances
@@ -70,7 +71,8 @@ def _our_figures(folder: Path, old: Tolerances | None) -> list[Path]:
     """The plots of the last fit, which would pass for this one's if they stayed."""
     if old is None:
         return []
-    stems = file_stems([*(clause.name for clause in old.rule.clauses if clause.blended), *old.thresholds])
+    blends = [clause.name for clause in old.rule.clauses if clause.blended]
+    stems = file_stems([*blends, *old.thresholds, WHOLE_RULE])
     names = ["all_roc", *(f"{plot}_{stem}" for stem in stems for plot in ("roc", "scores"))]
     paths = [folder / "figures" / f"{name}.{form}" for name in names for form in ("png", "svg")]
     # Figures have carried a mark for as long as reports have had a checksum.

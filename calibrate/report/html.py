@@ -37,7 +37,7 @@ _STYLE, _COLOUR = re.compile(r'<[^<>]* style="[^"]*"'), re.compile(r"(?<=: )#[0-
 
 def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
     """``figures`` holds the files of ``render_figures``."""
-    results, clauses = shown.plotted(calibration), shown.clauses(calibration)
+    results, clauses = shown.plotted(calibration), calibration.clauses
     stems = file_stems(result.name for result in results)
     alone = {index: each for index, each in enumerate(results) if each.bounds and each in calibration.metrics}
     # A rule of one clause has its plot among the files.
@@ -52,8 +52,8 @@ def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
         clause_plots=[] if is_first else render_svgs(clauses, "scores"),
         alone=alone,
         misses=calibration.distinct_misses[:MAX_MISSES],
-        blind_spots=phrases.blind_spots(calibration),
-        shares=_blend_shares(calibration),
+        blind_spots=advice.blind_spots(calibration),
+        shares=calibration.influence,
         data=_slider_data(calibration, [*clauses, *alone.values()]),
     )
 
@@ -61,7 +61,8 @@ def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
 def render_notebook(calibration: Calibration) -> str:
     """A fragment with no script and no style sheet, which a notebook would strip or share."""
     results = shown.plotted(calibration)
-    main = next((result for result in results if result.name in calibration.tolerances.rule.bounds), None)
+    names = (shown.WHOLE_RULE, *calibration.tolerances.rule.bounds)
+    main = next((result for result in results if result.name in names), None)
     svgs = [svg for kind in ("roc", "scores") for svg in render_svgs([main], kind)] if main else []
     return _render("notebook.html", calibration, results=results, svgs=svgs)
 
@@ -145,18 +146,6 @@ def _threshold_range(metric: MetricResult) -> str:
 def _clip(text: str, limit: int = _MAX_CHARACTERS) -> str:
     left_out = len(text) - limit
     return printable(text if left_out <= 0 else f"{text[:limit]}… ({count(left_out, 'more character')})")
-
-
-def _blend_shares(calibration: Calibration) -> dict[str, float]:
-    """How much each metric moves the blend. Raw weights cannot be compared, since the scales differ."""
-    weights = calibration.tolerances.rule.weights
-    pulls = dict.fromkeys(weights, 0.0)
-    for name, weight in weights.items():
-        values = [value for verdict in calibration.verdicts if (value := verdict.scores[name]) is not None]
-        mean = sum(values) / max(len(values), 1)
-        pulls[name] = abs(weight) * math.hypot(*(value - mean for value in values))
-    total = sum(pulls.values()) or 1
-    return {name: pulls[name] / total for name in sorted(pulls, key=lambda name: -pulls[name])}
 
 
 def _slider_data(calibration: Calibration, results: list[MetricResult]) -> dict[str, Any]:

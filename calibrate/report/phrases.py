@@ -2,9 +2,8 @@
 
 from calibrate.display import count
 from calibrate.fitting import advice
-from calibrate.fitting.result import Calibration, MetricResult, Probe, Remedy
+from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.fitting.samples import input_groups
-from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
 from calibrate.regression.sensitivity import sensitivity_of_suite
 
@@ -56,15 +55,9 @@ def error_counts(metric: MetricResult) -> tuple[str, str]:
     return f"{metric.false_pass:,} of {bad:,}" if bad else "", f"{metric.false_fail:,} of {good:,}"
 
 
-def reach(result: Calibration) -> str:
+def sensitivity(result: Calibration) -> str:
     """The size of regression that a test on the golden set's inputs would notice."""
     return sensitivity_of_suite(result.tolerances, int(input_groups(result.rows).max()) + 1)
-
-
-def blind_spots(result: Calibration) -> list[Probe]:
-    """The worst first, by Laplace's rule, so that 10 of 12 comes before 2 of 2."""
-    missed = [probe for probe in result.probes if probe.passed]
-    return sorted(missed, key=lambda probe: -(probe.passed + 1) / (probe.tried + 2))
 
 
 def golden_errors(result: Calibration) -> str:
@@ -73,7 +66,3 @@ def golden_errors(result: Calibration) -> str:
     errors.append(f"{result.false_fail:,} of {result.judged('pass'):,} false fails")
     errors += [f"{result.unscored:,} unscored"] if result.unscored else []
     return f"On the golden rows: {', '.join(errors)}."
-
-
-def remedy_flag(remedy: Remedy) -> str:
-    return f"--add-check {check_flag(remedy.check)}"

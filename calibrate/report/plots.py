@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from calibrate.display import count, excerpt
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report.drawing import COLOURS, HAIRLINE, font, line, note, style, titles, write
-from calibrate.report.shown import plotted
+from calibrate.report.shown import WHOLE_RULE, plotted
 from calibrate.stats.bounds import Bounds
 
 # The small curves stand in a grid. Each is a unit square, with room beside it and for its name above.
@@ -206,7 +206,9 @@ def _swarm(scores: np.ndarray, limits: tuple[float, float], dot: float) -> np.nd
 
 
 def _name(metric: MetricResult) -> str:
-    return f"{excerpt(metric.name, 15)}, whole rule" if metric.stopped.any() else excerpt(metric.name, 28)
+    if metric.stopped.any() and metric.name != WHOLE_RULE:
+        return f"{excerpt(metric.name, 15)}, {WHOLE_RULE}"
+    return excerpt(metric.name, 28)
 
 
 def _area(metric: MetricResult) -> float:
@@ -216,7 +218,7 @@ def _area(metric: MetricResult) -> float:
 
 def _is_in_rule(metric: MetricResult, calibration: Calibration) -> bool:
     rule = calibration.tolerances.rule
-    return metric.name in (*rule.bounds, *rule.metrics)
+    return metric.name in (WHOLE_RULE, *rule.bounds, *rule.metrics)
 
 
 def _dot(ax: Axes, x: float, y: float, size: float) -> None:

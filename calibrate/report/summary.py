@@ -10,6 +10,7 @@ from calibrate.fitting.result import Calibration, Criterion, MetricResult, Probe
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
 from calibrate.stats.bounds import Bounds
+from calibrate.stats.rule import Clause
 
 
 def summarise(result: Calibration) -> dict[str, Any]:
@@ -20,6 +21,7 @@ def summarise(result: Calibration) -> dict[str, Any]:
     if result.blend:
         blend = _metric(result.blend)
         shape = {"weights": dict(rule.weights), "min": blend["min"], "min_range": blend["min_range"]}
+        shape["printed"] = _printed(rule.clauses[0], result.clauses[0])
     return {
         "rows": len(result.rows),
         "pass": result.passing,
@@ -56,7 +58,7 @@ def summarise(result: Calibration) -> dict[str, Any]:
             for entry in result.tags
         },
         "probes": {probe.name: _probe(probe) for probe in result.probes},
-        "advice": advice.next_steps(result),
+        "advice": [step.text for step in advice.next_steps(result)],
         "warnings": list(result.warnings),
     }
 
@@ -77,8 +79,14 @@ def _criterion(criterion: Criterion) -> dict[str, Any]:
         "rule": clause
         and result
         and {"metrics": list(clause.weights), "weights": clause.weights} | _metric(result),
+        "printed": clause and criterion.printed and _printed(clause, criterion.printed),
         "note": criterion.note or None,
     }
+
+
+def _printed(clause: Clause, result: MetricResult) -> dict[str, Any]:
+    """A weighted sum as the terminal and the report show it, where the file may have the other signs."""
+    return {"weights": clause.shown_weights, "auc": result.auc, **asdict(result.bounds or Bounds())}
 
 
 def _metric(metric: MetricResult) -> dict[str, Any]:

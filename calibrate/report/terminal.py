@@ -11,7 +11,7 @@ from rich.text import Text
 from calibrate.display import excerpt, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import phrases, shown
+from calibrate.report import phrases
 from calibrate.report.brief import STATUS_STYLES
 
 _MISSES_SHOWN, _TAGS_SHOWN = 5, 8
@@ -101,9 +101,7 @@ def _rule(result: Calibration) -> Iterator[RenderableType]:
     yield _heading(f"Rule ({result.tolerances.rule.kind})")
     yield from (_indented(line, "cyan") for line in phrases.rule_lines(result))
     cut = (
-        f" The cut could be {_ranges(shown.clauses(result)[0])}."
-        if result.blend and result.blend.min_range
-        else ""
+        f" The cut could be {_ranges(result.clauses[0])}." if result.blend and result.blend.min_range else ""
     )
     yield _indented(phrases.golden_errors(result) + cut)
     if result.objective.confidence:
@@ -124,13 +122,13 @@ def _held_out(result: Calibration) -> Iterator[RenderableType]:
     if result.baselines:
         rows[-1][1:] = ["50%", "100%", "0%"]  # passing everything has these rates by definition
     yield _table(["", "balanced accuracy", "false passes", "false fails"], rows, numbers=3)
-    yield _indented(phrases.reach(result))
+    yield _indented(phrases.sensitivity(result))
 
 
 def _advice(result: Calibration) -> Iterator[RenderableType]:
     steps = Table.grid(padding=(0, 1))
     for step in advice.next_steps(result):
-        steps.add_row("-", Text(printable(step)))
+        steps.add_row("-", Text(printable(step.text)))
     if steps.row_count:
         yield _heading("What would help")
         yield Padding(steps, (0, 0, 0, 2), expand=False)

@@ -21,7 +21,7 @@ def findings(ending: Ending) -> list[str]:
     if not standing.estimate:
         return lines if ending.is_unfinished else ["No output needs a label.", *lines]
     result = words.standing(standing)
-    if result in comparison.headline:
+    if comparison.is_decided_by_labels:
         return lines
     if standing.estimate.labels >= FEWEST_LABELS:
         return [f"By the labels, {result}.", *lines]

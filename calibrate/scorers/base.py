@@ -36,6 +36,29 @@ class Score(NamedTuple):
     value: float | None
     reason: str = ""
 
+    @property
+    def sentence(self) -> str:
+        """The sentence of the output or of a reference that costs most, if the scorer knows one."""
+        return ""
+
+    def changed(self, value: float | None, reason: str) -> "Score":
+        """Another value or reason, about the same sentence."""
+        return Located(value, reason).at(self.sentence) if self.sentence else Score(value, reason)
+
+
+class Located(Score):
+    """A score that knows its sentence. It is still a pair of a value and a reason."""
+
+    _sentence = ""
+
+    @property
+    def sentence(self) -> str:
+        return self._sentence
+
+    def at(self, sentence: str) -> Self:
+        self._sentence = sentence
+        return self
+
 
 class Absent(Score):
     """No value, because the output lacks what is to be measured. A fixed check counts that as a failure."""
@@ -250,7 +273,7 @@ class PairScorer(RowScorer):
         index = -max(scored)[1]
         value, reason = scores[index]
         closest = f'closest is reference {index + 1}, "{excerpt(targets[index], 50)}"'
-        return Score(value, f"{reason}; {closest}" if reason else closest)
+        return scores[index].changed(value, f"{reason}; {closest}" if reason else closest)
 
     def with_given(self, row: Row) -> Row:
         """The row with the facts that its conversation gives, if this scorer takes them."""

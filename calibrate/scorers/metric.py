@@ -119,7 +119,7 @@ class Metric:
         if not math.isfinite(score.value):
             return Score(None, f"the scorer returned {score.value}")
         value = self.shape.apply(float(score.value))
-        return score if value is score.value else Score(value, score.reason)
+        return score if value is score.value else score.changed(value, score.reason)
 
 
 def score_metrics(metrics: Sequence[Metric], rows: Sequence[Row]) -> dict[str, list[Score]]:

@@ -105,6 +105,10 @@ class Clause:
             return self.terms[0].weight or 1
         return -1 if all(term.weight < 0 for term in self.terms) else 1
 
+    @property
+    def shown_weights(self) -> dict[str, float]:
+        return {name: weight / self.shown_scale for name, weight in self.weights.items()}
+
     def __str__(self) -> str:
         if not self.blended:
             return f"{self.name} {self.bounds}"

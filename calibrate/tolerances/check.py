@@ -175,7 +175,8 @@ class Check:
         kind = _Unmet if isinstance(score, Absent) else Finding
         (detail,) = masked_reasons([score.reason], row, [self])
         leak = self.required and not self.forgivable
-        return kind(self.name, score.value, self.bounds, detail, self.required, fixed=True, leak=leak)
+        found = (self.name, score.value, self.bounds, detail, self.required)
+        return kind(*found, fixed=True, leak=leak, sentence=score.sentence)
 
     def __repr__(self) -> str:
         return f"Check({', '.join(f'{key}={value!r}' for key, value in self.to_table().items())})"

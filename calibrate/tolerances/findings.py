@@ -14,14 +14,14 @@ _CULPRIT_SHARE = 0.25
 
 def term_score(term: Term, score: Score) -> Score:
     """A metric's score in the shape that the term reads it."""
-    return score if score.value is None else Score(term.shape.apply(score.value), score.reason)
+    return score if score.value is None else score.changed(term.shape.apply(score.value), score.reason)
 
 
 def clause_finding(clause: Clause, scores: Mapping[str, Score]) -> Finding:
     """``scores`` are shaped, and named as the terms are."""
     if not clause.blended:
-        value, reason = scores[clause.name]
-        return Finding(clause.name, value, clause.bounds, reason)
+        score = scores[clause.name]
+        return Finding(clause.name, score.value, clause.bounds, score.reason, sentence=score.sentence)
     values: dict[str, float] = {}
     for term in clause.terms:
         value, reason = scores[term.name]
@@ -29,19 +29,29 @@ def clause_finding(clause: Clause, scores: Mapping[str, Score]) -> Finding:
             return Finding(clause.name, None, clause.bounds, f"{term.name} has no score ({reason})")
         values[term.name] = value
     total = clause.weigh(values)
-    detail = "" if clause.bounds.contains(total) else _culprits(clause, values, scores)
-    return Finding(clause.name, total, clause.bounds, detail, scale=clause.shown_scale)
+    if clause.bounds.contains(total):
+        return Finding(clause.name, total, clause.bounds, scale=clause.shown_scale)
+    culprits = _culprits(clause, values)
+    detail = _explained(clause, culprits, values, scores)
+    sentence = scores[culprits[0]].sentence if culprits else ""
+    return Finding(clause.name, total, clause.bounds, detail, scale=clause.shown_scale, sentence=sentence)
 
 
-def _culprits(clause: Clause, values: Mapping[str, float], scores: Mapping[str, Score]) -> str:
-    typical, weights = clause.typical, clause.weights
-    losses = {name: weights[name] * (usual - values[name]) for name, usual in typical.items()}
+def _culprits(clause: Clause, values: Mapping[str, float]) -> list[str]:
+    """The terms that cost the clause most against a typical good output, worst first."""
+    weights = clause.weights
+    losses = {name: weights[name] * (usual - values[name]) for name, usual in clause.typical.items()}
     worst = sorted((name for name in losses if losses[name] > 0), key=lambda name: -losses[name])
+    return [name for name in worst[:_MOST_CULPRITS] if losses[name] >= _CULPRIT_SHARE * losses[worst[0]]]
+
+
+def _explained(
+    clause: Clause, culprits: list[str], values: Mapping[str, float], scores: Mapping[str, Score]
+) -> str:
     notes = []
-    for name in worst[:_MOST_CULPRITS]:
-        if losses[name] >= _CULPRIT_SHARE * losses[worst[0]]:
-            reason = f"; {scores[name].reason}" if scores[name].reason else ""
-            usual = f"good outputs have about {number(typical[name])}"
-            notes.append(f"{name} {number(values[name])} ({usual}{reason})")
+    for name in culprits:
+        reason = f"; {scores[name].reason}" if scores[name].reason else ""
+        usual = f"good outputs have about {number(clause.typical[name])}"
+        notes.append(f"{name} {number(values[name])} ({usual}{reason})")
     how = "pulled down" if clause.shown_scale > 0 else "pushed up"
     return f"{how} by {', '.join(notes)}" if notes else ""

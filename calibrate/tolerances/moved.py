@@ -35,7 +35,7 @@ def moved_verdicts(tolerances: Tolerances, goldens: Sequence[Row]) -> Moved:
     try:
         verdicts = tolerances.score_and_judge(rows)
     except CalibrateError as error:
-        return Moved([f"The golden rows could not be judged again: {str(error).splitlines()[0]}"])
+        return Moved([f"The golden rows could not be judged again: {error.summary}"])
     before = verdicts_at_the_fit(tolerances, rows)
     if before is None:
         return _from_counts(tolerances, verdicts)

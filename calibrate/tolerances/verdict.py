@@ -30,6 +30,8 @@ class Finding:
     scale: float = 1
     #: Whether it is the finding, passed or not, of a required leak check that no pass rate may forgive.
     leak: bool = False
+    #: The sentence that the scorer objects to most, if it knows one. It is not masked, so never show it.
+    sentence: str = field(default="", repr=False, compare=False)
 
     @property
     def passed(self) -> bool | None:

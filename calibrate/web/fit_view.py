@@ -35,15 +35,13 @@ def fit_view(result: Calibration) -> Json:
         "criteria": [_criterion_cells(criterion) for criterion in result.criteria],
         "held_out": held_out_figures(summary["held_out"]),
         "baselines": [
-            [name, *phrases.held_out_cells(estimate)]
-            for name, estimate in result.baselines.items()
-            if "customary" in name
+            [name, *phrases.held_out_cells(estimate)] for name, estimate in result.customary.items()
         ],
-        "reach": phrases.reach(result),
+        "reach": phrases.sensitivity(result),
         "metrics": [_metric_cells(name, metric) for name, metric in summary["metrics"].items()],
         "blind_spots": [
             [probe.description, f"{probe.passed} of {probe.tried}", advice.remedy(probe)]
-            for probe in phrases.blind_spots(result)
+            for probe in advice.blind_spots(result)
         ],
         "warnings": summary["warnings"],
         "advice": summary["advice"],

@@ -96,8 +96,8 @@ def _save(result: "Calibration", job: "Job") -> Json:
             "next": shlex.join(["calibrate", "fit", str(job.goldens)]),
         }
     save_fit(result, path)
-    aim, _, command = next_step(result, path, job.goldens).partition("Next: ")
+    step = next_step(result, path, job.goldens)
     return {
-        "saved": " ".join([f"Saved {path}, with a report and figures.", *aim.splitlines(), "Next:"]),
-        "next": command,
+        "saved": " ".join(filter(None, [f"Saved {path}, with a report and figures.", step.first, "Next:"])),
+        "next": step.command,
     }

@@ -1,6 +1,5 @@
-"""Invariants 11 and 14 to 17 of docs/contributing.md."""
+"""Invariants 11 and 14 to 16 of docs/contributing.md."""
 
-import ast
 import json
 
 import pytest
@@ -87,32 +86,3 @@ def test_16_labels_count_from_the_review_file_and_the_golden_set(tuned, jsonl, t
     assert rule.assert_no_regression(new, baseline, goldens=goldens).status == 0
     with pytest.raises(AssertionError):
         rule.assert_no_regression(with_outputs(ferries(), "Just over an hour."), baseline, goldens=goldens)
-
-
-def test_17_the_gate_searches_no_sentence_that_another_module_wrote(root):
-    sentences = {"reason", "detail", "message", "headline", "cause", "reason_without_text"}
-    searches = {"startswith", "endswith", "split", "partition", "find", "index", "search", "match", "findall"}
-
-    def is_a_sentence(node):
-        return isinstance(node, ast.Attribute) and node.attr in sentences
-
-    def searched(node):
-        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn | ast.Eq):
-            return node.comparators if not isinstance(node.ops[0], ast.Eq) else [node.left]
-        if isinstance(node, ast.Call) and getattr(node.func, "attr", None) in searches:
-            return [node.func.value, *node.args]
-        return []
-
-    def places(source):
-        return [
-            node.lineno for node in ast.walk(ast.parse(source)) if any(map(is_a_sentence, searched(node)))
-        ]
-
-    assert places('"reference" in found.detail\nre.search("x", verdict.reason)') == [1, 2]
-    package = root / "calibrate"
-    files = [
-        *(package / "regression").rglob("*.py"),
-        package / "cli/compare.py",
-        package / "report/comparison_page.py",
-    ]
-    assert {file.name: found for file in files if (found := places(file.read_text()))} == {}

@@ -76,7 +76,7 @@ def test_the_parts_come_in_order_with_the_figures_of_the_json(cli, root):
         f"embedding >= {summary['metrics']['embedding']['min']:g}",
         f"tfidf >= {summary['metrics']['tfidf']['min']:g}",
         "sentiment",
-        "Worst blind spot",
+        "Blind spots",
         "Next: calibrate export",
     ]
     for part in parts:

@@ -68,14 +68,19 @@ def test_one_sentence_among_many_is_found_and_shown_with_its_evidence():
     assert of_kind("mark", found["Context"]) == [source]
 
 
-def test_a_scorer_that_is_not_run_again_marks_what_its_reason_quotes():
-    sentence = "Parking is **free** [2] on Sundays for all of our members."
-    tolerances = Tolerances([Check("column:judge", min=1)])
-    verdict = tolerances.check(f"{FILLER}{sentence} {FILLER}", scores={"judge": 0})
-    assert blame_of(verdict, tolerances) is None
-    finding = replace(verdict.findings[0], detail='no support for "Parking is free on Sundays for al…"')
-    start, end = blame_of(replace(verdict, findings=(finding,)), tolerances).span
+def test_a_model_that_is_not_run_again_names_its_sentence():
+    sentence = "You are **useless** [2] and your question is a waste of my time."
+    tolerances = Tolerances([Check("politeness", min=5)])
+    verdict = tolerances.check(f"Thank you for writing. The library opens at nine. {sentence} Goodbye.")
+    start, end = blame_of(verdict, tolerances).span
     assert verdict.row.output[start:end] == sentence
+
+
+def test_a_quotation_in_a_reason_marks_nothing():
+    tolerances = Tolerances([Check("column:judge", min=1)])
+    verdict = tolerances.check("Parking is free on Sundays. It is.", scores={"judge": 0})
+    finding = replace(verdict.findings[0], detail='no support for "Parking is free on Sundays."')
+    assert blame_of(replace(verdict, findings=(finding,)), tolerances) is None
 
 
 def test_a_long_conversation_shows_its_end():

@@ -118,8 +118,8 @@ def test_a_tag_whose_bad_rows_a_check_stops_needs_no_threshold_of_its_own():
 
     rows = [row(n, "plain", 0.5 + n / 100, "pass") for n in range(10)]
     rows += [row(n, "plain", n / 100, "fail") for n in range(10, 20)]
-    rows += [row(n, "wordy", 0.9, "pass") for n in range(20, 23)]
-    rows += [row(n, "wordy", 0.7, "fail", words=9) for n in range(23, 26)]
+    rows += [row(n, "wordy", 0.9, "pass") for n in range(20, 25)]
+    rows += [row(n, "wordy", 0.7, "fail", words=9) for n in range(25, 30)]
     for checks, is_advised in ([], True), (["words,max=5"], False):
         advice = calibrate.fit(rows, metrics="column:s", checks=checks).summary()["advice"]
         assert any("the tag wordy" in step for step in advice) == is_advised

@@ -178,7 +178,7 @@ def test_a_new_fit_says_what_moved_and_which_rows_flip(path, goldens, upgrade):
     old, rows = load_tolerances(path), calibrate.read_goldens(goldens)
     assert describe_changes(old, load_tolerances(path), rows) == []
     new = calibrate.fit(rows, metrics=["word_recall"]).tolerances
-    text = "\n".join(describe_changes(old, new, rows))
+    text = "\n".join(change.text for change in describe_changes(old, new, rows))
     assert "Removed: Check(scorer='banned'" in text
     assert "Metrics no longer fitted: words" in text
     flipped = [
@@ -188,9 +188,9 @@ def test_a_new_fit_says_what_moved_and_which_rows_flip(path, goldens, upgrade):
     assert [row.id for row in rows if row.id in text] == flipped
     upgrade("banned")
     # The old scorers are gone, but the file remembers its verdicts on these very labels.
-    assert "\n".join(describe_changes(load_tolerances(path), new, rows)) == text
+    assert "\n".join(change.text for change in describe_changes(load_tolerances(path), new, rows)) == text
     fewer = calibrate.fit(rows[2:], metrics=["word_recall"], probes=False).tolerances
-    assert "cannot be replayed" in describe_changes(load_tolerances(path), fewer, rows[2:])[-1]
+    assert "cannot be replayed" in describe_changes(load_tolerances(path), fewer, rows[2:])[-1].text
 
 
 def test_the_command_to_refit_can_be_pasted_and_keeps_the_fits_tags(cli, root, tmp_path):

@@ -33,8 +33,10 @@ def sentences(history: History) -> list[str]:
     if since:
         line += f" {since:,} accepted since the last reviewed one, from {_day(first)}."
     figures = []
-    for name, before, now in zip(HEADS[3:6], _figures(first), _figures(last), strict=True):
-        is_comparable = name != "Pass rate" or first.rule_and_inputs == last.rule_and_inputs
+    # The pass rate comes first, and is comparable only under one rule and on the same inputs.
+    comparable = (first.rule_and_inputs == last.rule_and_inputs, True, True)
+    columns = zip(HEADS[3:6], _figures(first), _figures(last), comparable, strict=True)
+    for name, before, now, is_comparable in columns:
         if now:
             figures.append(
                 f"{name} {before} to {now}."

@@ -9,7 +9,7 @@ from typing import Self
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.models.classifiers import Classifier, choose_classifier, infer, require_contradiction
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Located, PairScorer, Score
 from calibrate.stats.bounds import Bounds
 from calibrate.text.words import sentences, words
 
@@ -80,7 +80,9 @@ class Entailment(PairScorer):
         # Halfway, in log-odds, between the mean claim and the weakest: one invented sentence must show.
         odds = [math.log(max(claim[1], 1e-12) / max(1 - claim[1], 1e-12)) for claim in claims]
         chance = 1 / (1 + math.exp(-(sum(odds) / len(odds) + min(odds)) / 2))
-        return Score(chance, f'no support for "{excerpt(weakest, _SHOWN)}"' if support < 0.5 else "")
+        if support >= 0.5:
+            return Score(chance)
+        return Located(chance, f'no support for "{excerpt(weakest, _SHOWN)}"').at(weakest)
 
     def _claims(self, row: Row, target: str) -> list[Pairs]:
         if not row.output.strip():
@@ -114,7 +116,9 @@ class Contradiction(Entailment):
 
     def _combine(self, claims: list[tuple[str, float, float]]) -> Score:
         worst, _, chance = max(claims, key=lambda claim: claim[2], default=("", 0.0, 0.0))
-        return Score(chance, f'a contradiction over "{excerpt(worst, _SHOWN)}"' if chance >= 0.5 else "")
+        if chance < 0.5:
+            return Score(chance)
+        return Located(chance, f'a contradiction over "{excerpt(worst, _SHOWN)}"').at(worst)
 
 
 def lead_of(row: Row) -> str:

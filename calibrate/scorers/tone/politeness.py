@@ -7,7 +7,7 @@ from itertools import islice
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import Score
+from calibrate.scorers.base import Located, Score
 from calibrate.scorers.tone.warmth import Warmth
 from calibrate.text.support.remarks import is_courtesy, only_declines, without_remarks
 from calibrate.text.words import sentences
@@ -53,5 +53,6 @@ def _least_warmth(sentence: str) -> float:
 def _weighed(read: list[str], warmth: list[float]) -> Score:
     warmth = [max(value, _least_warmth(sentence)) for sentence, value in zip(read, warmth, strict=True)]
     coldest = min(warmth)
-    sentence = excerpt(read[warmth.index(coldest)], 100)
-    return Score((warmth[0] + coldest) / 2, sentence and f'its coldest words are "{sentence}"')
+    sentence = read[warmth.index(coldest)]
+    reason = sentence and f'its coldest words are "{excerpt(sentence, 100)}"'
+    return Located((warmth[0] + coldest) / 2, reason).at(sentence)
