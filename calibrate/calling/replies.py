@@ -12,8 +12,9 @@ from calibrate.goldens.row import HISTORY, LABELS, TOOL_CALLS
 from calibrate.importers.formats.source import FAILED
 from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.shapes import envelope_sign
-from calibrate.importers.tools.conversation import exchange, turns_in
-from calibrate.importers.tools.messages import calls_in
+from calibrate.importers.tools.messages.conversation import exchange
+from calibrate.importers.tools.messages.openai import listed_calls
+from calibrate.importers.tools.messages.read import turns_in
 from calibrate.importers.tools.tool import first_of, table, tables
 
 LATENCY = "latency"
@@ -56,7 +57,7 @@ def _row_fields(row: Mapping[str, Any]) -> Record:
         given["context"] = passages
     output = row["output"]
     if output is None and given.get(TOOL_CALLS):
-        output = {TOOL_CALLS: calls_in(given[TOOL_CALLS])}
+        output = {TOOL_CALLS: [call.record() for call in listed_calls(given[TOOL_CALLS])]}
     if (
         isinstance(output, str | None)
         and with_failed_call_marked(given | {"output": output}).get(NO_OUTPUT) == FAILED
@@ -78,11 +79,12 @@ def _output_fields(value: Any) -> Record:
     if not sign and not is_message and table(data).get("object") != "response":
         return {"output": data}
     reply = exchange(turns_in(data))
-    if "output" not in reply:
+    if reply.output is None:
         raise InputError(
             f"it returned an API's envelope ({sign or 'it has no reply'}). Return the reply's text"
         )
-    return {key: reply[key] for key in ("output", TOOL_CALLS) if key in reply} | _about(table(data))
+    calls = {TOOL_CALLS: reply.tool_calls} if reply.tool_calls else {}
+    return {"output": reply.output} | calls | _about(table(data))
 
 
 def _about(reply: Record) -> Record:

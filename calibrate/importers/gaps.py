@@ -10,7 +10,7 @@ from calibrate.goldens.fields import is_empty, is_missing
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import Row
 from calibrate.importers import cells, numbers
-from calibrate.importers.formats.source import FAILED, NO_REPLY, RecordSource
+from calibrate.importers.formats.source import FAILED, NO_REPLY, NO_ROOT, RecordSource
 from calibrate.importers.guess import TEXTS
 from calibrate.importers.layout import Layout
 
@@ -71,7 +71,7 @@ def _no_output(record: Record, layout: Layout, source: RecordSource) -> str | No
     if not (is_missing(output) or output == ""):
         return None
     if record.get(NO_OUTPUT):
-        return NO_REPLY if record[NO_OUTPUT] == NO_REPLY else FAILED
+        return record[NO_OUTPUT] if record[NO_OUTPUT] in (NO_REPLY, NO_ROOT) else FAILED
     if "output" not in layout.fields:
         return None
     if any(_is_error(key, value) for key, value in record.items()):

@@ -23,9 +23,10 @@ from calibrate.importers.columns import (
     title,
     value_at,
 )
-from calibrate.importers.formats.source import DECIDER, STEP, RecordSource
+from calibrate.importers.formats.source import DECIDER, RecordSource
 from calibrate.importers.guess import TEXTS, Guess
 from calibrate.importers.label_columns import LabelColumns
+from calibrate.importers.tools.example import DOUBT, UNREAD
 
 #: The columns of a table that are no field, and yet no text either.
 _TYPED: dict[str, Callable[[Any], Any]] = {
@@ -63,7 +64,7 @@ class Layout:
         native = source.may_be_golden and ("output",) in columns
         guess = Guess(columns, given, words, native=native, need_output=need_output, is_log=source.is_log)
         self.fields = guess.fields
-        if self._doubts_output:
+        if self._doubts_output and not source.fixed.get("output"):
             shapes.require_understood(sample, self.fields)
         self.unmapped = {field for field, column in given.items() if column is None}
         used = set(self.fields.values())
@@ -141,7 +142,7 @@ class Layout:
         for key, value in record.items():
             if (
                 key in self._taken
-                or key in (NO_OUTPUT, STEP)
+                or key in (NO_OUTPUT, DOUBT, UNREAD)
                 or value is None
                 or (value == "" and self._cells)
             ):
@@ -243,7 +244,7 @@ class Layout:
             is_own = (
                 self._is_a_tools and not aliases.suggests(name) and not isinstance(next(iter(values), 0), str)
             )
-            if name in _TYPED or name == STEP or is_own:
+            if name in _TYPED or is_own or aliases.plain(name).endswith("_id"):
                 continue
             if all(map(self._words.knows, values)) and any(map(self._words.read, values)):
                 why = (

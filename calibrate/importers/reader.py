@@ -11,6 +11,7 @@ from typing import Any
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.goldens.aliases import plain, suggests
+from calibrate.goldens.bookkeeping import NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.limits import check_value
@@ -19,8 +20,9 @@ from calibrate.importers import gaps
 from calibrate.importers.columns import sample_columns, title
 from calibrate.importers.formats.detect import open_source
 from calibrate.importers.formats.document import from_frame
-from calibrate.importers.formats.source import Records, RecordSource
+from calibrate.importers.formats.source import NO_ROOT, Records, RecordSource
 from calibrate.importers.layout import Layout
+from calibrate.importers.tools.example import UNREAD
 from calibrate.importers.unread import Unread
 
 #: Columns are guessed from this many rows, so that the rest can stream.
@@ -49,7 +51,9 @@ class Reader:
         map = map or {}
         is_path = isinstance(origin, (str, PathLike))
         source = open_source(Path(origin), map.values(), encoding) if is_path else from_frame(origin)
-        self.source = source = _with_columns(source, {name for name in map.values() if name})
+        # A piped or gzipped file's copy lasts as long as the source that was opened.
+        self._opened = source
+        self.source = source = _with_columns(source, map)
         self._need_output = need_output
         self._every_row = every_row
         self._records = source.records()
@@ -91,6 +95,7 @@ class Reader:
                 cause = self.layout.labels.unknown(record) or error
                 raise cause.at(source.name, source.where(place)) from None
             unread.look_at(row, source, place)
+            unread.count_parts(record.get(UNREAD), source, place)
             yield _told_apart(row) if source.is_log else row
         for (noun, reason), (times, first) in left_out.items():
             self.notes.append(f"Left out {count(times, noun)} {reason}, from {source.where(first)}.")
@@ -108,6 +113,8 @@ class Reader:
             is_table = source.cells and not (source.is_log and self._need_output)
             is_filler = is_table and gaps.is_filler(record, layout)
             return ("unlabelled row", "with totals or no texts") if is_filler else None
+        if record.get(NO_OUTPUT) == NO_ROOT:
+            return "trace", "with no root that holds its answer"
         is_labelled = layout.value(record, "label") not in (None, "")
         return "labelled result" if is_labelled else "result", "with an error or no reply"
 
@@ -119,16 +126,18 @@ class Reader:
         return ((at, {usual.get(k, k): v for k, v in r.items()}) for at, r in records) if usual else records
 
 
-def _with_columns(source: RecordSource, names: set[str]) -> RecordSource:
-    """A tool's file as it is written, if the user maps a column that only that form has."""
-    if not source.raw or not names:
+def _with_columns(source: RecordSource, mapping: Mapping[str, str]) -> RecordSource:
+    """A tool's examples with the logged keys that the user maps; or else its file as it is written."""
+    names, examples = {plain(name) for name in mapping.values() if name}, source.examples
+    if not (source.raw and examples and names):
         return source
 
     def has_all(candidate: RecordSource) -> bool:
         sample = [record for _, record in islice(candidate.records(), SAMPLE)]
-        return set(map(plain, names)) <= {plain(title(column)) for column in sample_columns(sample)}
+        return names <= {plain(title(column)) for column in sample_columns(sample)}
 
-    return source.raw if not has_all(source) and has_all(source.raw) else source
+    with_keys = replace(source, records=lambda: ((at, each.record(mapping)) for at, each in examples()))
+    return next(filter(has_all, (source, with_keys, source.raw)), source)
 
 
 def _is_blank(record: Record) -> bool:

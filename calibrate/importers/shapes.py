@@ -13,13 +13,14 @@ from calibrate.goldens.aliases import EXACT, USUAL, plain, suggests
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.limits import MAX_DEPTH
 from calibrate.goldens.row import HISTORY
-from calibrate.importers.cells import structured
+from calibrate.importers.cells import flag, structured
 from calibrate.importers.columns import Column, map_flag, title, value_at
-from calibrate.importers.formats.source import STEP
-from calibrate.importers.tools.conversation import turns_in
-from calibrate.importers.tools.messages import ROLES, turns_of
+from calibrate.importers.tools.example import DOUBT
+from calibrate.importers.tools.messages.parts import ROLES
+from calibrate.importers.tools.messages.read import turns_in, turns_of
 from calibrate.importers.tools.tool import table, tables
-from calibrate.importers.tools.traces import is_helper_step, is_marked_root
+from calibrate.importers.tools.traces.examples import AMONG_STEPS
+from calibrate.importers.tools.traces.span import Kind
 
 _SPEAKERS = ("role", "from", "speaker", "sender", "author", "type", "message_type")
 _TRACE_IDS = ("trace_id", "root_span_id")
@@ -42,21 +43,22 @@ def require_understood(sample: Sequence[Record], fields: Mapping[str, Column]) -
     """Refuse a source whose first records are messages or steps, or hold a conversation that went unread."""
     output = fields.get("output")
     if _are_messages(sample, fields):
-        cause = "each record is one message or tool result, so a question or a result would become an output."
         raise _refusal(
-            cause, 'Save one record for each conversation, with its turns under "messages"', output
+            "each record is one message or tool result, so a question or a result would become an output.\n"
+            'Give each its "role", its "content" and a "conversation_id".',
+            output,
         )
     if _are_steps(sample):
-        raise _among_steps(output)
+        raise _refusal(AMONG_STEPS, output)
     if (not output or len(output) > 1) and (key := _unread_conversation(sample)):
         cause = f'"{excerpt(key, 40)}" holds a conversation, in a log whose shape calibrate does not know.'
-        raise _refusal(cause, 'Rename it "messages" to read its last question and reply', None)
+        raise _refusal(f'{cause}\nRename it "messages" to read its last question and reply.', None)
 
 
 def require_an_output(record: Record, output: Any, column: Column | None) -> None:
-    """Refuse a record that is a step of a trace, or whose ``output`` is what an API wrapped a reply in."""
-    if record.get(STEP):
-        raise _among_steps(column)
+    """Refuse a record that a tool's reader doubts, or whose ``output`` is what an API wrapped a reply in."""
+    if record.get(DOUBT):
+        raise InputError(str(record[DOUBT]))
     if column and (sign := envelope_sign(output)):
         raise InputError(
             f'"{excerpt(title(column), 40)}" holds an API\'s envelope of an unknown shape: {sign}.\n'
@@ -155,11 +157,20 @@ def _are_steps(sample: Sequence[Record]) -> bool:
     spans = {_id_under(record, ("span_id", "run_id")) for record in sample}
     for record in sample:
         parent = _id_under(record, _PARENT_IDS)
-        if parent and not is_marked_root(record):
+        if parent and not _is_marked_root(record):
             trace = _id_under(record, _TRACE_IDS)
-            if parent in spans or (trace and traces[trace] > 1) or is_helper_step(record):
+            if parent in spans or (trace and traces[trace] > 1) or _is_helper_step(record):
                 return True
     return False
+
+
+def _is_marked_root(record: Record) -> bool:
+    return any(plain(key).startswith("is_root") and flag(value) is True for key, value in record.items())
+
+
+def _is_helper_step(record: Record) -> bool:
+    kinds = (value for key, value in record.items() if plain(key).endswith(("type", "kind")))
+    return not all(Kind.named(kind).may_answer for kind in kinds)
 
 
 def _id_under(record: Record, names: tuple[str, ...]) -> str | None:
@@ -176,11 +187,6 @@ def _unread_conversation(sample: Sequence[Record]) -> str | None:
     return None
 
 
-def _among_steps(output: Column | None) -> InputError:
-    cause = "the records are steps inside traces, and nothing shows which step holds a trace's answer."
-    return _refusal(cause, "Export each trace's root, with its input and output", output)
-
-
-def _refusal(cause: str, way_out: str, output: Column | None) -> InputError:
-    flag = map_flag("output", output or ("COLUMN",))
-    return InputError(f"{cause}\n{way_out}. If every record is an example, add {flag}.")
+def _refusal(cause_and_way_out: str, output: Column | None) -> InputError:
+    option = map_flag("output", output or ("COLUMN",))
+    return InputError(f"{cause_and_way_out} If every record is an example, add {option}.")

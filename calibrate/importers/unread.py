@@ -1,7 +1,8 @@
-"""Noticing a value that looks like a field which its row lacks, under a name that was not read as one."""
+"""Noticing what a row lacks: a field under a name that was not read as one, or parts that are no text."""
 
 from collections.abc import Collection
 from functools import lru_cache
+from typing import Any
 
 from calibrate.display import count, excerpt
 from calibrate.errors import nearest
@@ -13,6 +14,7 @@ from calibrate.importers.formats.source import RecordSource
 
 _WATCHED = ("label", "input", "reference", "context")
 _MOST_NOTES = 5
+_MOST_PARTS = 12
 
 
 class Unread:
@@ -22,6 +24,7 @@ class Unread:
         self._read = read
         self._unmapped = unmapped
         self._found: dict[str, tuple[int, str]] = {}
+        self._parts: dict[str, tuple[int, str]] = {}
 
     def look_at(self, row: Row, source: RecordSource, place: int | str) -> None:
         for key, value in row.extra.items():
@@ -32,8 +35,17 @@ class Unread:
                 times, first = self._found.get(key) or (0, source.where(place))
                 self._found[key] = times + 1, first
 
+    def count_parts(self, kinds: Any, source: RecordSource, place: int | str) -> None:
+        """``kinds`` name what a tool's record held and its row does not."""
+        for kind in dict.fromkeys(kinds) if source.examples and isinstance(kinds, list) else ():
+            times, first = self._parts.get(kind) or (0, source.where(place))
+            self._parts[kind] = times + 1, first
+
     def notes(self) -> list[str]:
-        notes = []
+        notes = [
+            f"Not kept, on {count(times, 'row')} from {first}: {excerpt(kind, 60)}."
+            for kind, (times, first) in list(self._parts.items())[:_MOST_PARTS]
+        ]
         for key, (times, first) in list(self._found.items())[:_MOST_NOTES]:
             field = _resembles(key) or ""
             way_out = "rename it" if field in self._read else f"add {map_flag(field, (key,))}"

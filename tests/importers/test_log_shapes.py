@@ -82,14 +82,24 @@ def test_a_stored_set_opens_whatever_its_outputs_are(read):
     [
         ("a.jsonl", lines(USER | {"turn": 1}, ASSISTANT | {"turn": 2})),
         ("a.jsonl", lines({"message": USER}, {"message": ASSISTANT})),
-        ("a.jsonl", lines(USER, {"type": "function_call_output", "call_id": "c", "output": "28C"})),
         ("a.csv", f"Sender,Text\ncustomer,{ASKED}\nbot,{REPLY}\n"),
         ("a.json", json.dumps([turn | {"thread_id": n} for n in (1, 2) for turn in (USER, ASSISTANT)])),
     ],
 )
-def test_a_record_for_each_message_is_refused(read, name, text):
+def test_a_record_for_each_message_gives_a_row_for_each_conversation(read, name, text):
+    assert exchanges(read(text, name)) == [(ASKED, REPLY)] * (2 if "thread_id" in text else 1)
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [USER, {"type": "function_call_output", "call_id": "c", "output": "28C"}],
+        [turn | {"visit": n} for n in (1, 2) for turn in (USER, ASSISTANT)],
+    ],
+)
+def test_messages_that_make_no_known_conversations_are_refused(read, records):
     with pytest.raises(InputError, match="each record is one message"):
-        read(text, name)
+        read(lines(*records), "a.jsonl")
 
 
 def test_rows_may_say_who_wrote_them(read):
@@ -130,7 +140,7 @@ def test_a_langfuse_root_may_have_a_parent_and_a_trace_with_none_is_counted(read
 
     rows = read(lines(step("t", REPLY, isRootObservation=True), step("t", "p"), step("cut", "p")), "a.jsonl")
     assert exchanges(rows) == [(ASKED, REPLY)]
-    assert "Left out 1 result" in rows.notes[-1]
+    assert "Left out 1 trace with no root" in rows.notes[-1]
 
 
 def span(name, parent, asked, reply):
@@ -154,7 +164,7 @@ def test_a_trace_of_spans_gives_its_answer_once(read):
 
 
 def test_spans_with_no_messages_are_refused_with_the_cause(read):
-    with pytest.raises(InputError, match="no span has gen_ai"):
+    with pytest.raises(InputError, match="no span has an input"):
         read(json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "x"}]}]}]}), "a.json")
 
 

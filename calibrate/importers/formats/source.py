@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from calibrate.goldens.jsonl import Record
+from calibrate.importers.tools.example import Examples
 
 #: Each record with its place: a number, counted in the source's unit, or words.
 Records = Iterator[tuple[int | str, Record]]
 #: In a record, the voter whose vote is its label whatever the others say.
 DECIDER = "calibrate_decider"
-#: True in a record that is a step inside a trace, and may not be its answer.
-STEP = "calibrate_step"
 #: Why a record has no output.
 FAILED, NO_REPLY = "the call failed, so there is no output", "the record has no reply"
+NO_ROOT = "nothing shows which step holds the trace's answer"
 
 
 @dataclass
@@ -43,7 +43,9 @@ class RecordSource:
     is_ours: bool = False
     #: It is a log of calls, where a record with no output is a call that failed.
     is_log: bool = False
-    #: The source before a tool's records were flattened, for a ``--map`` that names one of its columns.
+    #: A tool's examples, of which ``records`` gives the fields and columns.
+    examples: Callable[[], Examples] | None = None
+    #: The source before a tool's records were read, for a ``--map`` that names one of its columns.
     raw: "RecordSource | None" = None
 
     def where(self, place: int | str) -> str:

@@ -1,4 +1,4 @@
-"""Other tools' files, recognised by content and flattened into records with the usual names."""
+"""Other tools' files, recognised by content and read as examples."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,34 +7,23 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.goldens.jsonl import Record
-from calibrate.goldens.limits import TOO_DEEP
 from calibrate.goldens.row import Row
 from calibrate.importers.formats.document import from_list
-from calibrate.importers.formats.source import STEP, Records, RecordSource
-from calibrate.importers.tools import (
-    adk,
-    argilla,
-    braintrust,
-    chat,
-    deepeval,
-    inspect_,
-    label_studio,
-    langfuse,
-    langsmith,
-    lm_eval,
-    opentelemetry,
-    own_sheet,
-    promptfoo,
-    promptfoo_tests,
-)
+from calibrate.importers.formats.source import RecordSource
+from calibrate.importers.tools import own_sheet
+from calibrate.importers.tools.chats import by_message, calls
+from calibrate.importers.tools.evals import adk, deepeval, inspect_, lm_eval, promptfoo, promptfoo_tests
+from calibrate.importers.tools.example import Examples
+from calibrate.importers.tools.labelling import argilla, label_studio
 from calibrate.importers.tools.tool import Tool
+from calibrate.importers.tools.traces import braintrust, langfuse, langsmith, opentelemetry
 
 #: The first that knows a file reads it. Many hold conversations, so plain chat logs come last.
 TOOLS = (
     own_sheet.TOOL,
     promptfoo.TOOL,
     promptfoo_tests.TOOL,
-    adk.TOOL,
+    adk.EVAL_SET,
     inspect_.TOOL,
     label_studio.TASKS,
     label_studio.FLAT,
@@ -46,10 +35,12 @@ TOOLS = (
     langsmith.EXAMPLES,
     langfuse.TOOL,
     opentelemetry.TOOL,
-    chat.TOOL,
+    by_message.TOOL,
+    calls.TOOL,
 )
 #: A log may begin with calls that failed, or with spans of other kinds.
 _LOOKED_AT = 100
+_TEXTS = ("input", "output", "reference", "context")
 
 
 def adapt_document(name: str, document: Any) -> RecordSource | None:
@@ -62,7 +53,7 @@ def adapt_document(name: str, document: Any) -> RecordSource | None:
 
 
 def adapt(source: RecordSource) -> RecordSource:
-    """``source``, flattened if its first records show whose it is."""
+    """``source`` as a tool's examples, if its first records show whose it is."""
     head = [record for _, record in islice(source.records(), _LOOKED_AT)]
     if not head:
         return source
@@ -71,7 +62,7 @@ def adapt(source: RecordSource) -> RecordSource:
         return source
     for tool in TOOLS:
         with suppress(RecursionError):  # The reader refuses such a record, with its place.
-            if any(map(tool.wrote, head)):
+            if any(map(tool.wrote, head)) and tool.confirms(head):
                 return _through(source, tool)
     if {"user_input", "retrieved_contexts"} <= head[0].keys() or {"question", "contexts"} <= head[0].keys():
         source.notes.append("Read as a Ragas set.")
@@ -89,16 +80,20 @@ def _is_golden(record: Record) -> bool:
 
 
 def _through(source: RecordSource, tool: Tool) -> RecordSource:
-    def records() -> Records:
-        for place, record in tool.gather(source):
-            try:
-                converted = tool.convert(record)
-            except InputError as error:
-                raise error.at(source.name, source.where(place)) from None
-            except RecursionError:
-                raise InputError(TOO_DEEP, file=source.name, place=source.where(place)) from None
-            yield place, converted | ({STEP: True} if record.get(STEP) else {})
+    first_reading = tool.read(source)
 
-    notes = [*source.notes, f"Read as {tool.what}."]
-    flat = replace(source, records=records, notes=notes, may_be_golden=False, is_log=tool.is_log, raw=source)
+    def examples() -> Examples:
+        return iter(first_reading if isinstance(first_reading, list) else tool.read(source))
+
+    given = {name for _, example in islice(first_reading, _LOOKED_AT) for name in example.fields()}
+    flat = replace(
+        source,
+        records=lambda: ((place, example.record()) for place, example in examples()),
+        examples=examples,
+        fixed={name: [(name,)] for name in _TEXTS if name in given},
+        notes=[*source.notes, f"Read as {tool.what}."],
+        may_be_golden=False,
+        is_log=tool.is_log,
+        raw=source,
+    )
     return tool.settle(flat)

@@ -14,7 +14,8 @@ from calibrate.goldens.bookkeeping import SENT_LABEL, SENT_VIEW
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row, opinions_key
 from calibrate.importers.formats.source import RecordSource
-from calibrate.importers.tools.tool import Tool
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.tool import Tool, each
 
 #: The hidden column that says what each row was when the sheet was written.
 MARKER = "calibrate_sheet"
@@ -162,7 +163,7 @@ def _unescaped(cell: str) -> str:
 TOOL = Tool(
     "a sheet that calibrate wrote",
     lambda record: MARKER in map(plain, record) and all(isinstance(cell, str) for cell in record.values()),
-    from_cells,
+    each(lambda cells: Example(columns=from_cells(cells))),
     settle=_settle,
     is_log=False,
 )

@@ -1,11 +1,21 @@
-"""What calibrate must know of a tool to read its files."""
+"""What calibrate must know of a tool to read its files, and ways into JSON of any shape."""
 
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from calibrate.errors import InputError
 from calibrate.goldens.jsonl import Record
+from calibrate.goldens.limits import TOO_DEEP
 from calibrate.importers.formats.source import Records, RecordSource
+from calibrate.importers.tools.example import Example, Examples
+
+#: Gives a file's examples with their places: lazily, or as a list if it has to read the file whole.
+Read = Callable[[RecordSource], Iterable[tuple[int | str, Example]]]
 
 
 @dataclass(frozen=True)
@@ -14,15 +24,41 @@ class Tool:
     what: str
     #: Whether one of a file's first records shows that the file is this tool's.
     wrote: Callable[[Record], bool]
-    #: The record under the usual column names. In a log, a call that failed has no output.
-    convert: Callable[[Record], Record]
+    read: Read
     #: The records inside a whole JSON document of this tool's, or ``None`` for any other document.
     unwrap: Callable[[Any], list[Record] | None] = lambda _: None
-    #: One record for each example, where the file has several or holds several in one.
-    gather: Callable[[RecordSource], Records] = lambda source: source.records()
-    #: Says what the converted source settles, such as the only column that can be its label.
+    #: Says what else the format settles, such as the only column that can be its label.
     settle: Callable[[RecordSource], RecordSource] = lambda source: source
+    #: Whether the first records together bear out what one of them suggests.
+    confirms: Callable[[list[Record]], bool] = lambda _: True
     is_log: bool = True
+
+
+def each(
+    convert: Callable[[Record], Example],
+    gather: Callable[[RecordSource], Records] = lambda source: source.records(),
+) -> Read:
+    """Reads an example from each record. ``gather`` first joins or splits the records, where they need it."""
+
+    def read(source: RecordSource) -> Examples:
+        for place, record in gather(source):
+            with errors_at(source, place):
+                example = convert(record)
+            example.logged = record
+            yield place, example
+
+    return read
+
+
+@contextmanager
+def errors_at(source: RecordSource, place: int | str) -> Iterator[None]:
+    """Adds the file and the place to an error."""
+    try:
+        yield
+    except InputError as error:
+        raise error.at(source.name, source.where(place)) from None
+    except RecursionError:
+        raise InputError(TOO_DEEP, file=source.name, place=source.where(place)) from None
 
 
 def table(value: Any) -> Record:
@@ -34,9 +70,30 @@ def tables(value: Any) -> list[Record]:
 
 
 def first_of(record: Record, *keys: str) -> Any:
-    """The value of the first of these keys that has one."""
-    return next((record[key] for key in keys if record.get(key) is not None), None)
+    """The value of the first of these keys that has one, in snake case or in camel case."""
+    for key in keys:
+        if (value := record.get(key)) is not None or (value := record.get(camel_case(key))) is not None:
+            return value
+    return None
+
+
+@cache
+def camel_case(key: str) -> str:
+    return re.sub(r"(?<=.)_([a-z])", lambda match: match[1].upper(), key)
 
 
 def without(record: Record, *keys: str) -> Record:
     return {key: value for key, value in record.items() if key not in keys}
+
+
+def truth(value: Any) -> bool | None:
+    """A flag as JSON or a cell has it, or ``None`` if it is not set."""
+    return {"true": True, "false": False, "1": True, "0": False}.get(str(value).strip().lower())
+
+
+def decoded(value: Any) -> Any:
+    """The object, list or string that a text holds as JSON. Anything else stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value

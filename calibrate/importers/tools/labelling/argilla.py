@@ -8,9 +8,10 @@ from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import RecordSource
-from calibrate.importers.tools.annotations import Annotation, columns_of, settle
-from calibrate.importers.tools.chat import from_chat, is_chat
-from calibrate.importers.tools.tool import Tool, table, tables, without
+from calibrate.importers.tools.chats.calls import from_chat, is_chat
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, settle
+from calibrate.importers.tools.tool import Tool, each, table, tables, without
 
 _UNSENT = ("draft", "discarded")
 #: An answer that is longer is prose, and no choice.
@@ -22,7 +23,7 @@ def is_record(record: Record) -> bool:
     return is_nested or any(key.endswith(".responses.users") for key in record)
 
 
-def from_record(record: Record) -> Record:
+def from_record(record: Record) -> Example:
     answers, notes = [], []
     for question, user, value, status in _responses(record):
         if status in _UNSENT or value in (None, "", []):
@@ -38,7 +39,8 @@ def from_record(record: Record) -> Record:
     data = without(record, *own, "fields", "responses", "suggestions", "vectors") | table(
         record.get("fields")
     )
-    return (from_chat(data) if is_chat(data) else data) | columns_of(answers, notes)
+    example = from_chat(data) if is_chat(data) else Example(columns=data)
+    return replace(example, columns=example.columns | columns_of(answers, notes))
 
 
 def _responses(record: Record) -> Iterator[tuple[str, Any, Any, Any]]:
@@ -80,7 +82,7 @@ def _listed(cell: Any) -> list[Any]:
 TOOL = Tool(
     "an Argilla export. Responses are votes; suggestions are left out",
     is_record,
-    from_record,
+    each(from_record),
     settle=_settle,
     is_log=False,
 )

@@ -8,7 +8,9 @@ from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.importers import numbers
-from calibrate.importers.tools.tool import Tool, table, tables
+from calibrate.importers.formats.source import FAILED
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.tool import Tool, each, table, tables
 
 COMPARISONS = ("equals", "similar", "factuality", "levenshtein", "rouge-n", "bleu", "gleu", "meteor")
 
@@ -24,26 +26,24 @@ def is_result(record: Record) -> bool:
     return "success" in record and not record.keys().isdisjoint(("gradingResult", "testCase", "promptIdx"))
 
 
-def from_result(result: Record) -> Record:
+def from_result(result: Record) -> Example:
     """Where the provider failed, there is no output."""
     output = table(result.get("response")).get("output")
     case, grading = table(result.get("testCase")), table(result.get("gradingResult"))
     provider = table(result.get("provider"))
     record = {
-        "id": case.get("description"),
         "vars": result.get("vars") or case.get("vars"),
         "rendered_prompt": table(result.get("prompt")).get("raw"),
-        "output": output,
         "human_rating": None,
-        "note": grading.get("comment"),
         "provider": provider.get("label") or provider.get("id"),
     }
+    note = grading.get("comment")
     scores: dict[str, Any] = {}
     for component in [grading, *tables(grading.get("componentResults"))]:
         assertion = table(component.get("assertion"))
         if assertion.get("type") == "human":
             record["human_rating"] = USUAL_WORDS.read(component.get("pass"))
-            record["note"] = component.get("comment") or record["note"]
+            note = component.get("comment") or note
         elif assertion and component is not grading:
             if str(assertion.get("metric")) in table(result.get("namedScores")):
                 continue  # Assertions that share a metric have one score, which promptfoo has worked out.
@@ -54,12 +54,19 @@ def from_result(result: Record) -> Record:
                 name = f"{stem}_{times}"
             scores[name] = component.get("score")
     scores |= table(result.get("namedScores"))
-    if references := _references(case, table(record["vars"])):
-        record["reference"] = references if len(references) > 1 else references[0]
+    references = _references(case, table(record["vars"]))
     scores |= {
         name: result[key] for name, key in (("latency_ms", "latencyMs"), ("cost", "cost")) if key in result
     }
-    return record | {"scores": numbers.among(scores)}
+    return Example(
+        id=case.get("description"),
+        output=output,
+        reference=references if len(references) > 1 else next(iter(references), None),
+        note=note,
+        scores=numbers.among(scores),
+        no_output=FAILED if output is None else None,
+        columns=record,
+    )
 
 
 def _references(case: Record, variables: Record) -> list[str]:
@@ -80,7 +87,7 @@ def _references(case: Record, variables: Record) -> list[str]:
 TOOL = Tool(
     "promptfoo results. People's ratings are the labels, and the assertions' scores are scores",
     is_result,
-    from_result,
+    each(from_result),
     results,
-    settle=lambda source: replace(source, fixed={"label": [("human_rating",)]}),
+    settle=lambda source: replace(source, fixed=source.fixed | {"label": [("human_rating",)]}),
 )

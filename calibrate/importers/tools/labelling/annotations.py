@@ -38,7 +38,7 @@ def settle(source: RecordSource) -> RecordSource:
     notes = ["Ratings are scores, and are votes too with a cut such as --pass-label '>=4'."]
     return replace(
         source,
-        fixed={"label": [], "votes": list(choices)},
+        fixed=source.fixed | {"label": [], "votes": list(choices)},
         ratings=list(ratings),
         notes=source.notes + (notes if ratings and not choices else []),
     )

@@ -4,8 +4,9 @@ import re
 
 from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.tools.promptfoo import COMPARISONS
-from calibrate.importers.tools.tool import Tool
+from calibrate.importers.tools.evals.promptfoo import COMPARISONS
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.tool import Tool, each
 
 _COLUMN = re.compile(r"__expected\d*", re.IGNORECASE)
 _ASSERTION = re.compile(r"(?P<kind>[a-z][a-z0-9-]*)(?:\([\d.]+\))?(?::(?P<value>.*))?", re.DOTALL)
@@ -23,14 +24,14 @@ def is_test(record: Record) -> bool:
     return any(_COLUMN.fullmatch(str(key).strip()) for key in record)
 
 
-def from_test(test: Record) -> Record:
+def from_test(test: Record) -> Example:
     """The other columns that begin with two underscores are promptfoo's settings, and no variables."""
     record = {key: value for key, value in test.items() if not str(key).strip().startswith("__")}
     cells = [str(value or "").strip() for key, value in test.items() if _COLUMN.fullmatch(str(key).strip())]
-    if not any(aliases.field_of(name) == "reference" for name in record):
-        answers = list(dict.fromkeys(answer for cell in cells for answer in _answers(cell)))
-        record["reference"] = answers if len(answers) > 1 else next(iter(answers), None)
-    return record
+    if any(aliases.field_of(name) == "reference" for name in record):
+        return Example(columns=record)
+    answers = list(dict.fromkeys(answer for cell in cells for answer in _answers(cell)))
+    return Example(reference=answers if len(answers) > 1 else next(iter(answers), None), columns=record)
 
 
 def _answers(cell: str) -> list[str]:
@@ -47,5 +48,8 @@ def _answers(cell: str) -> list[str]:
 
 
 TOOL = Tool(
-    "promptfoo's tests. What an assertion compares with is the reference", is_test, from_test, is_log=False
+    "promptfoo's tests. What an assertion compares with is the reference",
+    is_test,
+    each(from_test),
+    is_log=False,
 )

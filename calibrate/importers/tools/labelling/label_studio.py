@@ -8,8 +8,9 @@ from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import DECIDER, Records, RecordSource
-from calibrate.importers.tools.annotations import Annotation, columns_of, settle
-from calibrate.importers.tools.tool import Tool, table, tables, without
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, settle
+from calibrate.importers.tools.tool import Tool, each, table, tables, without
 
 _ABOUT_AN_ANNOTATION = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
@@ -18,7 +19,7 @@ def is_task(record: Record) -> bool:
     return isinstance(record.get("data"), dict) and ("annotations" in record or "predictions" in record)
 
 
-def from_task(task: Record) -> Record:
+def from_task(task: Record) -> Example:
     """The task's data, with people's answers. An annotation marked as ground truth decides."""
     if "data" not in task:
         raise InputError('the task has no "data", as the other tasks do.\nExport the project again as JSON.')
@@ -36,7 +37,8 @@ def from_task(task: Record) -> Record:
                 answers.append(Annotation(str(result.get("from_name", "choice")), voter, answer))
             elif result.get("type") == "textarea" and isinstance(value.get("text"), list):
                 notes += map(str, value["text"])
-    return {"id": task.get("id"), **table(task.get("data")), **columns_of(answers, notes), DECIDER: decider}
+    data = {"id": task.get("id")} | table(task.get("data"))
+    return Example(columns=data | columns_of(answers, notes) | {DECIDER: decider})
 
 
 def _voter(who: Any) -> str:
@@ -107,5 +109,5 @@ def _settle_flat(source: RecordSource) -> RecordSource:
 
 
 _WHAT = "a Label Studio export. Annotations are votes; predictions are left out"
-TASKS = Tool(_WHAT, is_task, from_task, settle=settle, is_log=False)
-FLAT = Tool(_WHAT, is_flat, from_task, gather=_tasks, settle=_settle_flat, is_log=False)
+TASKS = Tool(_WHAT, is_task, each(from_task), settle=settle, is_log=False)
+FLAT = Tool(_WHAT, is_flat, each(from_task, _tasks), settle=_settle_flat, is_log=False)

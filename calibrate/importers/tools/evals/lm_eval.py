@@ -8,7 +8,8 @@ from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
 from calibrate.importers.cells import from_cell
 from calibrate.importers.formats.source import Records, RecordSource
-from calibrate.importers.tools.tool import Tool, table, without
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.tool import Tool, each, table, without
 
 _NO_METRICS = ("doc_id", "target", "filter", "doc_hash", "prompt_hash", "target_hash", "scores")
 
@@ -17,7 +18,7 @@ def is_sample(record: Record) -> bool:
     return {"doc_id", "resps"} <= record.keys()
 
 
-def from_sample(sample: Record) -> Record:
+def from_sample(sample: Record) -> Example:
     output = _first(_first(sample.get("resps")))
     if isinstance(output, list):
         raise InputError(
@@ -25,15 +26,17 @@ def from_sample(sample: Record) -> Record:
             "Log the samples of a task whose output_type is generate_until."
         )
     target = sample.get("target")
-    return {
-        "id": sample.get("doc_id"),
-        "doc": sample.get("doc"),
-        "rendered_prompt": _first(_first(sample.get("arguments"))),
-        "output": output,
-        "reference": from_cell("reference", target) if isinstance(target, str) else target,
-        "filtered": _first(sample.get("filtered_resps")),
-        "scores": sample["scores"],
-    }
+    return Example(
+        id=sample.get("doc_id"),
+        output=output,
+        reference=from_cell("reference", target) if isinstance(target, str) else target,
+        scores=sample["scores"],
+        columns={
+            "doc": sample.get("doc"),
+            "rendered_prompt": _first(_first(sample.get("arguments"))),
+            "filtered": _first(sample.get("filtered_resps")),
+        },
+    )
 
 
 def _first(items: Any) -> Any:
@@ -63,8 +66,7 @@ def _has_no_target(sample: Record) -> bool:
 TOOL = Tool(
     "lm-evaluation-harness samples. Its metrics are scores, not labels",
     is_sample,
-    from_sample,
-    gather=_once_each,
+    each(from_sample, _once_each),
     # A document's own "label" is the right answer to its question.
-    settle=lambda samples: replace(samples, fixed={"label": []}),
+    settle=lambda samples: replace(samples, fixed=samples.fixed | {"label": []}),
 )

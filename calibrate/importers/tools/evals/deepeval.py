@@ -6,13 +6,13 @@ from typing import Any
 
 from calibrate.goldens.aliases import plain
 from calibrate.goldens.jsonl import Record
-from calibrate.goldens.row import TOOL_CALLS
 from calibrate.importers import numbers
 from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import RecordSource
-from calibrate.importers.tools.chat import from_chat
-from calibrate.importers.tools.messages import calls_in
-from calibrate.importers.tools.tool import Tool, table, tables
+from calibrate.importers.tools.chats.calls import from_chat
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.messages.openai import listed_calls
+from calibrate.importers.tools.tool import Tool, each, table, tables
 
 _SOURCE = re.compile(r"\Adeepeval_source=.*?,deepeval_context=", re.DOTALL)
 _TABLES = ("additional_metadata", "custom_column_key_values", "tools_called", "expected_tools", "turns")
@@ -29,7 +29,8 @@ def cases(document: Any) -> list[Record] | None:
     return found if found and "conversationalTestCases" in run else None
 
 
-def from_case(case: Record) -> Record:
+def from_case(case: Record) -> Example:
+    """Its texts keep their own names, by which a user may map another to the context."""
     record = {plain(key): value for key, value in case.items()}
     record = {key: structured(value) if key in _TABLES else value for key, value in record.items()}
     for key in ("context", "retrieval_context"):
@@ -40,21 +41,23 @@ def from_case(case: Record) -> Record:
             record[key] = [_SOURCE.sub("", text) if isinstance(text, str) else text for text in record[key]]
     if not record.get("retrieval_context"):
         record["retrieval_context"] = record.pop("context", None)
-    if metrics := tables(record.pop("metrics_data", None)):
-        record["scores"] = numbers.among({str(metric.get("name")): metric.get("score") for metric in metrics})
-    if calls := calls_in(record.pop("tools_called", None)):
-        record[TOOL_CALLS] = calls
-    record = {"id": record.pop("name", None)} | record
-    if not record.get("turns"):
-        return record
-    found = from_chat(record)
-    found["actual_output"] = found.pop("output", None)
-    return found
+    metrics = tables(record.pop("metrics_data", None))
+    calls = [call.record() for call in listed_calls(record.pop("tools_called", None))]
+    name = record.pop("name", None)
+    example = from_chat(record) if record.get("turns") else Example(columns=record)
+    return replace(
+        example,
+        id=name,
+        output=None,
+        tool_calls=calls or example.tool_calls,
+        scores=numbers.among({str(metric.get("name")): metric.get("score") for metric in metrics}),
+        columns=example.columns | ({"actual_output": example.output} if record.get("turns") else {}),
+    )
 
 
 def _settle(source: RecordSource) -> RecordSource:
     """The context is what the retriever found, as in an export to DeepEval."""
-    return replace(source, fixed={"context": [("retrieval_context",)]})
+    return replace(source, fixed=source.fixed | {"context": [("retrieval_context",)]})
 
 
-TOOL = Tool("DeepEval's test cases", is_case, from_case, cases, settle=_settle, is_log=False)
+TOOL = Tool("DeepEval's test cases", is_case, each(from_case), cases, settle=_settle, is_log=False)

@@ -1,0 +1,1 @@
+"""Logs of chats: a record for each call, conversation or message."""

@@ -1,0 +1,196 @@
+"""Logs of chat calls: a conversation or a request, perhaps beside the provider's response."""
+
+from dataclasses import replace
+from typing import Any
+
+from calibrate.goldens import aliases
+from calibrate.goldens.jsonl import Record
+from calibrate.importers.cells import structured
+from calibrate.importers.formats.source import FAILED, NO_REPLY, Records, RecordSource
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.messages.conversation import as_history, exchange, has_reply, joined
+from calibrate.importers.tools.messages.parts import Turn
+from calibrate.importers.tools.messages.read import SYSTEM_KEYS, system_turns, turns_in, whole_response
+from calibrate.importers.tools.tool import Tool, each, first_of, table, tables, without
+
+#: Where a record may have what was asked, and what came back.
+_REQUESTS = (
+    "messages", "conversations", "conversation", "turns", "contents", "prompt",
+    "request", "body", "params", "input", "inputs", "user_input",
+    "chat", "dialog", "dialogue", "chat_history",
+)  # fmt: skip
+_REPLIES = ("output", "outputs", "response", "completion", "result", "reply")
+# TRL's preference sets have two replies, and the user must say which is under test.
+_PREFERENCES = ("chosen", "rejected")
+# Where the record is itself a provider's response, these hold the reply.
+_OWN_REPLY = ("choices", "candidates", "message", "content", "role")
+_OF_A_CHOICE = {"message", "finish_reason", "finishReason", "delta"}
+
+
+def is_chat(record: Record) -> bool:
+    is_batch = "custom_id" in record and ("result" in record or {"response", "error"} <= record.keys())
+    if is_batch or _own_reply(record) or any(_is_response(record.get(key)) for key in _REPLIES):
+        return True
+    # With its own input and output, it is a row, whatever else it holds.
+    is_row = _is_plain(record.get("input")) and _is_plain(record.get("output"))
+    return not is_row and bool(_conversation(record)[1])
+
+
+def from_chat(record: Record) -> Example:
+    """The last question is the input, and its reply the output. A record of another kind is all columns."""
+    asked_under, asked = _conversation(record)
+    replied_under, reply = _reply(record)
+    if not asked:
+        asked_under, asked = _plain_question(record, is_answered=bool(reply))
+    rest = without(record, asked_under, *replied_under)
+    if "custom_id" in rest:
+        rest["id"] = rest.pop("custom_id")
+    if asked and asked[0].role != "system" and (system := system_turns(record)):
+        asked, rest = system + asked, without(rest, *SYSTEM_KEYS)
+    if asked and (key := _later_question(rest, asked_under, asked, is_answered=bool(reply))):
+        if not reply:
+            return Example(history=as_history(asked), columns=rest)
+        asked, rest = [*asked, Turn("user", rest[key])], without(rest, key)
+    if reply:
+        return _answered(exchange(joined(asked, reply)).beside(rest))
+    failed = [key for key in _REPLIES if key in rest and is_failure(rest[key])]
+    rest = without(rest, *failed)
+    if not asked:
+        return Example(no_output=FAILED if failed else None, columns=rest)
+    # A request may end in the start of the reply that it asks for.
+    has_error = any(table(structured(record[key])).get("error") for key in failed)
+    if has_error or ((failed or rest.get("error")) and asked[-1].role != "assistant"):
+        return replace(exchange(asked), output=None, no_output=FAILED).beside(rest)
+    return _with_plain_reply(rest, asked)
+
+
+def is_failure(response: Any) -> bool:
+    """Whether a response, in which no reply was found, is a provider's envelope and not an output."""
+    response = structured(response)
+    if isinstance(response, list):
+        return all(table(item).get("type") in ("reasoning", "error") for item in response[-1:])
+    body = table(response)
+    is_cut_off = (
+        body.get("type") in ("errored", "canceled", "expired") or body.get("error") or body == {"error": {}}
+    )
+    is_envelope = body.keys() & {"status_code", "promptFeedback", "usage", "usageMetadata"} or any(
+        body.get(key) == [] or tables(body.get(key)) for key in ("choices", "candidates")
+    )
+    return response is None or bool(is_cut_off or is_envelope) or body.get("object") == "response"
+
+
+def _answered(example: Example) -> Example:
+    return example if example.output is not None else replace(example, no_output=NO_REPLY)
+
+
+def _is_response(value: Any) -> bool:
+    """JSON text may be under test as it stands, unless it is a provider's whole response."""
+    if isinstance(value, str):
+        value = table(structured(value)) if "usage" in value else None
+    return has_reply(turns_in(value))
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, str) and bool(value) and not turns_in(structured(value))
+
+
+def _later_question(rest: Record, under: str, turns: list[Turn], *, is_answered: bool) -> str | None:
+    """The column of a question that the turns only lead up to."""
+    keys = [key for key in rest if aliases.stands_in_for(key) == "input" and _is_plain(rest[key])]
+    has_answer = is_answered or any(aliases.field_of(key) == "output" for key in rest)
+    if len(keys) != 1 or turns[-1].role != "assistant" or not has_answer:
+        return None
+    questions = [turn.text for turn in turns if turn.role == "user" and under != "chat_history"]
+    return None if questions and rest[keys[0]].strip() in questions[-1] else keys[0]
+
+
+def _conversation(record: Record) -> tuple[str, list[Turn]]:
+    for key in _REQUESTS:
+        turns = turns_in(structured(record.get(key)))
+        if any(turn.role in ("user", "assistant") for turn in turns):
+            return key, turns
+    return "", turns_in(structured(record.get("chosen")))[:-1]
+
+
+def _plain_question(record: Record, *, is_answered: bool) -> tuple[str, list[Turn]]:
+    """A request whose input is one text, as the Responses API and Gemini's SDK allow."""
+    for key in ("input", "contents") if is_answered else ():
+        if isinstance(record.get(key), str):
+            return key, [Turn("user", record[key])]
+    for key in ("request", "body"):
+        request = table(record.get(key))
+        if isinstance(text := first_of(request, "input", "prompt", "contents"), str):
+            return key, [*system_turns(request), Turn("user", text)]
+    return "", []
+
+
+def _reply(record: Record) -> tuple[tuple[str, ...], list[Turn]]:
+    for key in _REPLIES:
+        if has_reply(turns := turns_in(structured(record.get(key)))):
+            return (key,), turns
+    turns = _own_reply(record)
+    return (_OWN_REPLY if turns else ()), turns
+
+
+def _own_reply(record: Record) -> list[Turn]:
+    # The options of a multiple-choice question are called choices too.
+    choices = tables(first_of(record, "choices", "candidates"))
+    if choices and "delta" in choices[0]:
+        return turns_in([record])
+    is_response = choices and (
+        choices[0].keys() & _OF_A_CHOICE or "parts" in table(choices[0].get("content"))
+    )
+    if is_response or (record.get("type"), record.get("role")) == ("message", "assistant"):
+        return turns_in(record)
+    return turns if has_reply(turns := turns_in(record.get("message"))) else []
+
+
+def _with_plain_reply(rest: Record, turns: list[Turn]) -> Example:
+    """The reply may be a plain text in a column of its own."""
+    for option in _PREFERENCES:
+        if reply := turns_in(structured(rest.get(option))):
+            rest[option] = exchange(reply).output
+    # A "result" that is plain text is more often a verdict.
+    key = next((key for key in _REPLIES if key in rest and key != "result"), None)
+    if key is not None and turns[-1].role != "assistant":
+        example = replace(exchange([*turns, Turn("assistant")]), output=rest[key])
+    else:
+        example = exchange(turns)
+    if key is None or example.output == rest[key]:
+        return example.beside(without(rest, key or ""))
+    # Either text could be the output. With names that are as likely, the guess at the columns asks which.
+    return replace(example, output=None).beside(rest | {"generation": example.output})
+
+
+def _calls(document: Any) -> list[Record] | None:
+    """A JSON file may hold a single call, or a list of bare conversations."""
+    if not isinstance(document, list):
+        return [document] if is_chat(table(document)) else None
+    are_conversations = document and all(isinstance(item, list) and turns_in(item) for item in document)
+    return [{"messages": messages} for messages in document] if are_conversations else None
+
+
+def _each_choice(source: RecordSource) -> Records:
+    """A response with several choices gives a record for each. The chunks of a stream give one."""
+    streams: dict[str, tuple[int | str, list[Record]]] = {}
+    for place, record in source.records():
+        if record.get("object") == "chat.completion.chunk":
+            streams.setdefault(str(record.get("id")), (place, []))[1].append(record)
+        else:
+            yield from ((place, single) for single in _split_choices(record))
+    for place, chunks in streams.values():
+        yield from ((place, single) for single in _split_choices(whole_response(chunks) or chunks[0]))
+
+
+def _split_choices(record: Record, depth: int = 0) -> list[Record]:
+    for key in ("choices", "candidates"):
+        choices = tables(record.get(key))
+        if len(choices) > 1 and (choices[0].keys() & _OF_A_CHOICE or table(choices[0].get("content"))):
+            return [record | {key: [choice]} for choice in choices]
+    for key in (*_REPLIES, "body") if depth < 2 else ():
+        if len(singles := _split_choices(table(structured(record.get(key))), depth + 1)) > 1:
+            return [record | {key: single} for single in singles]
+    return [record]
+
+
+TOOL = Tool("chat logs: the last question, and its reply", is_chat, each(from_chat, _each_choice), _calls)

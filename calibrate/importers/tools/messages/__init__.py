@@ -1,0 +1,1 @@
+"""Messages in each provider's dialect, read as the turns of a conversation."""
