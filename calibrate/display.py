@@ -1,8 +1,10 @@
 """What users are shown: their text and numbers, made safe and short, and the progress of long work."""
 
 import re
+import shlex
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _EXACT_DIGITS = 8
@@ -58,6 +60,18 @@ def some(items: Sequence[str], limit: int = 5) -> str:
     """The first few items, and how many were left out."""
     shown = ", ".join(excerpt(item, 40) for item in items[:limit])
     return shown + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command or a part of one, quoted for this system's shell: cmd.exe keeps single quotes."""
+    return " ".join(map(_double_quoted if sys.platform == "win32" else shlex.quote, words))
+
+
+def _double_quoted(word: str) -> str:
+    """Both cmd.exe and PowerShell read this. ``list2cmdline`` leaves & and > bare."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 class Progress:

@@ -3,13 +3,13 @@
 import json
 import math
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from calibrate.display import shell_line
 from calibrate.errors import InputError, nearest
 from calibrate.files import relative_path, shown, write_together
 from calibrate.settings import checked
@@ -140,7 +140,7 @@ def how_to_label(entry: Entry) -> str:
     """The commands that give a suite with a function and inputs its golden set."""
     goldens, inputs = shown(entry.goldens), shown(entry.inputs or entry.goldens)
     collect = ["calibrate", "collect", str(entry.function), inputs, "--out", goldens]
-    return f"To get outputs and label them: {shlex.join(collect)} && calibrate label {entry.name}"
+    return f"To get outputs and label them: {shell_line(collect)} && calibrate label {entry.name}"
 
 
 def _entries(root: Path, document: Mapping[str, Any]) -> dict[str, Entry]:

@@ -1,6 +1,9 @@
+import re
+from types import SimpleNamespace
+
 import pytest
 
-from calibrate.display import exact_percent, percent
+from calibrate.display import exact_percent, percent, shell_line
 
 
 @pytest.mark.parametrize(
@@ -25,3 +28,21 @@ def test_rounding_never_crosses_a_bound(share, options, shown):
 
 def test_a_required_rate_keeps_its_digits():
     assert [exact_percent(rate) for rate in (0.07, 0.99995, 1)] == ["7%", "99.995%", "100%"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "line"),
+    [
+        ("linux", r"calibrate fit 'C:\my sets\a.csv' --pass-label '>=4' 'R&D'"),
+        ("win32", r'calibrate fit "C:\my sets\a.csv" --pass-label ">=4" "R&D"'),
+    ],
+)
+def test_a_command_is_quoted_for_the_systems_shell(monkeypatch, platform, line):
+    monkeypatch.setattr("calibrate.display.sys", SimpleNamespace(platform=platform))
+    assert shell_line(["calibrate", "fit", r"C:\my sets\a.csv", "--pass-label", ">=4", "R&D"]) == line
+
+
+def test_no_other_module_quotes_a_command(root):
+    quoting = re.compile(r"shlex\.(?:join|quote)|pip install '")
+    files = (root / "calibrate").rglob("*.py")
+    assert [file.name for file in files if quoting.search(file.read_text(encoding="utf-8"))] == ["display.py"]

@@ -1,6 +1,5 @@
 """``calibrate import``"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 from calibrate.cli.console import note, say
 from calibrate.cli.reading import Out, Voter, next_step, reads_rows, say_dropped, voter_name
-from calibrate.display import count, excerpt, some
+from calibrate.display import count, excerpt, shell_line, some
 from calibrate.errors import InputError
 
 
@@ -92,7 +91,7 @@ def command(
             note(
                 f"Warning: {out} has the same texts labelled both pass and fail: {some(merged.conflicts)}.\n"
                 "Where two rows are one case, delete the wrong one. "
-                f"List them with: calibrate status {shlex.quote(str(out))}",
+                f"List them with: calibrate status {shell_line([str(out)])}",
                 "yellow",
             )
         if merged.completed:
@@ -116,7 +115,7 @@ def command(
             note(
                 f"Warning: {source} conflicts with the label of {count(len(merged.disputed), 'row')}: "
                 f"{some(merged.disputed)}. The set keeps its label, and has both as votes.\n"
-                f"Decide with: calibrate label {shlex.quote(str(out))}",
+                f"Decide with: calibrate label {shell_line([str(out)])}",
                 "yellow",
             )
     if held := list(

@@ -1,6 +1,5 @@
 """``calibrate init``"""
 
-import shlex
 from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.console import say
-from calibrate.display import count
+from calibrate.display import count, shell_line
 from calibrate.errors import InputError
 
 
@@ -29,7 +28,7 @@ def command(
     """Start a project, from your function and its inputs or with a starter golden set."""
     from calibrate.project import STARTER_SET, write_starter
 
-    move = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
+    move = "" if folder.resolve() == Path.cwd() else f"cd {shell_line([str(folder)])} && "
     if function or inputs:
         _start_from(function, inputs, folder)
         say(f"Next: {move}calibrate run", style="bold")

@@ -1,6 +1,5 @@
 """``calibrate label``"""
 
-import shlex
 from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
@@ -11,7 +10,7 @@ import typer
 
 from calibrate.cli.console import console, note, say
 from calibrate.cli.reading import Voter, next_step, voter_name
-from calibrate.display import count
+from calibrate.display import count, shell_line
 from calibrate.errors import CalibrateError, InputError
 
 if TYPE_CHECKING:
@@ -75,7 +74,7 @@ def _label(session: "Session", web: bool, port: int, browser: bool) -> None:
     elif session.next() is None:
         say("Nothing is left to label.")
         if by_model := sum(row.labelled_by == MODEL for row in rows):
-            command_line = f"calibrate label {shlex.quote(str(goldens))} --review"
+            command_line = f"calibrate label {shell_line([str(goldens)])} --review"
             say(f"{count(by_model, 'label')} came from a model. Check them with: {command_line}")
     else:
         from calibrate.labelling.terminal import label_in_terminal

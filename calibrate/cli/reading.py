@@ -1,6 +1,5 @@
 """The flags of every command that reads rows, and what the commands that write them share."""
 
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from calibrate.cli.console import say
-from calibrate.display import count, some
+from calibrate.display import count, shell_line, some
 from calibrate.errors import InputError
 
 if TYPE_CHECKING:
@@ -104,7 +103,7 @@ def next_step(path: Path, rows: Sequence["Row"]) -> None:
     """Print where a golden set stands, and the command to run next."""
     from calibrate.goldens.overview import Tally
 
-    tally, name = Tally.of(rows), shlex.quote(str(path))
+    tally, name = Tally.of(rows), shell_line([str(path)])
     say(f"{path} has {tally}. {tally.advice()}")
     if ties := sum(row.undecided for row in rows):
         say(f"Labellers are tied on {count(ties, 'row')}. Decide with: calibrate label {name}")

@@ -1,6 +1,5 @@
 """``calibrate sheet``"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 from calibrate.cli.console import say
 from calibrate.cli.reading import Goldens, reads_rows
-from calibrate.display import count
+from calibrate.display import count, shell_line
 from calibrate.errors import InputError
 
 
@@ -40,7 +39,7 @@ def command(
     if out.exists() and out.samefile(goldens):
         raise InputError(f"{out} is the file being read.\nName another with --out.")
     target = goldens if goldens.suffix.lower() in (".jsonl", ".ndjson") else goldens.with_suffix(".jsonl")
-    back = shlex.join(["calibrate", "import", str(out), "--out", str(target)])
+    back = shell_line(["calibrate", "import", str(out), "--out", str(target)])
     loss = loss_from_replacing(out, rows)
     if loss is Loss.ANOTHERS_FILE:
         raise InputError(f"{out} is not a sheet that calibrate wrote, so it stays.\nName another with --out.")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from calibrate.display import printable
+from calibrate.display import printable, shell_line
 from calibrate.errors import InputError
 from calibrate.files import relative_path, stamped
 from calibrate.project import Entry
@@ -75,7 +74,7 @@ class Plan:
 
     @property
     def quoted(self) -> str:
-        return shlex.quote(str(self.out))
+        return shell_line([str(self.out)])
 
     def on_goldens(self, command: str) -> str:
         """Advice to run ``command``, if the export has golden rows for it to judge."""
@@ -96,7 +95,7 @@ class Plan:
         if status:
             return [f"This rule is {status}, not usable: {_WHY[status]}. Label more rows and fit again."]
         cause = "was edited after the fit" if self.tolerances.edited else "has no held-out estimate"
-        flags = shlex.join(word for name in self.tolerances.rule.metrics for word in ("--metric", name))
+        flags = shell_line(word for name in self.tolerances.rule.metrics for word in ("--metric", name))
         remedy = f"Fit with {flags} to measure it." if self.metrics else "Fit again to measure it."
         return [f"This rule is not known to be usable: it {cause}. {remedy}"]
 

@@ -1,11 +1,11 @@
 """A fit to do: its golden set, options and file to write, from a file or from the project."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from calibrate.display import shell_line
 from calibrate.errors import CalibrateError, InputError
 from calibrate.files import shown
 from calibrate.fitting.kept import Options, kept_options
@@ -118,7 +118,7 @@ def resumed(old: Tolerances | None, config: Suite, given: Options) -> tuple[Suit
     kept, words = _NO_OPTIONS, []
     if old and not config.origin and config == Suite() and old.config and old.config.is_file():
         config = load_suite(shown(old.config))
-        words.append(shlex.join(["--config", shown(old.config)]))
+        words.append(shell_line(["--config", shown(old.config)]))
     checked = replace(given, checks=[as_check(check) for check in given.checks])
     try:
         kept = kept_options(old, config, checked) if old else kept

@@ -4,11 +4,11 @@ It is a three-way merge. The last fit stored what its config said, so whatever d
 flag or an edit. That is kept, unless the config has since changed its mind on the same point.
 """
 
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from calibrate.display import shell_line
 from calibrate.fitting.refit import reading_flags, suite_of
 from calibrate.fitting.suite import AIMS, Suite, as_flags, check_seal
 from calibrate.settings import plain
@@ -40,7 +40,7 @@ class Options:
         """As flags, or by name where no flag can say it."""
         words = [as_flags({key: value}, ()) or [f"[{key}]"] for key, value in self.keys.items()]
         words += [as_flags({}, [check]) or [f"[the check {check.name}]"] for check in self.checks]
-        return shlex.join([word for own in words for word in own] + reading_flags(self.reading))
+        return shell_line([word for own in words for word in own] + reading_flags(self.reading))
 
 
 def kept_options(old: Tolerances, config: Suite, given: Options) -> Options:

@@ -1,11 +1,11 @@
 """Doing a fit again: the options that it stored, the command that repeats it, and whether that is due."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from calibrate.display import shell_line
 from calibrate.errors import CalibrateError
 from calibrate.files import is_stamped, shown
 from calibrate.fitting.suite import Suite, flags_of, load_suite
@@ -32,10 +32,10 @@ def refit_command(tolerances: Tolerances) -> str:
     flags = flags_of(suite_of(tolerances)) if flags is None else flags
     # --out names a folder, so it cannot refit a file of another name.
     if flags is None or path.name != "tolerances.toml":
-        return shlex.join(["calibrate", "fit", shown(path)])
+        return shell_line(["calibrate", "fit", shown(path)])
     flags += reading_flags(fitted.reading)
     source = shown(goldens) if goldens and goldens.exists() else "GOLDENS"
-    return shlex.join(["calibrate", "fit", source, *flags, "--out", shown(path.parent)])
+    return shell_line(["calibrate", "fit", source, *flags, "--out", shown(path.parent)])
 
 
 def reading_flags(reading: Mapping[str, Any]) -> list[str]:

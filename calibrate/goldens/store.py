@@ -3,7 +3,6 @@
 import codecs
 import logging
 import os
-import shlex
 import shutil
 import stat
 import threading
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from calibrate.display import shell_line
 from calibrate.errors import InputError
 from calibrate.files import checksum, missing, more_private, write_atomic
 from calibrate.goldens.aliases import named_keys, stand_ins
@@ -85,7 +85,7 @@ class GoldenFile:
                 "If they are private, run: chmod go= %s",
                 self.path,
                 ", ".join(map(str, private)),
-                shlex.quote(str(self.path)),
+                shell_line([str(self.path)]),
             )
 
     @contextmanager
@@ -155,7 +155,7 @@ class GoldenFile:
         target = self.path.with_suffix(".jsonl")
         if target == self.path:
             target = target.with_stem(f"{target.stem}-goldens")
-        return shlex.join(["calibrate", "import", str(self.path), "--out", str(target)])
+        return shell_line(["calibrate", "import", str(self.path), "--out", str(target)])
 
     def _needs_import(self, cause: str) -> InputError:
         return InputError(

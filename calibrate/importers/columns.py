@@ -1,10 +1,9 @@
 """The columns of a source, and those that the user names with ``--map``."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from calibrate.display import excerpt, some
+from calibrate.display import excerpt, shell_line, some
 from calibrate.errors import InputError, nearest
 from calibrate.goldens import aliases
 from calibrate.goldens.row import FIELDS
@@ -47,7 +46,7 @@ def title(column: Column) -> str:
 
 
 def map_flag(field: str, column: Column) -> str:
-    return "--map " + shlex.quote(f"{field}={title(column)}")
+    return "--map " + shell_line([f"{field}={title(column)}"])
 
 
 def listing(columns: Mapping[Column, Any]) -> str:

@@ -1,11 +1,10 @@
 """The columns that hold labels, votes and criteria: what their values mean, and when to stop and ask."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from calibrate.display import count, excerpt
+from calibrate.display import count, excerpt, shell_line
 from calibrate.errors import InputError, nearest
 from calibrate.goldens import aliases
 from calibrate.goldens.credentials import safe_excerpt
@@ -98,7 +97,7 @@ class LabelColumns:
     def _flag(self, side: Label, field: str, value: str) -> str:
         if field.startswith("labels."):
             value = f"{field}{'' if value.startswith('>') else '='}{value}"
-        return f"--{side}-label {shlex.quote(value)}"
+        return f"--{side}-label {shell_line([value])}"
 
     def _check_direction(self, field: str, values: set[str]) -> None:
         words, usual = self._of(field), LabelWords()

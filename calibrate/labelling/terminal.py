@@ -1,6 +1,5 @@
 """Labelling in the terminal: one row on the screen, one key to decide."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +8,7 @@ from dataclasses import replace
 from rich.console import Console
 from rich.text import Text
 
-from calibrate.display import excerpt, printable
+from calibrate.display import excerpt, printable, shell_line
 from calibrate.errors import InputError
 from calibrate.goldens.notes import lines
 from calibrate.labelling.keys import END_OF_INPUT, ESCAPE, PASTE, ReadKey, keyboard
@@ -22,7 +21,7 @@ from calibrate.labelling.view import RowView, View
 def label_in_terminal(session: Session, console: Console, mask: Mask) -> None:
     """Show rows until none is left or the labeller quits. ``mask`` gives a row as it is shown."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        name = shlex.quote(str(session.file.path))
+        name = shell_line([str(session.file.path)])
         raise InputError(
             "labelling takes key presses, and this is not a terminal.\n"
             f"Run it in one, or use `calibrate label {name} --web` or `calibrate sheet {name}`."

@@ -27,7 +27,7 @@ def prepare_pytorch(purpose: str) -> None:
     if find_spec("sentence_transformers") is None:
         raise ScorerError(
             f"{purpose} needs the models extra, which brings PyTorch.\n"
-            "Install it from calibrate's folder with: pip install '.[models]'"
+            'Install it from calibrate\'s folder with: pip install ".[models]"'
         )
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     from transformers.utils.logging import disable_progress_bar

@@ -1,13 +1,12 @@
 """``--calibrate-record``: the outputs that tests judged, saved as rows to label."""
 
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from calibrate.display import count
+from calibrate.display import count, shell_line
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row, store
 from calibrate.importers.merge import append_rows
@@ -41,6 +40,6 @@ class Recorder:
             self.message = f"The outputs were NOT recorded: {error}"
             return False
         self.message = f"Recorded {count(added, 'new output')} in {self._given}." + (
-            f" Next: calibrate label {shlex.quote(self._given)}" if added else ""
+            f" Next: calibrate label {shell_line([self._given])}" if added else ""
         )
         return True

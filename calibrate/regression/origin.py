@@ -1,10 +1,10 @@
 """Where two runs came from, which says where their labels go and how to review them."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from calibrate.display import shell_line
 from calibrate.files import shown
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.approved import review_file
@@ -56,5 +56,5 @@ def _flags(settings: GateSettings, reading: Mapping[str, Any]) -> Iterator[tuple
 
 def _command(tolerances: Tolerances, *arguments: str) -> str:
     file = shown(tolerances.path) if tolerances.path else "TOLERANCES"
-    command = shlex.join(["calibrate", "review", file, *arguments])
+    command = shell_line(["calibrate", "review", file, *arguments])
     return command if tolerances.path else f"{command} (with a file from tolerances.save)"

@@ -1,7 +1,6 @@
 """A fit on one screen: the answer, and the one thing to do next."""
 
 import math
-import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from calibrate.display import excerpt, printable
+from calibrate.display import excerpt, printable, shell_line
 from calibrate.fitting import advice
 from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
@@ -63,13 +62,13 @@ def next_step(result: Calibration, tolerances: Path, goldens: Path) -> NextStep:
     refit = ["calibrate", "fit", str(tolerances)]
     if result.held_out.status == "usable":
         test = f"tests/test_{file_name(tolerances.resolve().parent.name).replace('-', '_')}.py"
-        return NextStep(shlex.join(["calibrate", "export", str(tolerances), "--to", "pytest", "--out", test]))
+        return NextStep(shell_line(["calibrate", "export", str(tolerances), "--to", "pytest", "--out", test]))
     if result.unlabelled and goldens.suffix.lower() == ".jsonl":
-        return NextStep(shlex.join(["calibrate", "label", str(goldens)]))
+        return NextStep(shell_line(["calibrate", "label", str(goldens)]))
     if (steps := advice.next_steps(result)) and steps[0].flags:
-        return NextStep(shlex.join([*refit, *steps[0].flags]))
+        return NextStep(shell_line([*refit, *steps[0].flags]))
     scarce = "failing" if result.failing <= result.passing else "passing"
-    return NextStep(shlex.join(refit), first=f"Add {scarce} rows to {goldens}.")
+    return NextStep(shell_line(refit), first=f"Add {scarce} rows to {goldens}.")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """The end of a review in sentences, for the terminal and the page alike."""
 
-import shlex
-
-from calibrate.display import count
+from calibrate.display import count, shell_line
 from calibrate.files import shown
 from calibrate.regression.decision import PASSED, UNDECIDED
 from calibrate.regression.decision.labels import TOO_FEW_LABELS
@@ -38,7 +36,7 @@ def next_steps(ending: Ending) -> list[str]:
     if ending.standing.labels:
         lines.append(_what_to_keep(ending))
     if ending.by_model:
-        command = shlex.join(["calibrate", "label", shown(ending.file), "--review"])
+        command = shell_line(["calibrate", "label", shown(ending.file), "--review"])
         lines.append(f"A model gave {count(ending.by_model, 'label')}. To check them: {command}")
     return lines
 

@@ -100,7 +100,7 @@ def _shared(work: Callable[[Batch], T], batches: Iterator[Batch], workers: int, 
 def _connect(address: str) -> Any:
     if find_spec("distributed") is None:
         raise InputError(
-            "--dask needs the dask extra. Install it from calibrate's folder with: pip install '.[dask]'"
+            '--dask needs the dask extra. Install it from calibrate\'s folder with: pip install ".[dask]"'
         )
     from distributed import Client
     from distributed.comm import resolve_address

@@ -1,7 +1,6 @@
 """A suite made ready to run. Whatever can be refused is refused here, before a call is paid for."""
 
 import os
-import shlex
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from typing import Any
 
 from calibrate import user_code
 from calibrate.calling.calls import Case, require_callable
+from calibrate.display import shell_line
 from calibrate.errors import InputError, ScorerError, StaleError
 from calibrate.files import missing, shown
 from calibrate.fitting.suite import check_seal, load_suite
@@ -125,7 +125,7 @@ def function_of(name: str, cases: list[Case]) -> Callable[..., Any]:
 
 
 def command_for(verb: str, entry: Entry, *flags: str) -> str:
-    return shlex.join(["calibrate", verb, entry.name, *flags])
+    return shell_line(["calibrate", verb, entry.name, *flags])
 
 
 def _require_place(entry: Entry, *, is_written: bool) -> None:

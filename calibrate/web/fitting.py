@@ -1,6 +1,5 @@
 """The calls that fit the set as `calibrate fit` would, and the report of the last fit."""
 
-import shlex
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
+from calibrate.display import shell_line
 from calibrate.files import is_edited
 from calibrate.goldens.row import Row, labels_digest
 from calibrate.labelling.session import Session
@@ -93,7 +93,7 @@ def _save(result: "Calibration", job: "Job") -> Json:
     if path.exists() and is_edited(path.read_text(encoding="utf-8", errors="replace")):
         return {
             "saved": f"Not saved, because {path} was edited. To replace it:",
-            "next": shlex.join(["calibrate", "fit", str(job.goldens)]),
+            "next": shell_line(["calibrate", "fit", str(job.goldens)]),
         }
     save_fit(result, path)
     step = next_step(result, path, job.goldens)

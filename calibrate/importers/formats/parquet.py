@@ -15,7 +15,7 @@ def read_parquet(path: Path, name: str) -> RecordSource:
     except ImportError:
         raise InputError(
             f"{name} is a Parquet file, which needs PyArrow.\n"
-            "Install it from calibrate's folder with: pip install '.[parquet]'"
+            'Install it from calibrate\'s folder with: pip install ".[parquet]"'
         ) from None
 
     def records() -> Records:

@@ -73,7 +73,7 @@ class ChatClient:
         except ImportError:
             raise ScorerError(
                 f"This judge needs the {self.provider} extra.\n"
-                f"Install it from calibrate's folder with: pip install '.[{self.provider}]'"
+                f'Install it from calibrate\'s folder with: pip install ".[{self.provider}]"'
             ) from None
         self._client = getattr(self._sdk, self.sdk_class)(
             **{secret: self._key or _NO_KEY},

@@ -35,7 +35,7 @@ def settle(source: RecordSource) -> RecordSource:
         for kind, questions in asked.items():
             questions.update(record[kind] if isinstance(record.get(kind), dict) else ())
     choices, ratings = ([(kind, question) for question in sorted(asked[kind])] for kind in asked)
-    notes = ["Ratings are scores, and are votes too with a cut such as --pass-label '>=4'."]
+    notes = ['Ratings are scores, and are votes too with a cut such as --pass-label ">=4".']
     return replace(
         source,
         fixed=source.fixed | {"label": [], "votes": list(choices)},
