@@ -15,7 +15,10 @@ from calibrate.fitting.panel import build_metrics, choose_metrics
 from calibrate.fitting.samples import mostly_lack_reference
 from calibrate.fitting.suite import Suite
 from calibrate.goldens import Row
+from calibrate.goldens.row import TOOL_CALLS
 from calibrate.scorers import Metric
+from calibrate.scorers.structure.reading import expected_calls
+from calibrate.text.calls import are_calls
 from calibrate.tolerances.approved import ApprovedAnswers, lacks_reference
 
 #: With fewer rows of a label that have something to be compared with, nothing can be held out.
@@ -29,12 +32,56 @@ _AGREEMENT = 0.4
 def best_attempt(
     rows: Sequence[Row], approved: ApprovedAnswers, suite: Suite, warnings: list[str]
 ) -> Attempt:
-    """The fit with approved answers or the one without. Only its own warnings are added to ``warnings``."""
+    """The fit with approved calls, with approved texts or with neither. Only its own warnings are added."""
+    if not _may_compare_calls(rows):
+        return _with_or_without(rows, approved, suite, warnings)
+    tries, errors = [], []
+    for answers in (approved.for_calls(), approved):
+        notes: list[str] = []
+        try:
+            tried = _with_or_without(rows, answers, suite, notes)
+        except (InputError, ScorerError) as error:
+            errors.append(error)
+            continue
+        # A stored rule takes approved calls if, and only if, it compares calls.
+        if not tried.approved or tried.approved.of_calls == _reads_calls(tried):
+            tries.append((tried, notes))
+    if not tries:
+        raise errors[0] if errors else InputError("No metric separates the labels, so no rule was written.")
+    best, notes = max(tries, key=lambda pair: _rank(pair[0]))
+    warnings += notes
+    return best
+
+
+def _may_compare_calls(rows: Sequence[Row]) -> bool:
+    """Whether most rows made calls, and have no reference."""
+    lacking = [row for row in rows if not row.texts("reference") and not expected_calls(row)]
+    return 2 * sum(bool(row.extra.get(TOOL_CALLS)) or are_calls(row.output) for row in lacking) > len(rows)
+
+
+def _reads_calls(tried: Attempt) -> bool:
+    found = tried.found
+    return bool(
+        found and any(found.metrics[name].metric.scorer.compares_calls() for name in found.rule.reads)
+    )
+
+
+def _rank(tried: Attempt) -> float:
+    """With good rows alone there is no accuracy, and all rules rank alike."""
+    return float(np.nan_to_num(tried.found.all_rows.balanced_accuracy)) if tried.found else -1.0
+
+
+def _with_or_without(
+    rows: Sequence[Row], approved: ApprovedAnswers, suite: Suite, warnings: list[str]
+) -> Attempt:
     filled = approved.filled(rows)
     compared = [row for row in filled if row.texts("reference")]
-    gaining = [row for row, own in zip(rows, filled, strict=True) if own is not row]
+    gaining = [
+        row for row, own in zip(rows, filled, strict=True) if own is not row and not expected_calls(row)
+    ]
 
-    if not gaining or not _are_enough(compared, rows) or not _may_help(rows, gaining, suite):
+    may_help = approved.of_calls or _may_help(rows, gaining, suite)
+    if not gaining or not _are_enough(compared, rows) or not may_help:
         return attempt(rows, _panel(rows, suite, warnings), suite, warnings)
     own_notes, rival_notes = _notes(filled, len(gaining), approved), list[str]()
     own, rival, errors = None, None, []

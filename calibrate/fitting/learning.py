@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.goldens import Row
-from calibrate.optimizer.learning import Learner
+from calibrate.optimizer.learning import Learner, Learnt
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
 from calibrate.tolerances import Check
@@ -27,10 +27,11 @@ def learners_of(
     return {metric.name: metric.learner(rows, masked) for metric in learning}
 
 
-def frozen(metric: Metric, sample: Sample) -> tuple[Metric, np.ndarray]:
+def frozen(metric: Metric, sample: Sample, tuned_with: Learnt | None = None) -> tuple[Metric, np.ndarray]:
     """The metric with what it learns from the sample's labels, and each row's score without its input.
 
     The frozen metric knows the golden rows by heart, so only those scores show how it does on new outputs.
+    A decisive metric stores ``tuned_with``, what the rule's own search learnt, which may rest on fewer rows.
     """
     rows, places = sample.distinct()
     sample = sample.take(rows)
@@ -38,5 +39,5 @@ def frozen(metric: Metric, sample: Sample) -> tuple[Metric, np.ndarray]:
     learnt = learner.fit(sample.labels, sample.groups, np.ones(len(rows), dtype=bool))
     if learnt is None:
         return metric, sample.scores[metric.name][places]
-    scorer = metric.scorer.frozen(learner, learnt)
+    scorer = metric.scorer.frozen(learner, tuned_with if tuned_with and metric.scorer.decisive else learnt)
     return replace(metric, scorer=scorer), learnt.out_of_fold(learner)[places]

@@ -1,18 +1,23 @@
 """Which metrics a fit tries."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
 from calibrate.errors import InputError
+from calibrate.fitting.classes import are_classes
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING
 from calibrate.scorers import Metric, registry
 from calibrate.scorers.custom.column import Column
 from calibrate.scorers.language import language_warning, many_are_foreign
 from calibrate.scorers.matching.final_answer import has_final_answers
+from calibrate.scorers.structure.reading import Form, expected_calls, form_of
 from calibrate.text import json_
+from calibrate.text.calls import are_calls
 from calibrate.text.words import count_words
 
 _LOG = logging.getLogger("calibrate")
@@ -88,7 +93,36 @@ def build_metrics(
 
 def default_panel(rows: Sequence[Row], *, approved: bool = False) -> Panel:
     """Metrics for every field that the rows have, less those that do not suit their form or language."""
-    structured = _json_panel(rows)
+    if not approved and are_classes(rows):
+        return {"equals": {}}
+    form = _reference_form(rows)
+    if form == "sql":
+        return {"fields": {}, "sql_similarity": {}}
+    if form == "calls":
+        return {"fields": {}, "tool_match": {}} | _reply_panel(rows)
+    return _text_panel(rows, approved, has_json_references=form == "json")
+
+
+def _reference_form(rows: Sequence[Row]) -> Form | None:
+    """What most references are written in, if not prose."""
+    compared = [row for row in rows if row.texts("reference") or expected_calls(row)][:_ROWS_READ]
+    forms = Counter(map(form_of, compared))
+    return next((form for form, total in forms.items() if 2 * total > len(compared)), None)
+
+
+def _reply_panel(rows: Sequence[Row]) -> Panel:
+    """Metrics for what an agent said beside its calls. None of them reads calls as a reference."""
+    if 2 * sum(bool(row.output.strip()) and not are_calls(row.output) for row in rows) <= len(rows):
+        return {}
+    if all(expected_calls(row) and not any(map(are_calls, row.texts("reference"))) for row in rows):
+        return _text_panel(rows)
+    panel = _text_panel([replace(row, reference=None) for row in rows])
+    kept = (*WITH_CONTEXT, *OUTPUT_ONLY, *EVERY_OUTPUT)
+    return {name: {"against": "context"} if name in WITH_CONTEXT else {} for name in panel if name in kept}
+
+
+def _text_panel(rows: Sequence[Row], approved: bool = False, *, has_json_references: bool = False) -> Panel:
+    structured = _json_panel(rows, has_json_references)
     names = [*_comparing(rows, prose=not structured), *(("sentiment",) if structured else EVERY_OUTPUT)]
     panel: Panel = {name: {} for name in names} | structured
     if "on_topic" in panel:
@@ -139,16 +173,16 @@ def _has_long_contexts(rows: Sequence[Row]) -> bool:
     return median(lengths) >= _LONG_CONTEXT
 
 
-def _json_panel(rows: Sequence[Row]) -> Panel:
+def _json_panel(rows: Sequence[Row], has_json_references: bool) -> Panel:
     """The JSON metrics, if most good outputs are JSON. A code fence is allowed if a good one has it."""
     good = [row for row in rows if row.label != "fail"][:_ROWS_READ]
     outputs = [row.output for row in good if json_.is_record(row.output)]
     if 2 * len(outputs) <= len(good):
         return {}
     settings = {} if all(output.lstrip().startswith(("{", "[")) for output in outputs) else {"extract": True}
-    references = [text for row in good for text in row.texts("reference")]
-    compared = references and all(map(json_.is_record, references))
-    return dict.fromkeys(("json", "json_similarity") if compared else ("json",), settings)
+    if not has_json_references:
+        return {"json": settings}
+    return {"json": settings, "json_similarity": settings, "fields": {"extract": bool(settings)}}
 
 
 def _share(rows: Sequence[Row], field: str) -> float:

@@ -12,6 +12,7 @@ from calibrate.errors import InputError
 from calibrate.fitting import diagnosis
 from calibrate.fitting.approved import best_attempt
 from calibrate.fitting.attempt import Attempt
+from calibrate.fitting.classes import are_classes, confusion
 from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule
 from calibrate.fitting.learning import is_blank
 from calibrate.fitting.probes import run_probes
@@ -52,6 +53,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
     def assess(metric: Metric, values: np.ndarray, bounds: Bounds | None) -> MetricResult:
         return diagnosis.assess_once(metric, values, everything, objective, seed, bounds)
 
+    approved = tried.approved or approved
     if found is None:
         alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_blank(m)]
         raise InputError(_why_no_rule(everything, alone, objective))
@@ -111,6 +113,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         tags=diagnosis.tag_errors(verdicts, first, first.score(values), rule.kind != "criteria"),
         probes=run_probes(remedies, seed) if suite.probes else (),
         warnings=tuple(warnings),
+        confusion=confusion([verdict.row for verdict in verdicts]) if are_classes(written) else None,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from calibrate.fitting.learning import learners_of
 from calibrate.goldens import Row
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric, score_metrics
@@ -12,6 +13,7 @@ from calibrate.scorers.meaning.embedding import Embedding
 from calibrate.scorers.tone.politeness import Politeness
 from calibrate.scorers.tone.warmth import Warmth
 from calibrate.text.words import count_words
+from calibrate.tolerances import Check
 from calibrate.tolerances.approved import ApprovedAnswers
 
 _TWO_SENTENCES = 40
@@ -29,7 +31,9 @@ class Rederiver:
         metrics: Sequence[Metric],
         contents: np.ndarray,
         approved: ApprovedAnswers | None,
+        checks: Sequence[Check] = (),
     ) -> None:
+        self._checks = checks
         rows = approved.filled(written) if approved else written
         self._rows, self._metrics, self._written, self._approved = rows, metrics, written, approved
         self._inputs = [row.input_key() for row in written]
@@ -75,7 +79,11 @@ class Rederiver:
             values[index] = [
                 own.get(c.name, old) for c, old in zip(sample.columns, values[index], strict=True)
             ]
-        return replace(sample, values=values)
+        # What a metric learns from must not hold a held-out row either, as another's reference.
+        relearning = [m for m in self._metrics if m.name in names and m.name in sample.learners]
+        return replace(
+            sample, values=values, learners={**sample.learners, **learners_of(relearning, rows, self._checks)}
+        )
 
 
 def _words_read(metric: Metric, rows: Sequence[Row]) -> list[int]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from calibrate.fitting.classes import Confusion
 from calibrate.goldens import Row
 from calibrate.optimizer.held_out import Estimate, Status
 from calibrate.optimizer.objective import Objective
@@ -210,6 +211,8 @@ class Calibration:
     tags: tuple[TagErrors, ...]
     probes: tuple[Probe, ...]
     warnings: tuple[str, ...]
+    #: Where the outputs are class names, how they were mixed up.
+    confusion: Confusion | None = None
 
     @property
     def passing(self) -> int:

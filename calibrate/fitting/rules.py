@@ -14,6 +14,7 @@ from calibrate.fitting.unscored import lacking_scores_note, rows_to_fit
 from calibrate.goldens import Row, criteria_of
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.held_out import Estimate
+from calibrate.optimizer.learning import Learnt
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
 from calibrate.stats.bounds import Bounds
@@ -80,7 +81,7 @@ def find_rule(
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
 
-    kept = _StoredMetrics(rows, metrics, everything, used)
+    kept = _StoredMetrics(rows, metrics, everything, used, fitted.learnt)
     clauses = [kept.stored(clause) for clause in fitted.rule.clauses]
     if not tuned:
         clauses.sort(key=lambda clause: kept.place(clause.terms[0]))
@@ -141,9 +142,14 @@ class _StoredMetrics:
     """The metrics that a fit stores. A clause adds those that are its own, such as one that learnt."""
 
     def __init__(
-        self, rows: Sequence[Row], metrics: Sequence[Metric], all_: Sample, used: np.ndarray
+        self,
+        rows: Sequence[Row],
+        metrics: Sequence[Metric],
+        all_: Sample,
+        used: np.ndarray,
+        learnt: Mapping[str, Mapping[str, Learnt]],
     ) -> None:
-        self._rows, self._sample, self._used = rows, all_, used
+        self._rows, self._sample, self._used, self._tuned_with = rows, all_, used, learnt
         self._metrics = {m.name: MetricValues(m, all_.scores[m.name], all_.scores[m.name]) for m in metrics}
         self._places = {metric.name: index for index, metric in enumerate(metrics)}
 
@@ -188,7 +194,7 @@ class _StoredMetrics:
         if sample.criteria:
             sample, known = sample.for_criterion(clause.name)
             rows = rows[known[rows]]
-        metric, left_out = frozen(metric, sample.take(rows))
+        metric, left_out = frozen(metric, sample.take(rows), self._tuned_with[clause.name].get(metric.name))
         values = np.array([score.value for score in metric.score(self._rows)], dtype=float)
         unseen = values.copy()
         unseen[rows] = left_out

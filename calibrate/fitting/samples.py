@@ -38,7 +38,7 @@ def sample_of(
     sample = Sample.of(columns, values.T.copy(), labels, input_groups(rows), contents)
     prioritised = np.array([row.prioritised for row in rows])
     learners = learners_of(metrics, rows, checks)
-    rederive = Rederiver(written, metrics, contents, approved)
+    rederive = Rederiver(written, metrics, contents, approved, checks)
     sample = rederive.with_costs(sample, contents)
     return replace(
         sample, blocked=_blocked(checks, rows), prioritised=prioritised, learners=learners, rederive=rederive
@@ -61,6 +61,7 @@ def column_of(metric: Metric) -> ScoreColumn:
         probability=scorer.probability,
         shaped=metric.shape != AS_IT_IS,
         blank=is_blank(metric),
+        decisive=scorer.decisive and metric.shape == AS_IT_IS,
     )
 
 

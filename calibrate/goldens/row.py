@@ -29,6 +29,8 @@ FIELDS = (
 LABELS = "labels"
 #: Keys of ``extra``: a conversation's earlier turns, each a role and a content, and all its tool calls.
 HISTORY, TOOL_CALLS = "history", "tool_calls"
+#: Keys of ``extra`` under which other tools keep the right calls, beside a reference in prose.
+EXPECTED_CALLS = ("expected_tools", "expected_tool_calls", "reference_tool_calls")
 _KNOWN = frozenset(FIELDS)
 _ID_LENGTH = 12
 _NOT_COLUMNS = (SENT_LABEL, SENT_VIEW, NO_TEXT, *LABEL_FIELDS)

@@ -6,13 +6,16 @@ from typing import Any
 from calibrate.display import excerpt, shell_line, some
 from calibrate.errors import InputError, nearest
 from calibrate.goldens import aliases
-from calibrate.goldens.row import FIELDS
+from calibrate.goldens.row import FIELDS, HISTORY, TOOL_CALLS
 
 #: The keys that lead to a value: one for a column, more for a key inside an object.
 Column = tuple[str, ...]
 
 #: ``scores.cost``, ``votes.ana`` and ``labels.polite`` each fill one entry of a table.
 ENTRIES = ("scores.", "votes.", "labels.")
+
+#: The fields that ``--map`` may name.
+MAPPED = (*FIELDS, HISTORY, TOOL_CALLS)
 
 _NESTED = 3
 
@@ -58,10 +61,10 @@ def mapped(mapping: Mapping[str, str], columns: Mapping[Column, Any]) -> dict[st
     chosen: dict[str, Column | None] = {}
     for given, name in mapping.items():
         field = given if given.startswith(ENTRIES) else given.strip().lower()
-        if field in ENTRIES or (field not in FIELDS and not field.startswith(ENTRIES)):
+        if field in ENTRIES or (field not in MAPPED and not field.startswith(ENTRIES)):
             raise InputError(
-                f'--map names the field "{given}", which a golden set lacks.{nearest(given, FIELDS)}\n'
-                f"Write --map FIELD=COLUMN, where FIELD is one of: {', '.join(FIELDS)}, labels.NAME."
+                f'--map names the field "{given}", which a golden set lacks.{nearest(given, MAPPED)}\n'
+                f"Write --map FIELD=COLUMN, where FIELD is one of: {', '.join(MAPPED)}, labels.NAME."
             )
         matches = [column for column in columns if title(column) == name] or [
             column for column in columns if aliases.plain(title(column)) == aliases.plain(name)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from calibrate.goldens import aliases
 from calibrate.goldens.labels import LabelWords, word
-from calibrate.goldens.row import FIELDS, LABELS
+from calibrate.goldens.row import FIELDS, LABELS, TOOL_CALLS
 from calibrate.importers.columns import ENTRIES, Column, ambiguous, title
 
 TEXTS = ("output", "input", "reference", "context")
@@ -49,6 +49,7 @@ class Guess:
         self._take_a_beside_q()
         self._take_answer_as_reference()
         self._find_label_by_its_values()
+        self._take_calls()
         self._take_entries()
 
     def _is_open(self, field: str) -> bool:
@@ -111,6 +112,14 @@ class Guess:
             return
         if answers[0] != self.fields.get("output") or not self._need_output:
             self.fields["reference"] = answers[0]
+
+    def _take_calls(self) -> None:
+        """DeepEval's name for the tool calls. In a golden set, such a field is the user's own."""
+        if self._native or not self._is_open(TOOL_CALLS) or (TOOL_CALLS,) in self._columns:
+            return
+        for column in self._unused():
+            if aliases.plain(title(column)) == "tools_called" and self._columns[column]:
+                self.fields[TOOL_CALLS] = column
 
     def _find_label_by_its_values(self) -> None:
         """The one column that holds a value named by ``--pass-label`` or ``--fail-label``."""

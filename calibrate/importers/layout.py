@@ -13,6 +13,7 @@ from calibrate.goldens.labels import LabelWords
 from calibrate.goldens.row import FIELDS, HISTORY, LABELS, TOOL_CALLS, Row
 from calibrate.importers import cells, numbers, shapes
 from calibrate.importers.columns import (
+    MAPPED,
     Column,
     ambiguous,
     criterion_name,
@@ -88,7 +89,7 @@ class Layout:
         self._copied = {
             f: c[0]
             for f, c in self.fields.items()
-            if len(c) == 1 and "." not in f and not (self._cells and f in cells.PARSED)
+            if len(c) == 1 and f in FIELDS and not (self._cells and f in cells.PARSED)
         }
         self._converted = {
             f: c for f, c in self.fields.items() if f not in self._copied and not f.startswith("labels.")
@@ -125,6 +126,8 @@ class Layout:
             value = record.get(column[0]) if len(column) == 1 else self.value(record, field)
             if "." in field:
                 self._add_to_group(data, field, value)
+            elif field in (HISTORY, TOOL_CALLS):
+                data |= {field: cells.structured(value)} if value not in (None, "") else {}
             elif self._cells and isinstance(value, str):
                 data[field] = cells.from_cell(field, str(value))
             else:
@@ -207,7 +210,7 @@ class Layout:
 
     def _describe(self, columns: Mapping[Column, list[Any]], unclear: Mapping[str, str]) -> list[str]:
         filled = {field: column for field, column in self.fields.items() if columns.get(column)}
-        order = sorted(filled, key=lambda field: (*FIELDS, LABELS).index(field.partition(".")[0]))
+        order = sorted(filled, key=lambda field: (*MAPPED, LABELS).index(field.partition(".")[0]))
         renamed = [
             f'{field} from "{excerpt(title(filled[field]), 40)}"'
             for field in order

@@ -36,12 +36,16 @@ def _from_good_rows(sample: Sample, objective: Objective, seed: int) -> Fitted:
 
 
 def _guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) -> Fitted:
-    # A witness must have had no part in shaping the score, so no metric learns.
-    sample = replace(sample, learners={})
+    # A witness must have had no part in shaping the score, which leaves too few rows to learn from scratch.
+    blank = {column.name for column in sample.columns if column.blank}
+    sample = replace(
+        sample, learners={name: own for name, own in sample.learners.items() if name not in blank}
+    )
     guarantee = Guarantee.plan(sample.take(sample.distinct()[0]), kind, objective, seed)
 
     def fit(training: Sample, is_fold: bool = False) -> Model | None:
+        training, learnt = training.learn(~guarantee.witnessed(training))
         rule = guarantee.fit(training, is_fold=is_fold)
-        return Model.of(rule, training) if rule else None
+        return Model.of(rule, training, learnt) if rule else None
 
     return fit_and_validate(sample, fit, seed, fold_fit=partial(fit, is_fold=True))

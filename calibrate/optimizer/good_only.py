@@ -5,6 +5,7 @@ that did not shape the tails, so the bounds share one allowance of false fails h
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.optimizer.aspects import MADE_FOR_AN_ASPECT
+from calibrate.optimizer.learning import Learnt
 from calibrate.optimizer.model import Model, competing
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
@@ -75,22 +77,26 @@ def require_good_rows(sample: Sample) -> None:
 def fit_good_only(sample: Sample, objective: Objective) -> Model | None:
     """Bounds that keep within the objective's limit on these rows, and are expected to on new ones."""
     assert objective.limit is not None
+    sample, learnt = sample.learn(from_scratch=False)
     sample = _one_of_each_family(sample)
     if not sample.columns or _allowance(sample, objective) < 0 or len(np.unique(sample.groups)) < 2:
         return None
     expected = math.floor(objective.limit * (len(sample.labels) + 1)) - int(sample.blocked.sum()) - 1
     unseen = _all_but(_unseen_reaches(sample)[~sample.blocked], expected)
-    return _model(sample, _Profile.of(sample), min(unseen, _MAX_REACH), objective)
+    return _model(sample, _Profile.of(sample), min(unseen, _MAX_REACH), objective, learnt)
 
 
 def fit_guaranteed_good_only(sample: Sample, objective: Objective) -> Model | None:
     """Bounds that keep within the limit on new rows. An unscored row cannot pass, and counts against it."""
-    sample = _one_of_each_family(competing(sample))
+    sample = competing(sample)
+    witnesses = _witnesses(sample, objective)
+    sample, learnt = sample.learn(~np.isin(sample.groups, witnesses), from_scratch=False)
+    sample = _one_of_each_family(sample)
     if not sample.columns:
         return None
     sample = replace(sample, blocked=sample.blocked | ~sample.scored())
-    found = _guaranteed(sample, objective)
-    return _model(sample, *found, objective) if found and _allowance(sample, objective) >= 0 else None
+    found = _guaranteed(sample, witnesses, objective)
+    return _model(sample, *found, objective, learnt) if found and _allowance(sample, objective) >= 0 else None
 
 
 def _one_of_each_family(sample: Sample) -> Sample:
@@ -110,7 +116,9 @@ def _allowance(sample: Sample, objective: Objective) -> int:
     return math.floor(objective.limit * len(sample.labels) + 1e-9) - int(sample.blocked.sum())
 
 
-def _model(sample: Sample, profile: _Profile, reach: float, objective: Objective) -> Model | None:
+def _model(
+    sample: Sample, profile: _Profile, reach: float, objective: Objective, learnt: Mapping[str, Learnt]
+) -> Model | None:
     allowed, sample = _allowance(sample, objective), sample.take(sample.scored())
     reach = max(reach, _all_but(profile.reach(sample.values)[~sample.blocked], allowed))
     low, high = profile.low - reach * profile.under, profile.high + reach * profile.over
@@ -119,7 +127,7 @@ def _model(sample: Sample, profile: _Profile, reach: float, objective: Objective
         for index, column in enumerate(sample.columns)
     }
     bounds = {name: own for name, own in bounds.items() if own != Bounds()}
-    return Model.of(Rule.of_bounds("all", bounds), sample) if bounds else None
+    return Model.of(Rule.of_bounds("all", bounds), sample, learnt) if bounds else None
 
 
 def _all_but(reaches: np.ndarray, rows: int) -> float:
@@ -135,8 +143,8 @@ def _unseen_reaches(sample: Sample) -> np.ndarray:
     return reaches
 
 
-def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float] | None:
-    """An order statistic of inputs that were chosen at random and had no part in the profile."""
+def _witnesses(sample: Sample, objective: Objective) -> np.ndarray:
+    """The inputs that are kept out of all learning, and out of the profile."""
     assert objective.limit is not None and objective.confidence is not None
     inputs = np.unique(sample.groups[~sample.prioritised])
     needed = rows_needed(objective.limit, objective.confidence)
@@ -146,7 +154,12 @@ def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float] 
             f"inputs; there are {len(inputs)}.\n"
             f"Add {count(needed + MIN_ROWS - len(inputs), 'more input')}, or drop --confidence."
         )
-    witnesses = inputs[: max(needed, len(inputs) * 2 // 3)]
+    return inputs[: max(needed, len(inputs) * 2 // 3)]
+
+
+def _guaranteed(sample: Sample, witnesses: np.ndarray, objective: Objective) -> tuple[_Profile, float] | None:
+    """An order statistic of inputs that were chosen at random and had no part in the profile."""
+    assert objective.limit is not None and objective.confidence is not None
     if not (others := ~np.isin(sample.groups, witnesses) & sample.scored()).any():
         return None
     profile = _Profile.of(sample.take(others))
@@ -157,6 +170,8 @@ def _guaranteed(sample: Sample, objective: Objective) -> tuple[_Profile, float] 
 
 def _bounds(column: ScoreColumn, good: np.ndarray, low: float, high: float, objective: Objective) -> Bounds:
     """The sides that could reject something, rounded outwards."""
+    if column.decisive and low > 0:
+        return Bounds(min=0.5)
     built_in = column.direction != "either" or bool(column.family)
     counts = built_in and good.max() > 1 and bool((good == good.round()).all())
     if built_in and good.min() >= 0 and column.scorer not in _SIGNED and math.isfinite(low):

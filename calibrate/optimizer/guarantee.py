@@ -41,7 +41,8 @@ class Guarantee:
     def plan(cls, sample: Sample, kind: Kind, objective: Objective, seed: int) -> "Guarantee":
         """Raises ``InputError``, with how many more rows it would take, if the labels are too few."""
         assert objective.limit is not None
-        label, shaping = _bounded_label(objective), 0 if kind == "single" else SHAPING_ROWS
+        label = _bounded_label(objective)
+        shaping = 0 if kind == "single" and not sample.learners else SHAPING_ROWS
         needed = rows_needed(objective.limit, _confidence(sample, kind, objective))
         sizes = np.bincount(sample.groups[_eligible(sample, label)])[_inputs(sample, label, seed)]
         # What the first 1, 2, 3… inputs are worth, if all the rows of one input stood or fell together.
@@ -56,14 +57,18 @@ class Guarantee:
     def label(self) -> bool:
         return _bounded_label(self.objective)
 
+    def witnessed(self, sample: Sample) -> np.ndarray:
+        """A mask of the rows of the witnesses' inputs, from which nothing may be learnt."""
+        inputs = _inputs(sample, self.label, self.seed)
+        return np.isin(sample.groups, inputs[: round(len(inputs) * self.witness_share)])
+
     def fit(self, sample: Sample, *, is_fold: bool = False) -> Rule | None:
         """``None`` if no rule that passes some good rows and stops some bad ones keeps to the bound.
 
         A fold only shows what the bound costs, so with too few witnesses it forgives no error and goes on.
         """
         assert self.objective.limit is not None
-        inputs = _inputs(sample, self.label, self.seed)
-        witnessed = np.isin(sample.groups, inputs[: round(len(inputs) * self.witness_share)])
+        witnessed = self.witnessed(sample)
         if (rule := self._shape(sample, witnessed)) is None:
             return None
         witnesses, scored = witnessed & _eligible(sample, self.label), sample.scored(rule.reads)
@@ -157,7 +162,7 @@ def _shortfall(
     lines.append(
         f"Label {count(needed + shaping - have, f'more {rows}')} on new inputs, or drop --confidence."
     )
-    if shaping:
+    if shaping and not sample.learners:
         rest = f"{count(needed - have, 'more row')} would do" if have < needed else "these would do"
         lines.append(f"One named --metric needs no shaping: {rest}.")
     if have:

@@ -4,13 +4,14 @@ Every kind of rule is validated here. A fit is handed its training rows alone, s
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from calibrate.errors import InputError
+from calibrate.optimizer.learning import Learnt
 from calibrate.optimizer.model import Fit
 from calibrate.optimizer.sample import Sample
 from calibrate.stats.folds import assign_folds, effective_count
@@ -151,6 +152,8 @@ class Fitted:
     margins: np.ndarray
     #: The errors of each criterion's clause, on the rows labelled for that criterion.
     criteria: dict[str, Estimate]
+    #: By clause and metric, what was learnt on the way to the rule.
+    learnt: Mapping[str, Mapping[str, Learnt]] = field(default_factory=dict)
 
 
 def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | None = None) -> Fitted:
@@ -170,4 +173,4 @@ def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | Non
             criteria[name] = estimate(labelled.take(known & scored), passed[known & scored])
     whole = estimate(sample.take(scored), outcomes.passed[scored])
     all_rows = _estimate_of(sample, outcomes.passed, np.flatnonzero(scored))
-    return Fitted(model.rule, whole, all_rows, outcomes.margins[places], criteria)
+    return Fitted(model.rule, whole, all_rows, outcomes.margins[places], criteria, model.learnt)

@@ -41,6 +41,8 @@ class ScoreColumn:
     shaped: bool = False
     #: Whether its values say nothing until it has learnt from the labels.
     blank: bool = False
+    #: Whether it gives 1 or 0, and no other metric may make up for a 0 that the labels bear out.
+    decisive: bool = False
     #: How many words a model reads to score a typical row; 0 for a metric that needs no model.
     cost: float = 0.0
 
@@ -151,6 +153,7 @@ class Sample:
         """The sample with out-of-fold scores, and what each metric learnt from the mask, by default all.
 
         A blank metric stays blank unless it beats chance, and always without ``from_scratch``.
+        A decisive metric has no weight or cut to tune, so it gets the scores that the stored rule will give.
         """
         training = np.ones(len(self.labels), dtype=bool) if training is None else training
         models, scores = {}, {}
@@ -160,7 +163,7 @@ class Sample:
                 continue
             if (model := learner.fit(self.labels, self.groups, training)) is None:
                 continue
-            values = model.out_of_fold(learner)
+            values = model.predict(learner) if column.decisive else model.out_of_fold(learner)
             if not column.blank or _beats_chance(values[training], self.labels[training]):
                 models[column.name], scores[column.name] = model, values
         return self._with_learnt(scores), models

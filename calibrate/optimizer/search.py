@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.optimizer.blend import fit_blend
+from calibrate.optimizer.decisive import fit_decisive
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.stats.rule import Clause, Kind, Rule
@@ -56,7 +57,7 @@ def _ranked_clauses(sample: Sample, objective: Objective, bands: bool) -> Clause
 
 
 def _fit_blend(sample: Sample, objective: Objective, bands: bool) -> Clauses:
-    clause = fit_blend(sample, objective)
+    clause = fit_decisive(sample, objective) or fit_blend(sample, objective)
     return (clause,) if clause else ()
 
 

@@ -15,7 +15,7 @@ PAIRED_ROWS = 40
 USUAL_WEIGHT = 0.1
 #: A judge, the user's own function and whole-text entailment are there because the user expects much of them.
 VERDICT_WEIGHT = 0.3
-VERDICT_FAMILIES = ("", "entailment")
+VERDICT_FAMILIES = ("", "entailment", "fields", "sql")
 #: A metric whose good end only the labels show, such as a column.
 OPEN_WEIGHT = 0.05
 #: A metric that learns from scratch, as wording does, beside all the other metrics' 1.
@@ -60,6 +60,15 @@ MAX_PRICE = 0.3
 #: One of a blend's metrics replaces it when it is better by this many standard errors.
 BEATEN_BY = 1.96
 WEIGHT_DIGITS = 2
+
+# A decisive metric
+
+#: It decides alone if it rejects no more than this share of the passing rows.
+DECISIVE_FALSE_FAILS = 0.2
+#: Other metrics join it if one's AUC on the rows that it passes is this many standard errors above chance.
+DECISIVE_RIVAL_LEAD = 2.5
+#: Its weight is this many times the most by which they have cleared their own cut.
+DECISIVE_WEIGHT = 4.0
 
 # Cutting, with prioritised rows
 

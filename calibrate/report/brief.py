@@ -15,7 +15,7 @@ from calibrate.fitting import advice
 from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import phrases
+from calibrate.report import confusion, phrases
 from calibrate.runs.layout import aligned
 
 MAX_LINES = 25
@@ -79,7 +79,15 @@ class _Screen:
     squeeze: Squeeze
 
     def lines(self) -> list[Text]:
-        sections = (self._verdict, self._rule, self._errors, self._metrics, self._blind_spots, self._changes)
+        sections = (
+            self._verdict,
+            self._rule,
+            self._errors,
+            self._classes,
+            self._metrics,
+            self._blind_spots,
+            self._changes,
+        )
         lines = []
         for section in sections:
             if written := list(section()):
@@ -120,6 +128,17 @@ class _Screen:
         yield Text(head, "bold")
         yield from (Text(printable(line)) for line in body)
         yield from self._wrapped("", phrases.sensitivity(result))
+
+    def _classes(self) -> Iterator[Text]:
+        """The matrix if there is room for it, and otherwise its largest mix-ups."""
+        if not (matrix := self.result.confusion):
+            return
+        lines = list(aligned([(_INDENT + name, *rest) for name, *rest in confusion.cells(matrix, 20)]))
+        if self.squeeze >= Squeeze.ASIDES or max(map(len, lines)) > self.width:
+            yield from self._wrapped(f"{confusion.heading(matrix)}. ", ", ".join(confusion.mix_ups(matrix)))
+        else:
+            yield Text(confusion.heading(matrix), "bold")
+            yield from map(Text, lines)
 
     def _metrics(self) -> Iterator[Text]:
         """The three that people use by hand. The best of the rest stand in for any that were not fitted."""

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from calibrate.display import count, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import cards, phrases, plots, shown
+from calibrate.report import cards, confusion, phrases, plots, shown
 from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
 from calibrate.report.drawing import COLOURS
@@ -86,6 +86,7 @@ def templates() -> Environment:
     environment.globals.update(
         advice=advice,
         phrases=phrases,
+        confusion=confusion,
         count=count,
         texts=cards.row_texts,
         blame_of=blame_of,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from calibrate.fitting import advice
+from calibrate.fitting.classes import Confusion
 from calibrate.fitting.result import Calibration, Criterion, MetricResult, Probe
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
@@ -57,10 +58,15 @@ def summarise(result: Calibration) -> dict[str, Any]:
             }
             for entry in result.tags
         },
+        **({"confusion": _confusion(result.confusion)} if result.confusion else {}),
         "probes": {probe.name: _probe(probe) for probe in result.probes},
         "advice": [step.text for step in advice.next_steps(result)],
         "warnings": list(result.warnings),
     }
+
+
+def _confusion(matrix: Confusion) -> dict[str, Any]:
+    return {"classes": list(matrix.classes), "counts": list(map(list, matrix.counts))}
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:

@@ -11,14 +11,14 @@ from rich.text import Text
 from calibrate.display import excerpt, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import phrases
+from calibrate.report import confusion, phrases
 from calibrate.report.brief import STATUS_STYLES
 
 _MISSES_SHOWN, _TAGS_SHOWN = 5, 8
 
 
 def render(result: Calibration) -> Iterator[RenderableType]:
-    sections = (_verdict, _rule, _held_out, _metrics, _misses, _tags, _probes, _advice)
+    sections = (_verdict, _rule, _held_out, _classes, _metrics, _misses, _tags, _probes, _advice)
     for index, parts in enumerate(filter(None, (list(section(result)) for section in sections))):
         yield from [Text(), *parts] if index else parts
 
@@ -28,6 +28,17 @@ def _verdict(result: Calibration) -> Iterator[RenderableType]:
     yield Text.assemble((printable(result.name), "bold"), f"  {phrases.labels(result)}")
     yield Text(f"Status: {status}", STATUS_STYLES[status])
     yield _indented(advice.verdict(result))
+
+
+def _classes(result: Calibration) -> Iterator[RenderableType]:
+    if not (matrix := result.confusion):
+        return
+    yield _heading(confusion.heading(matrix))
+    if len(matrix.classes) > confusion.MAX_COLUMNS:
+        yield _indented(", ".join(confusion.mix_ups(matrix)))
+    else:
+        header, *rows = confusion.cells(matrix)
+        yield _table(header, rows, numbers=len(header) - 1)
 
 
 def _metrics(result: Calibration) -> Iterator[RenderableType]:

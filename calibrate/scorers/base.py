@@ -90,6 +90,10 @@ class Scorer:
     costly: ClassVar[bool] = False
     #: Settings that change no value, such as a time-out, and so may be edited after a fit.
     neutral_settings: ClassVar[tuple[str, ...]] = ()
+    #: Settings that a person may edit after a fit. The bounds then hold, and the fit's figures do not.
+    editable_settings: ClassVar[tuple[str, ...]] = ()
+    #: Whether it gives 1 or 0, and no other metric may make up for a 0 that the labels bear out.
+    decisive: ClassVar[bool] = False
     #: What a fit that stores this scorer warns of.
     fit_caution: ClassVar[str] = ""
 
@@ -123,6 +127,10 @@ class Scorer:
     def extra_keys(self) -> tuple[str, ...] | None:
         """The keys of ``Row.extra`` that it reads, or ``None`` for any. Exports keep only these."""
         return ()
+
+    def compares_calls(self) -> bool:
+        """Whether it reads a reference as tool calls. An approved answer then gives its calls."""
+        return False
 
     def finds_leaks(self) -> bool:
         """Whether what it finds must not be shown. Such a scorer also has ``leak_spans``."""

@@ -64,6 +64,7 @@ GROUPS = {
         "json_keys": "structure.json_:JsonKeys",
         "json_schema": "structure.json_:JsonSchema",
         "json_similarity": "structure.json_:JsonSimilarity",
+        "sql_similarity": "structure.sql:SqlSimilarity",
         "xml": "structure.markup:Xml",
         "csv": "structure.markup:Csv",
         "tool_calls": "structure.tool_calls:ToolCalls",

@@ -11,7 +11,14 @@ from calibrate.text import json_
 from calibrate.text.json_ import NotJson
 
 _NAMES = ("name", "tool_name", "toolName", "tool")
-_ARGUMENTS = ("arguments", "input", "args", "parameters", "input_parameters", "tool_input")
+_ARGUMENTS = (
+    "arguments", "input", "args", "parameters", "input_parameters", "tool_input", "kwargs", "params",
+)  # fmt: skip
+_RESULTS = ("result", "output", "response")
+#: In a call with no key for its arguments, any other key is an argument.
+_ABOUT_A_CALL = frozenset(
+    (*_NAMES, *_RESULTS, "id", "call_id", "tool_call_id", "toolCallId", "type", "index", "status", "error")
+) | {"is_error", "isError", "description", "reasoning"}
 _WRAPPERS = ("function", "functionCall", "toolUse")
 _LISTS = ("tool_calls", "function_call", "content", "output", "parts", "choices", "candidates", "message")
 
@@ -21,6 +28,10 @@ _NAMED = re.compile(
 )
 _NAMED_END = re.compile(r"</function>|</invoke>")
 _PARAMETER = re.compile(r'<parameter(?:=| name=")([\w.-]+)"?>')
+_ACTION = re.compile(r"^Action: *([\w.-]+) *\r?\n\s*?Action Input:(.*)", re.MULTILINE)
+_AFTER_ACTION = re.compile(r"^(?:Observation|Thought|Action|Final Answer):", re.MULTILINE)
+_ERROR = re.compile(r"\s*(?:\w{0,40}(?:error|exception) ?:|error (?!code|rate|count|log)|traceback \()", re.I)
+_NAME_KEY = re.compile(rf'"(?:{"|".join(_NAMES)})"\s*:')
 _PYTHON_LIST = re.compile(r"\s*\[\s*\w+\(")
 
 
@@ -40,7 +51,9 @@ def calls_written(text: str) -> list[Call]:
     try:
         return calls_in(json_.parse(text))
     except NotJson:
-        before, *named = _NAMED.split(text)
+        if calls := _actions(text):
+            return calls
+    before, *named = _NAMED.split(text)
     calls, step = calls_in(json_.parse_all(before)), _NAMED.groups + 1
     for at in range(0, len(named), step):
         *names, rest = named[at : at + step]
@@ -58,11 +71,68 @@ def calls_in(value: Any) -> list[Call]:
         return []
     for wrapper in _WRAPPERS:
         if isinstance(value.get(wrapper), dict):
-            return calls_in(value[wrapper])
+            calls = calls_in(value[wrapper])
+            return [FailedCall(*call) for call in calls] if _has_failed(value) else calls
     name = next((value[key] for key in _NAMES if isinstance(value.get(key), str)), None)
     if "role" in value or name is None:
         return calls_in([value[key] for key in _LISTS if key in value])
-    return [_call(name, next((value[key] for key in _ARGUMENTS if value.get(key) not in (None, "")), {}))]
+    if value.keys().isdisjoint(_ARGUMENTS):
+        arguments = {key: item for key, item in value.items() if key not in _ABOUT_A_CALL}
+    else:
+        arguments = next((value[key] for key in _ARGUMENTS if value.get(key) not in (None, "")), {})
+    call = _call(name, arguments)
+    return [FailedCall(*call) if _has_failed(value) else call]
+
+
+def are_calls(text: str) -> bool:
+    """Whether a text is plainly tool calls. A record that only has a ``name`` is not."""
+    try:
+        calls = calls_written(text)
+    except NotJson:
+        return False
+    if not calls or not json_.is_record(text):
+        return bool(calls) and (_names_arguments(text) or not _NAME_KEY.search(text))
+    value = json_.parse(text, extract=True)
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, dict) and _is_only_calls(item) for item in items)
+
+
+def _is_only_calls(value: dict[str, Any]) -> bool:
+    """Whether reading it as calls would leave out nothing but what an API adds."""
+    if not value.keys().isdisjoint(("tool_calls", "function_call", "role", "choices", "candidates")):
+        return _names_arguments(json.dumps(value))
+    if any(isinstance(value.get(wrapper), dict) for wrapper in _WRAPPERS):
+        return True
+    arguments = [value[key] for key in value.keys() - _ABOUT_A_CALL if key in _ARGUMENTS]
+    is_text = "arguments" not in value and not all(isinstance(each, dict) for each in arguments)
+    return len(arguments) == len(value.keys() - _ABOUT_A_CALL) == 1 and not is_text
+
+
+def _names_arguments(text: str) -> bool:
+    return any(f'"{key}"' in text for key in _ARGUMENTS)
+
+
+def _has_failed(call: dict[str, Any]) -> bool:
+    """Whether the call, or its result, is marked as an error, or the result opens with one."""
+    result = next((call[key] for key in _RESULTS if key in call), None)
+    if isinstance(result, str) and _ERROR.match(result):
+        return True
+    result = _typed(result) if isinstance(result, str) and "rror" in result[:200] else result
+    return any(
+        part.get("error") or part.get("is_error") or part.get("isError") or part.get("status") == "error"
+        for part in (call, result)
+        if isinstance(part, dict)
+    )
+
+
+def _actions(text: str) -> list[Call]:
+    """The steps of a ReAct agent: a line ``Action: NAME``, and then ``Action Input:``."""
+    calls = []
+    for action in _ACTION.finditer(text):
+        end = _AFTER_ACTION.search(text, action.start(2))
+        body = text[action.start(2) : end.start() if end else None].strip()
+        calls.append(_call(action[1], body) if body.startswith("{") else Call(action[1], body or {}))
+    return calls
 
 
 def _call(name: str, arguments: Any) -> Call:

@@ -22,8 +22,12 @@ _STEP = re.compile(r"""\.([^.\[\]]+)|\[(-?\d{1,9}|\*)\]|\["([^"]*)"\]|\['([^']*)
 _EVERY = "\0every"
 
 
-class NotJson(ValueError):
-    """Says what is wrong with the text, in words for a reason."""
+class Unreadable(ValueError):
+    """Says what is wrong with a text, in words for a reason."""
+
+
+class NotJson(Unreadable):
+    """The text is not JSON."""
 
 
 def parse(text: str, extract: bool = False) -> Any:

@@ -9,6 +9,7 @@ from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.scorers import Metric
 from calibrate.scorers.base import PairScorer
+from calibrate.scorers.structure.reading import calls_as_reference
 from calibrate.tolerances.check import has_tag
 from calibrate.tolerances.evidence import mark, seal
 from calibrate.tolerances.verdict import Finding
@@ -28,17 +29,23 @@ class ApprovedAnswers:
 
     No row is given its own output, nor a copy that differs in white space, so a golden output scores in a
     test what it scored in the fit. An output that any row labels fail is given to none. With ``tags``, only
-    the passing outputs that have one count.
+    the passing outputs that have one count. With ``of_calls``, an answer is the output's tool calls, as JSON.
     """
 
     def __init__(
-        self, goldens: Iterable[Row], baseline: Iterable[Row] = (), tags: Sequence[str] = ()
+        self,
+        goldens: Iterable[Row],
+        baseline: Iterable[Row] = (),
+        tags: Sequence[str] = (),
+        *,
+        of_calls: bool = False,
     ) -> None:
+        self.of_calls = of_calls
         self._goldens = [row for row in goldens if row.label and row.input_key()]
         self._recorded, self._tags = [row for row in baseline if row.input_key()], tags
         self._instructions = _instructions(self._goldens) | _instructions(self._recorded)
         failing = (row for row in (*self._goldens, *self._recorded) if row.label == "fail")
-        self._failed = {(self._key(row), bare(row.output)) for row in failing}
+        self._failed = {(self._key(row), self._identity(row)) for row in failing}
         self._passing = self._by_input(r for r in self._goldens if r.label == "pass" and has_tag(r, tags))
         self._baseline = self._by_input(self._recorded)
         self._given = {self._key(row): own for row in self._goldens if (own := row.texts("reference"))}
@@ -57,11 +64,11 @@ class ApprovedAnswers:
 
     def is_approved(self, row: Row) -> bool:
         """Whether the row's own output is one that the golden set passes for its input."""
-        return bare(row.output) in self._passing.get(self._key(row), {})
+        return self._identity(row) in self._passing.get(self._key(row), {})
 
     def is_failed(self, row: Row) -> bool:
         """Whether the row's own output is one that was labelled fail for its input."""
-        return (self._key(row), bare(row.output)) in self._failed
+        return (self._key(row), self._identity(row)) in self._failed
 
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         """The rows with their approved answers as references. One that gains none is returned as it is."""
@@ -71,7 +78,15 @@ class ApprovedAnswers:
         """The answers that there would be if nobody had labelled these golden rows."""
         hidden = {row.content_key() for row in rows}
         rest = (row for row in self._goldens if row.content_key() not in hidden)
-        return ApprovedAnswers(rest, self._recorded, self._tags)
+        return ApprovedAnswers(rest, self._recorded, self._tags, of_calls=self.of_calls)
+
+    def for_calls(self) -> "ApprovedAnswers":
+        """The same answers, as their tool calls."""
+        return ApprovedAnswers(self._goldens, self._recorded, self._tags, of_calls=True)
+
+    def answer_in(self, row: Row) -> str:
+        """The row's output, as it would serve for a reference."""
+        return calls_as_reference(row) if self.of_calls else row.output
 
     def digest(self) -> str:
         """A hash of what each labelled row is compared with. Other outputs of the baseline do not move it."""
@@ -79,8 +94,11 @@ class ApprovedAnswers:
         return seal(sorted((mark(row), self.references(row)) for row in rows))
 
     def _others(self, answers: Answers, row: Row) -> tuple[str, ...]:
-        own = bare(row.output)
+        own = self._identity(row)
         return tuple(text for key, text in answers.get(self._key(row), {}).items() if key != own)[:_MOST]
+
+    def _identity(self, row: Row) -> str:
+        return bare(row.output + calls_as_reference(row) if self.of_calls else row.output)
 
     def _key(self, row: Row) -> Key:
         key = row.input_key()
@@ -88,10 +106,10 @@ class ApprovedAnswers:
 
     def _by_input(self, rows: Iterable[Row]) -> Answers:
         answers: Answers = defaultdict(dict)
-        for row in sorted(rows, key=lambda row: row.output):
-            key, text = self._key(row), bare(row.output)
+        for row in sorted(rows, key=lambda row: (row.output, self._identity(row))):
+            key, text = self._key(row), self._identity(row)
             if text and (key, text) not in self._failed:
-                answers[key].setdefault(text, row.output)
+                answers[key].setdefault(text, self.answer_in(row))
         return dict(answers)
 
 

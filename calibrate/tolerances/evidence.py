@@ -140,13 +140,14 @@ def are_marked(rows: Sequence[Row], marks: Sequence[str]) -> list[bool]:
 
 
 def rule_seal(document: Table) -> str:
-    """A hash of the bounds, weights and required checks of a file. Comments and layout do not count."""
+    """A hash of the bounds, weights, `allow` tables and required checks. Comments and layout do not count."""
     rule = _deciding(document.get("rule", {}))
     if "criteria" in rule:
         rule["criteria"] = {name: _deciding(own) for name, own in rule["criteria"].items()}
     own = document["metrics"][rule["metric"]] if "metric" in rule else {}
     checks = [check for check in document.get("checks", []) if check.get("required", True)]
-    return seal([rule, own.get("min"), own.get("max"), checks])
+    tables = {name: each["allow"] for name, each in document.get("metrics", {}).items() if "allow" in each}
+    return seal([rule, own.get("min"), own.get("max"), checks, *([tables] if tables else [])])
 
 
 def _deciding(table: Table) -> Table:

@@ -67,7 +67,8 @@ class Threshold:
 
 
 def _seal_of(signature: Mapping[str, Any], scorer: type[Scorer]) -> str:
-    return seal({**signature, **{name: getattr(scorer, name) for name in scorer.neutral_settings}})
+    free = (*scorer.neutral_settings, *scorer.editable_settings)
+    return seal({**signature, **{name: getattr(scorer, name) for name in free}})
 
 
 def _corrections(name: str, scorer_name: str, fitted: Any, current: int) -> list[str]:

@@ -211,7 +211,8 @@ class Tolerances:
         if not self.needs_approved_answers and not (self.goldens and self.goldens.exists()):
             return ApprovedAnswers(())
         with place(f"{self.path or 'The rule'} compares outputs with the approved answers of its golden set"):
-            return ApprovedAnswers(golden_rows(self), baseline_rows(self.baseline), self.fitted.tags)
+            rows, of_calls = golden_rows(self), any(m.scorer.compares_calls() for m in rule_metrics(self))
+            return ApprovedAnswers(rows, baseline_rows(self.baseline), self.fitted.tags, of_calls=of_calls)
 
     def as_given(self, verdict: Verdict, row: Row) -> Verdict:
         """The verdict with the caller's row, so that no approved answer is recorded as its reference."""

@@ -234,8 +234,9 @@ def test_a_guarantees_witnesses_and_their_inputs_have_no_part_in_its_weights(mon
 
 def test_good_rows_that_vouch_for_a_guarantee_have_no_part_in_its_profile():
     sample, objective = paired(good_only=True), Objective(max_false_fail=0.1, confidence=0.9)
-    before, reach = good_only._guaranteed(sample, objective)
-    after, other_reach = good_only._guaranteed(rewritten(sample, np.arange(40)), objective)
+    witnesses = good_only._witnesses(sample, objective)
+    before, reach = good_only._guaranteed(sample, witnesses, objective)
+    after, other_reach = good_only._guaranteed(rewritten(sample, np.arange(40)), witnesses, objective)
     assert np.array_equal(before, after) and reach != other_reach
 
 

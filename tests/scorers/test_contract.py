@@ -34,7 +34,12 @@ SETTINGS = {
     "judge": {"model": "grader"},
 }
 CALL = '{"name": "open", "arguments": {"gate": 9}}'
-REFERENCES = {"fields": CALL, "json_similarity": CALL, "tool_match": CALL}
+REFERENCES = {
+    "sql_similarity": "SELECT gate FROM gates",
+    "fields": CALL,
+    "json_similarity": CALL,
+    "tool_match": CALL,
+}
 RUN_A_MODEL = {
     "embedding",
     "warmth",

@@ -111,7 +111,7 @@ def test_json_similarity_goes_field_by_field(score):
         "json_similarity", '{"city": "Lisboa", "open": 1, "floors": [1], "x": 0}', reference
     )
     assert value == pytest.approx((5 / 6 + 0 + 1 + 0 + 0) / 5)
-    for note in ("open is 1 instead of true", "floors[1] is missing", "x is not expected"):
+    for note in ("open: 1, expected true", "floors[1]: missing, expected 2", "x: 0, not expected"):
         assert note in reason
     assert score("json_similarity", '{"city": "Lisboa"}', '{"city": "Lisbon"}', exact=True).value == 0
     assert score("json_similarity", "Lisbon", reference).value == 0

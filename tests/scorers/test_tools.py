@@ -67,7 +67,7 @@ def test_no_call_passes_only_when_none_is_expected(score):
     assert score("tool_calls", "It is sunny.", tools=TOOLS) == (0, "there is no tool call")
     assert score("tool_calls", "It is sunny.", tools=TOOLS, expect=[]).value == 1
     assert score("tool_match", "It is sunny.", "[]").value == 1
-    assert score("tool_match", json.dumps(CLOCK), "[]") == (0, "a call of clock is not expected")
+    assert score("tool_match", json.dumps(CLOCK), "[]") == (0, "clock: extra call")
     assert score("tool_match", "It is sunny.", '{"city": "Faro"}').value is None
     with pytest.raises(InputError, match='Did you mean "weather"'):
         Check("tool_calls", tools=TOOLS, expect=["wether"])
@@ -77,7 +77,7 @@ def test_no_call_passes_only_when_none_is_expected(score):
 def test_the_order_of_calls_does_not_count(score, calls):
     reference = json.dumps([WEATHER, CLOCK, CLOCK, {"name": "weather", "arguments": {"city": "Braga"}}])
     found = score("tool_match", json.dumps(calls), reference)
-    assert found == (0.75, 'in weather, city is "Porto" instead of "Braga"')
+    assert found == (0.75, "weather.city: Porto, expected Braga")
     assert score("tool_match", json.dumps(calls), reference, arguments=False).value == 1
     assert score("tool_match", json.dumps([*calls, CLOCK]), json.dumps(calls)).value == 0.8
 
@@ -97,7 +97,7 @@ def test_the_order_of_calls_does_not_count(score, calls):
 )
 def test_every_call_block_is_read(score, output):
     assert score("tool_match", output, json.dumps([WEATHER, CLOCK])) == (1, "")
-    assert score("tool_match", output, json.dumps(WEATHER)) == (0.5, "a call of clock is not expected")
+    assert score("tool_match", output, json.dumps(WEATHER)) == (0.5, "clock: extra call")
 
 
 def test_a_broken_block_beside_a_sound_one_fails(score):

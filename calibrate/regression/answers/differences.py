@@ -12,7 +12,7 @@ from calibrate.regression.boilerplate.finding import figures_in
 from calibrate.regression.rows import without_call_ids
 from calibrate.scorers import Metric
 from calibrate.scorers.grounding.names import names_in, unknown_names
-from calibrate.scorers.structure.tool_calls import calls_of
+from calibrate.scorers.structure.reading import calls_of
 from calibrate.text import json_
 from calibrate.text.answer import content_of
 from calibrate.text.calls import Call

@@ -46,6 +46,8 @@ def borrow_references(
         return given
     scored = (*each.old, *each.new)
     approved = {bare(text): text for text in tolerances.approved_answers(replace(rows[-1], output=""))}
+    if tolerances.approved.of_calls:
+        answers = [tolerances.approved.answer_in(row) for row in rows]
     forms = [{bare(row.output), bare(answer)} for row, answer in zip(rows, answers, strict=True)]
     # An approved answer that one of the runs gave would favour that run, so the others come first.
     if others := tuple(text for key, text in approved.items() if not any(key in own for own in forms)):

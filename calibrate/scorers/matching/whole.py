@@ -15,16 +15,16 @@ _AROUND = " .,;:!?。！？\"'`*"
 _CHOICE = re.compile(r"\(?(\w)\)")
 
 
-def _bare(value: str) -> str:
+def bare(value: str) -> str:
     """An answer without the quotes and full stop around it. ``.5`` keeps its point, and ``(c)`` is ``c``."""
     folded = plain(value)
-    bare = folded.rstrip(_AROUND).lstrip(" \"'`*¿¡") or folded
-    return letter[1] if (letter := _CHOICE.fullmatch(bare)) else bare
+    inner = folded.rstrip(_AROUND).lstrip(" \"'`*¿¡") or folded
+    return letter[1] if (letter := _CHOICE.fullmatch(inner)) else inner
 
 
 def _is_same(output: str, wanted: str) -> bool:
     """The wanted text may have markup of its own, which the output has lost."""
-    return _bare(output) in (_bare(wanted), _bare(answer_of(wanted)))
+    return bare(output) in (bare(wanted), bare(answer_of(wanted)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,17 +1,19 @@
 """Outputs that must be JSON, of a given shape or content."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score, YesNo
+from calibrate.scorers.structure.reading import json_references
 from calibrate.settings import require_items
 from calibrate.text import json_
-from calibrate.text.json_ import NotJson, Steps
+from calibrate.text.json_ import NotJson
 from calibrate.text.json_schema import Schema, storable
 from calibrate.text.phrases import plain, quoted
+from calibrate.text.structure import Diff, Difference, compare, summary
+from calibrate.text.structure.traits import have_other_figures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,59 +87,56 @@ class JsonSchema(Json):
 class JsonSimilarity(PairScorer):
     """Agreement of the output's JSON with the reference's, field by field.
 
-    The mean over every field that either has. Strings earn their edit similarity, or with `exact = true`
-    must be equal, like all other values. The order of keys does not count; that of a list does.
+    The mean over every value that either has; a null or an empty list that both have earns nothing. Strings
+    earn their edit similarity, unless their figures differ or `exact = true`. Other values must be equal.
+    The items of a list are paired by content, and another order costs one value, unless `ordered = false`.
     """
 
     exact: bool = False
     extract: bool = False
+    ordered: bool | None = None
 
-    version = 3
+    version = 4
     reads = "raw"
     usual_fields = ("reference",)
 
+    def targets(self, row: Row) -> tuple[str, ...]:
+        return json_references(row, super().targets(row))
+
     def compare(self, output: str, target: str) -> Score:
         try:
-            wanted = dict(leaves(json_.parse(target, extract=True)))
+            wanted = json_.parse(target, extract=True)
         except NotJson as error:
             return Score(None, f"in the {self.needs()}, {error}")
         try:
-            got = dict(leaves(json_.parse(output, self.extract)))
+            diff = compare(json_.parse(output, self.extract), wanted)
         except NotJson as error:
             return Score(0, str(error))
-        credit = {p: self._credit(got[p], wanted[p]) if p in got and p in wanted else 0 for p in wanted | got}
-        wrong = sorted((path for path in credit if credit[path] < 1), key=credit.__getitem__)
-        notes = [difference(path, got, wanted) for path in wrong[:5]]
-        more = f" and {len(wrong) - 5:,} more" if len(wrong) > 5 else ""
-        return Score(sum(credit.values()) / len(credit), ", ".join(notes) + more)
+        faults = [each for each in diff.differences if self.ordered is not False or each.kind != "list order"]
+        if diff.error or not faults:
+            return Score(float(not diff.error), diff.error)
+        earned = len(diff.right) + sum(map(self._credit, faults))
+        worst_first = tuple(sorted((each for each in faults if self._credit(each) < 1), key=self._credit))
+        return Score(earned / (len(diff.right) + sum(map(_size, faults))), summary(Diff(worst_first)))
 
-    def _credit(self, got: Any, wanted: Any) -> float:
-        if self.exact or not (isinstance(got, str) and isinstance(wanted, str)):
-            return same(got, wanted)
+    def _credit(self, fault: Difference) -> float:
+        if self.exact or not (isinstance(fault.got, str) and isinstance(fault.expected, str)):
+            return 0.0
         from rapidfuzz.distance import Levenshtein
 
-        return Levenshtein.normalized_similarity(plain(got), plain(wanted))
+        got, wanted = plain(fault.got), plain(fault.expected)
+        return 0.0 if have_other_figures(got, wanted) else Levenshtein.normalized_similarity(got, wanted)
 
 
-def leaves(value: Any, path: Steps = ()) -> Iterator[tuple[Steps, Any]]:
-    """Every scalar and empty container, with its path."""
-    if value and isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, (*path, step))
-    else:
-        yield path, value
+def _size(fault: Difference) -> int:
+    """How many values a difference concerns."""
+    return 1 if fault.kind == "list order" else max(_count(fault.got), _count(fault.expected), 1)
 
 
-def same(got: Any, wanted: Any) -> bool:
-    """Whether two leaves are equal as JSON has it: 1 is 1.0, and is not true."""
-    return got == wanted and isinstance(got, bool) == isinstance(wanted, bool)
-
-
-def difference(path: Steps, got: dict[Steps, Any], wanted: dict[Steps, Any]) -> str:
-    where = json_.show_path(path)
-    if path not in got or path not in wanted:
-        return f"{where} is {'missing' if path in wanted else 'not expected'}"
-    return f"{where} is {json_.show(got[path])} instead of {json_.show(wanted[path])}"
+def _count(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_count, value.values() if isinstance(value, dict) else value))
+    return int(value is not None)
 
 
 def _has(value: Any, key: str) -> bool:

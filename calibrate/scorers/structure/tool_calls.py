@@ -1,6 +1,5 @@
 """The tool calls of an agent, in the shapes that the common APIs give them."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,15 +7,17 @@ from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError, nearest
-from calibrate.goldens.row import TOOL_CALLS, Row
+from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
 from calibrate.scorers.base import YES, PairScorer, Score, YesNo
-from calibrate.scorers.structure.json_ import difference, leaves, same
+from calibrate.scorers.structure.reading import call_references, calls_of, wanted_calls
 from calibrate.settings import checked
 from calibrate.text import json_
-from calibrate.text.calls import Call, calls_in, calls_written
+from calibrate.text.calls import Call
 from calibrate.text.json_ import NotJson
 from calibrate.text.json_schema import Schema, storable
 from calibrate.text.phrases import quoted
+from calibrate.text.structure import Diff, compare, summary
+from calibrate.text.structure.calls import pair_calls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,7 @@ class ToolCalls(YesNo):
     tools: dict[str, Any] | tuple[dict[str, Any], ...] | str
     expect: tuple[str, ...] | None = None
 
-    version = 3
+    version = 4
     reads = "reply"
 
     def __post_init__(self) -> None:
@@ -85,19 +86,26 @@ class ToolCalls(YesNo):
 class ToolMatch(PairScorer):
     """Share of the tool calls that equal the reference's, in any order.
 
-    The reference is JSON text with the right calls. A missing call and an extra one both count against
-    the output. With `arguments = false`, only the names are compared.
+    The reference is JSON with the right calls. A missing call and an extra one both count against the
+    output. With `arguments = false`, only the names are compared. To check the order, or to excuse some
+    differences, use `fields`.
     """
 
     arguments: bool = True
 
-    version = 2
+    version = 3
     reads = "reply"
     default_bounds = YES
     usual_fields = ("reference",)
 
     def extra_keys(self) -> tuple[str, ...]:
-        return (TOOL_CALLS,)
+        return (TOOL_CALLS, *EXPECTED_CALLS)
+
+    def compares_calls(self) -> bool:
+        return True
+
+    def targets(self, row: Row) -> tuple[str, ...]:
+        return call_references(row, super().targets(row))
 
     def score_row(self, row: Row) -> Score:
         targets = self.targets(row)
@@ -105,55 +113,23 @@ class ToolMatch(PairScorer):
 
     def _against(self, row: Row, target: str) -> Score:
         try:
-            wanted = calls_written(target)
+            wanted = self._compared(wanted_calls(target))
         except NotJson as error:
             return Score(None, f"in the {self.needs()}, {error}")
-        if not wanted and json_.parse_all(target) != [[]]:
-            return Score(None, f'the {self.needs()} has no tool call; write "[]" if none is right')
         try:
-            extra = calls_of(row)
+            made = self._compared(calls_of(row))
         except NotJson as error:
             return Score(0, str(error))
-        total, missing = max(len(wanted), len(extra)), []
-        for call in wanted:
-            twin = next((i for i, other in enumerate(extra) if not self._differences(other, call)), None)
-            if twin is None:
-                missing.append(call)
-            else:
-                del extra[twin]
-        if not missing and not extra:
-            return Score(1)
-        return Score((len(wanted) - len(missing)) / total, self._explained(missing, extra))
+        diff = compare(made, wanted)
+        faults = tuple(each for each in diff.differences if each.kind != "call order")
+        if diff.error or not faults:
+            return Score(float(not diff.error), diff.error)
+        pairs = pair_calls(made, wanted).items()
+        equal = sum(compare(made[ours].arguments, wanted[theirs].arguments).passed for theirs, ours in pairs)
+        return Score(equal / max(len(wanted), len(made)), summary(Diff(faults)))
 
-    def _differences(self, got: Call, wanted: Call) -> list[str]:
-        if got.name != wanted.name:
-            return ["name"]
-        if not self.arguments:
-            return []
-        ours, theirs = dict(leaves(got.arguments)), dict(leaves(wanted.arguments))
-        wrong = [p for p in theirs | ours if not (p in ours and p in theirs and same(ours[p], theirs[p]))]
-        return [difference(path, ours, theirs) for path in wrong if path or len(wrong) == 1]
-
-    def _explained(self, missing: list[Call], extra: list[Call]) -> str:
-        notes = []
-        for call in missing:
-            near = next((other for other in extra if other.name == call.name), None)
-            if near:
-                extra.remove(near)
-                notes.append(f"in {excerpt(call.name)}, {', '.join(self._differences(near, call)[:3])}")
-            else:
-                notes.append(f"a call of {excerpt(call.name)} is missing")
-        notes += [f"a call of {excerpt(call.name)} is not expected" for call in extra]
-        return "; ".join(notes[:5])
-
-
-def calls_of(row: Row) -> list[Call]:
-    """The calls that a row made. An output in prose made none."""
-    given = row.extra.get(TOOL_CALLS)
-    if given is not None and given != "":
-        text = given if isinstance(given, str) else json.dumps(given, default=lambda item: item.model_dump())
-        return calls_in(json_.parse(text))
-    return calls_written(row.output)
+    def _compared(self, calls: list[Call]) -> list[Call]:
+        return [Call(name, arguments if self.arguments else {}) for name, arguments in calls]
 
 
 def _definition(tool: dict[str, Any]) -> tuple[str, Any]:

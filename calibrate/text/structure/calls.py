@@ -6,25 +6,47 @@ from typing import Any
 
 from calibrate.text.calls import Call, FailedCall
 from calibrate.text.structure.differences import Circumstance, Diff
-from calibrate.text.structure.pairing import identity, pair
+from calibrate.text.structure.pairing import identity, pair, pair_equal
 from calibrate.text.structure.values import Comparer, Place
+
+MAX_CALLS = 1000
+MAX_VALUES = 50_000
 
 
 def compare(got: Any, expected: Any) -> Diff:
     """How an output differs from its reference. Both are JSON values, or both are lists of ``Call``.
 
-    The order of keys never counts, and a null field is the same as an absent one.
+    The order of keys never counts, and a null field is the same as an absent one. An output past
+    ``MAX_CALLS`` or ``MAX_VALUES`` is not compared, and the result's ``error`` says so.
     """
+    are_calls = any(
+        isinstance(side, list | tuple) and side and isinstance(side[0], Call) for side in (got, expected)
+    )
+    if are_calls and len(got) > max(MAX_CALLS, len(expected)):
+        return Diff(error=f"there are over {MAX_CALLS:,} tool calls, which is the limit")
+    if _is_too_large(got):
+        return Diff(error=f"there are over {MAX_VALUES:,} values, which is the limit")
     comparer = Comparer()
-    if any(isinstance(side, list | tuple) and side and isinstance(side[0], Call) for side in (got, expected)):
+    if are_calls:
         _compare_calls(got, expected, comparer)
     else:
         comparer.values(got, expected, Place())
     return comparer.result()
 
 
+def _is_too_large(value: Any) -> bool:
+    level, total = [value], 0
+    while level and total <= MAX_VALUES:
+        nested = [
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list | tuple)
+        ]
+        total += sum(map(len, nested))
+        level = [item for items in nested for item in items] if total <= MAX_VALUES else []
+    return total > MAX_VALUES
+
+
 def _compare_calls(got: Sequence[Call], expected: Sequence[Call], comparer: Comparer) -> None:
-    pairs = _paired(got, expected)
+    pairs = pair_calls(got, expected)
     for theirs, call in enumerate(expected):
         ours = pairs.get(theirs, theirs)
         at = Place(call.name, call.name, (ours,), (theirs,))
@@ -48,15 +70,18 @@ def _compare_calls(got: Sequence[Call], expected: Sequence[Call], comparer: Comp
     _note_order(pairs, expected, comparer)
 
 
-def _paired(got: Sequence[Call], expected: Sequence[Call]) -> dict[int, int]:
+def pair_calls(got: Sequence[Call], expected: Sequence[Call]) -> dict[int, int]:
     """From positions in ``expected`` to positions in ``got``. Calls that failed are paired last."""
+    sound = {at: list(call) for at, call in enumerate(got) if not isinstance(call, FailedCall)}
+    pairs = pair_equal(sound, dict(enumerate(map(list, expected))))
+    taken = set(pairs.values())
     wanted: dict[str, dict[int, Any]] = defaultdict(dict)
     for at, call in enumerate(expected):
         wanted[call.name][at] = call.arguments
     made: dict[tuple[str, bool], dict[int, Any]] = defaultdict(dict)
     for at, call in enumerate(got):
-        made[call.name, isinstance(call, FailedCall)][at] = call.arguments
-    pairs: dict[int, int] = {}
+        if at not in taken:
+            made[call.name, isinstance(call, FailedCall)][at] = call.arguments
     for name, calls in wanted.items():
         for failed in (False, True):
             pairs |= pair(made[name, failed], {at: each for at, each in calls.items() if at not in pairs})

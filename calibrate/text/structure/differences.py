@@ -1,6 +1,7 @@
 """The result of comparing two structures, and its words."""
 
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any, Literal
 
 from calibrate.display import excerpt, some
@@ -16,6 +17,9 @@ Circumstance = Literal["repeated", "failed", "retried"]
 
 #: The place and the field of an output that is one value, or one list.
 WHOLE = "output"
+
+_SHOWN, _READ = 5, 100
+_WIDTH, _LEAD_IN = 60, 15
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,18 @@ def describe(difference: Difference) -> str:
     return f"{excerpt(difference.place)}: {words}"
 
 
+def summary(diff: Diff) -> str:
+    """Why the output is unreadable, or else its first few faults. It is empty for an output that passes."""
+    faults = list(dict.fromkeys(map(describe, diff.faults[:_READ])))
+    more = len(faults[_SHOWN:]) + len(diff.faults[_READ:])
+    return diff.error or "; ".join(faults[:_SHOWN]) + (f"; and {more:,} more" if more else "")
+
+
 def _shown(value: Any, other: Any = "") -> str:
     """Text is bare, unless only quotation marks would show how it differs from the other value."""
-    is_bare = isinstance(value, str) and isinstance(other, str) and value and value == " ".join(value.split())
-    return excerpt(value, 60) if is_bare else json_.show(value)
+    if not (isinstance(value, str) and isinstance(other, str) and value and value == " ".join(value.split())):
+        return json_.show(value)
+    # Two long texts are shown from just before they part.
+    shared = len(commonprefix([value, other]))  # noqa: RUF071 - characters, not paths
+    start = value.rfind(" ", 0, shared - _LEAD_IN) + 1 if shared > _WIDTH - _LEAD_IN else 0
+    return "…" * bool(start) + excerpt(value[start:], _WIDTH)

@@ -13,10 +13,7 @@ def pair(got: Mapping[int, Any], expected: Mapping[int, Any]) -> dict[int, int]:
 
     Equal items pair first, in order; then those that share most. Only the longer side has items left over.
     """
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for at, item in got.items():
-        waiting[identity(item)].append(at)
-    pairs = {at: same.popleft() for at, item in expected.items() if (same := waiting.get(identity(item)))}
+    pairs = pair_equal(got, expected)
     taken = set(pairs.values())
     ours, theirs = [at for at in got if at not in taken], [at for at in expected if at not in pairs]
     if min(len(ours), len(theirs)) == 0 or not 1 < len(ours) * len(theirs) <= _MOST_PAIRS:
@@ -33,6 +30,35 @@ def pair(got: Mapping[int, Any], expected: Mapping[int, Any]) -> dict[int, int]:
             pairs[other] = one
             taken.add(one)
     return pairs
+
+
+def pair_equal(got: Mapping[int, Any], expected: Mapping[int, Any]) -> dict[int, int]:
+    """As ``pair``, for equal items alone. Of several copies, it takes those that keep the order."""
+    numbers: dict[Hashable, int] = {}
+    ours, theirs = (
+        {at: numbers.setdefault(identity(item), len(numbers)) for at, item in side.items()}
+        for side in (got, expected)
+    )
+    has_copies = any(len(set(side.values())) < len(side) for side in (ours, theirs))
+    pairs = _longest_in_order(ours, theirs) if has_copies and len(ours) * len(theirs) <= _MOST_PAIRS else {}
+    taken = set(pairs.values())
+    waiting: dict[int, deque[int]] = defaultdict(deque)
+    for at, number in ours.items():
+        if at not in taken:
+            waiting[number].append(at)
+    for at, number in theirs.items():
+        if at not in pairs and waiting[number]:
+            pairs[at] = waiting[number].popleft()
+    return pairs
+
+
+def _longest_in_order(ours: dict[int, int], theirs: dict[int, int]) -> dict[int, int]:
+    """The pairs of a longest common subsequence."""
+    from rapidfuzz.distance import LCSseq
+
+    our_places, their_places = list(ours), list(theirs)
+    blocks = LCSseq.editops(list(theirs.values()), list(ours.values())).as_matching_blocks()
+    return {their_places[a + step]: our_places[b + step] for a, b, size in blocks for step in range(size)}
 
 
 def identity(value: Any) -> Hashable:
