@@ -1,21 +1,18 @@
 """Which faults may pass, and how long to wait before another attempt."""
 
 import re
-import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import Callable
 from typing import Any, Literal
 
 from tenacity import RetryCallState, retry_if_result, wait_exponential, wait_random
 
 from calibrate.calling.attempts import Attempt
+from calibrate.waits import LONGEST_WAIT_SECONDS, asked_wait, causes
 
 Fault = Literal["rate limit", "outage"]
 
 #: A rate limit's attempts span a minute, which is the usual window of one.
 _ATTEMPTS: dict[Fault | None, int] = {"rate limit": 8, "outage": 4}
-_LONGEST_WAIT_SECONDS = 120
 _BACK_OFF = wait_exponential(multiplier=0.5, max=30)
 _JITTER = wait_random(0, 0.25)
 
@@ -33,13 +30,11 @@ _OUTAGE = re.compile(
 _OUTAGE_CLASS = re.compile(r"Timeout|Connect(?:ion)?Error|NetworkError|RemoteProtocolError|Disconnected")
 # OpenAI reports an empty account with a 429.
 _NO_CREDIT = "insufficient_quota"
-_ASKED_WAIT = re.compile(r"(?:retry|try again)[ -](?:after|in):? *(\d+(?:\.\d+)?) ?(ms|milli|m)?", re.I)
-_UNIT_SECONDS = {"ms": 0.001, "milli": 0.001, "m": 60, "": 1}
 
 
 def passing_fault(error: BaseException | None) -> Fault | None:
     """The kind of a fault that another attempt may not meet. A status code outranks an error's words."""
-    for cause in _causes(error):
+    for cause in causes(error):
         words = f"{type(cause).__name__} {str(cause)[:2000]}"
         if _NO_CREDIT in words:
             return None
@@ -51,23 +46,6 @@ def passing_fault(error: BaseException | None) -> Fault | None:
             return "rate limit"
         if _OUTAGE.search(words) or any(_OUTAGE_CLASS.search(kind.__name__) for kind in type(cause).__mro__):
             return "outage"
-    return None
-
-
-def asked_wait(error: BaseException | None) -> float | None:
-    """The seconds that the server asked for, in a Retry-After header or in the error's words."""
-    for cause in _causes(error):
-        headers = getattr(getattr(cause, "response", None), "headers", None) or getattr(cause, "headers", {})
-        given = {str(k).lower(): v for k, v in headers.items()} if hasattr(headers, "items") else {}
-        after = given.get("retry-after", getattr(cause, "retry_after", None))
-        with suppress(KeyError, TypeError, ValueError):
-            return max(0, float(given["retry-after-ms"]) / 1000)
-        with suppress(TypeError, ValueError):
-            return max(0, float(str(after)))
-        with suppress(TypeError, ValueError):
-            return max(0, parsedate_to_datetime(str(after)).timestamp() - time.time())
-        if said := _ASKED_WAIT.search(str(cause)[:2000]):
-            return float(said[1]) * _UNIT_SECONDS[(said[2] or "").lower()]
     return None
 
 
@@ -85,7 +63,7 @@ def policy(successes: Callable[[], int]) -> dict[str, Any]:
         fault = passing_fault(error)
         if fault == "rate limit" and successes() > seen:
             seen, forgiven = successes(), state.attempt_number - 1
-        is_too_long = (asked_wait(error) or 0) > _LONGEST_WAIT_SECONDS
+        is_too_long = (asked_wait(error) or 0) > LONGEST_WAIT_SECONDS
         return is_too_long or state.attempt_number - forgiven >= _ATTEMPTS[fault]
 
     def wait(state: RetryCallState) -> float:
@@ -99,15 +77,6 @@ def policy(successes: Callable[[], int]) -> dict[str, Any]:
 def _last(state: RetryCallState) -> Attempt:
     assert state.outcome
     return state.outcome.result()
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """An application may wrap its client's error in one of its own."""
-    for _ in range(5):
-        if not isinstance(error, Exception):
-            return
-        yield error
-        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
 
 
 def _status(error: BaseException) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibrate.display import count
+from calibrate.fitting.learning import learnt_once
 from calibrate.fitting.rules import Found, find_rule
 from calibrate.fitting.samples import input_groups, repeat_notes, sample_of
 from calibrate.fitting.suite import Suite
@@ -38,6 +39,7 @@ def attempt(
     approved: ApprovedAnswers | None = None,
 ) -> Attempt:
     """Score the rows and search for a rule. What the user should know is added to ``warnings``."""
+    metrics = [learnt_once(metric, written, leak_checks(metrics, suite.checks)) for metric in metrics]
     rows = approved.filled(written) if approved else written
     scores = score_metrics(metrics, rows)
     sample = sample_of(written, metrics, scores, suite.checks, approved)

@@ -18,6 +18,19 @@ def is_blank(metric: Metric) -> bool:
     return metric.scorer.learns() == "from scratch"
 
 
+def learnt_once(metric: Metric, rows: Sequence[Row], checks: Sequence[Check]) -> Metric:
+    """The metric, frozen with all the labels if it learns once, as a judge chooses its examples.
+
+    Learning in each fold would pay for every row in each. Such a scorer holds a row's input out itself.
+    """
+    if metric.scorer.learns() != "once":
+        return metric
+    learner = metric.learner(rows, [masked_row(row, checks) for row in rows])
+    labels = np.array([row.label == "pass" for row in rows])
+    learnt = learner.fit(labels, np.arange(len(rows)), np.ones(len(rows), dtype=bool))
+    return replace(metric, scorer=metric.scorer.frozen(learner, learnt))
+
+
 def learners_of(
     metrics: Sequence[Metric], rows: Sequence[Row], checks: Sequence[Check] = ()
 ) -> dict[str, Learner]:

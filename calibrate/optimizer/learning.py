@@ -2,6 +2,7 @@
 
 A scorer makes the ``Learner`` (``Scorer.learner``), and stores what was learnt (``Scorer.frozen``).
 The optimizer fits it anew in every fold, so that no held-out row has a part in its own score.
+A scorer that learns "once" is fitted before the folds instead, and its learner needs only ``fit``.
 """
 
 from typing import Any, Protocol, Self

@@ -21,7 +21,8 @@ Against = Literal["reference", "context", "input"]
 View = Literal["answer", "reply", "raw"]
 
 # from scratch: its scores say nothing before. to adjust: it scores sensibly before, and better after.
-Learning = Literal["from scratch", "to adjust"]
+# once: it learns before any row is scored, and itself keeps a row's own input out of that row's score.
+Learning = Literal["from scratch", "to adjust", "once"]
 
 #: The default bounds of a yes-or-no check, and of a count of faults.
 YES = Bounds(min=1)

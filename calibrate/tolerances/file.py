@@ -226,6 +226,7 @@ def to_document(contents: Contents) -> Table:
     rest = {"metrics": metrics, "evidence": evidence, "checks": tables}
     version = max([2 if rule.kind == "criteria" else 1, *(t.file_format() for t in thresholds.values())])
     version = max(version, 3 if any(check.every_reply for check in checks) else 1)
+    version = max([version, *(check.metric.scorer.file_format(check.to_table()) for check in checks)])
     document = plain({"format": version, "rule": head} | {key: value for key, value in rest.items() if value})
     if fitted.unmeasured() != fitted:
         document["evidence"]["seal"] = rule_seal(document)

@@ -67,8 +67,9 @@ class Threshold:
 
 
 def _seal_of(signature: Mapping[str, Any], scorer: type[Scorer]) -> str:
-    free = (*scorer.neutral_settings, *scorer.editable_settings)
-    return seal({**signature, **{name: getattr(scorer, name) for name in free}})
+    """A setting that may be edited counts as its default, and not at all if that is unset."""
+    usual = {name: getattr(scorer, name) for name in (*scorer.neutral_settings, *scorer.editable_settings)}
+    return seal({name: value for name, value in {**signature, **usual}.items() if value is not None})
 
 
 def _corrections(name: str, scorer_name: str, fitted: Any, current: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ from calibrate.tolerances import assertions
 from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows, lacks_reference, without_reference
 from calibrate.tolerances.check import Check, leak_checks, named_apart
 from calibrate.tolerances.evidence import Evidence
+from calibrate.tolerances.examples import missing_examples
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import clause_finding, term_score
 from calibrate.tolerances.gate_settings import ALPHA, MARGIN, Budgets, GateSettings
@@ -248,6 +249,8 @@ class Tolerances:
         tuned, pinned = self._fitted_scorers(unused)
         with place(self.path or "tolerances"):
             found = [text for each in tuned for text in each.changes() or each.corrections()]
+            goldens = partial(golden_rows, self) if self.goldens and self.goldens.exists() else None
+            found += missing_examples(tuned, self.thresholds.values(), self.checks, goldens)
             return found + [text for each in pinned for text in pin_changes(*each) or pin_corrections(*each)]
 
     @property

@@ -11,9 +11,9 @@ import pytest
 
 import calibrate
 from calibrate import Check, InputError, Row, ScorerError, Tolerances
+from calibrate.models.chat.outages import OUTAGES
 from calibrate.scorers import Metric
-from calibrate.scorers.custom.judge import OUTAGES
-from calibrate.scorers.custom.judge_prompt import read_reply
+from calibrate.scorers.custom.judge_reply import read_grade
 
 GOOD = '{"reason": "It agrees.", "score": 9}'
 KEY = "made-up-key-for-this-test"
@@ -99,7 +99,7 @@ def test_an_outage_ends_the_calls_and_the_next_run_resumes(judge, server):
 BAD_REPLIES = [
     "PASSABLE at first sight. Verdict: FAIL", "Seems okay", '{"reason": "Fine."}', "10", '{"score": 10}',
     '{"reason": "", "score": 11}', '{"reason": "", "score": true}', '{"reason": "", "score": NaN}',
-    '{"reason": "", "score": "10"}', '{"reason": "", "score": 0, "score": 10}', f"The output says {GOOD}",
+    '{"reason": "", "score": "ten"}', '{"reason": "", "score": 0, "score": 10}', f"The output says {GOOD}",
     f"{GOOD} {GOOD}", f"[{GOOD}]", f"<think>{GOOD}",
 ]  # fmt: skip
 
@@ -114,7 +114,7 @@ def test_a_bad_reply_is_unscored_shown_and_not_cached(judge, server):
 
 @pytest.mark.parametrize("reply", [f"```json\n{GOOD}\n```", f'<think>{{"score": 1}}</think>\n{GOOD}\n'])
 def test_a_fence_or_thoughts_may_surround_the_reply(reply):
-    assert read_reply(reply) == (0.9, "It agrees.")
+    assert read_grade(reply) == (0.9, "It agrees.")
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,7 @@ def test_another_protocol_is_unscored(judge, server, answer):
 
 def test_a_reply_that_was_cut_off_is_unscored(judge, server):
     server.cut_off = True
+    server.script(GOOD[:-1])
     value, reason = judge()[0]
     assert value is None and "max_tokens" in reason
 
@@ -258,22 +259,10 @@ def test_a_judge_is_calibrated_only_when_named_and_no_secret_is_written(server, 
     assert len(server.requests) == 20
 
 
-def test_a_real_server(project, monkeypatch):
-    if not (address := os.environ.get("CALIBRATE_TEST_JUDGE_URL")):
-        pytest.skip("set CALIBRATE_TEST_JUDGE_URL to the /v1 address of a llama.cpp server")
-    monkeypatch.setenv("OPENAI_BASE_URL", address)
-    judge = Metric.build("judge", {"model": "local", "max_tokens": 300, "concurrency": 1})
-    rows = [ROW, Row("It never opens.", input="When?", reference="At 9.")]
-
-    scores = judge.score(rows)
-
-    assert all(value is not None and 0 <= value <= 1 and reason for value, reason in scores), scores
-
-
 @pytest.mark.parametrize(
     ("grade", "value"), [("0.8", None), ("1.0", None), ("1", 0.1), ("0.0", 0), ("7.5", 0.75)]
 )
 def test_a_grade_on_a_scale_of_one_is_not_divided_by_ten(grade, value):
-    score = read_reply(f'{{"reason": "Close.", "score": {grade}}}')
+    score = read_grade(f'{{"reason": "Close.", "score": {grade}}}')
     assert score.value == value
     assert ("0 to 10" in score.reason) == (value is None)

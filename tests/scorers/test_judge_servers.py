@@ -150,12 +150,12 @@ def test_only_an_unset_address_means_the_providers_own(monkeypatch, provider, ho
     """The client is only built: nothing is sent."""
     monkeypatch.delenv(f"{provider.upper()}_BASE_URL", raising=False)
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "made-up-key")
-    with closing(CLIENTS[provider]("grader", {}, timeout=1, retries=0, max_tokens=1)) as client:
+    with closing(CLIENTS[provider]("grader", {}, timeout=1, max_tokens=1)) as client:
         assert client._client.base_url.host == host
     for name, value in (("API_BASE", "http://127.0.0.1:1"), ("BASE_URL", " "), ("BASE_URL", "")):
         monkeypatch.setenv(variable := f"{provider.upper()}_{name}", value)
         with pytest.raises(ScorerError, match=f"{variable} is set.*Nothing was sent"):
-            CLIENTS[provider]("grader", {}, timeout=1, retries=0, max_tokens=1)
+            CLIENTS[provider]("grader", {}, timeout=1, max_tokens=1)
 
 
 def test_anthropics_token_is_sent_and_never_shown(server, monkeypatch):

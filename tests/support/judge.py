@@ -9,6 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from calibrate.models.chat import openai_
+from calibrate.models.chat.outages import HEALTH
+
 
 @pytest.fixture(autouse=True)
 def no_judge_in_the_environment(monkeypatch):
@@ -29,7 +32,9 @@ class Judge(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.headers, self.times = [], [], []
         self.answer = lambda body: '{"reason": "It agrees.", "score": 9}'
-        self.cut_off = False
+        #: The requests' bodies as bytes, and the names that /models lists.
+        self.sent, self.models = [], None
+        self.cut_off = self.trickles = False
         self.closing = threading.Event()
 
     def script(self, *answers):
@@ -44,24 +49,33 @@ class Judge(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        self.send_error(404)
+        if self.server.models is None:
+            self.send_error(404)
+        else:
+            self.send(200, {"object": "list", "data": [{"id": name} for name in self.server.models]}, {})
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.sent.append(self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(self.server.sent[-1])
         self.server.requests.append(body)
         self.server.headers.append(self.headers)
         self.server.times.append(time.monotonic())
         answer = self.server.answer(body)
         status, payload, headers = answer if isinstance(answer, tuple) else (200, self.wrapped(answer), {})
+        self.send(status, payload, headers)
+
+    def send(self, status, payload, headers):
         data = (payload if isinstance(payload, str) else json.dumps(payload)).encode()
         self.send_response(status)
         for name, value in {
             "Content-Type": "application/json",
-            "Content-Length": len(data),
+            "Content-Length": 10**6 if self.server.trickles else len(data),
             **headers,
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
+        while self.server.trickles and not self.server.closing.wait(0.02):
+            self.wfile.write(b" ")
         self.wfile.write(data)
 
     def wrapped(self, text):
@@ -81,6 +95,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(project, monkeypatch, no_judge_in_the_environment):
     """A judge on loopback, at which both providers' addresses point."""
     judge = Judge()
+    HEALTH.clear()  # an earlier server may have had this port
+    openai_._IGNORE_THE_LIMIT.clear()
     threading.Thread(target=judge.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("OPENAI_BASE_URL", f"{judge.url}/v1")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", judge.url)

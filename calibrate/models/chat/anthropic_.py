@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from calibrate.models.chat.client import ChatClient, ChatReply
+from calibrate.models.chat.client import ChatClient
+from calibrate.models.chat.reply import ChatReply
 
 _PROMPT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
@@ -27,4 +28,4 @@ class AnthropicClient(ChatClient):
         )
         text = "".join(block.text for block in reply.content if block.type == "text")
         tokens_read = sum(getattr(reply.usage, name, 0) or 0 for name in _PROMPT_COUNTS)
-        return ChatReply(text, reply.stop_reason, tokens_read)
+        return ChatReply(text, reply.stop_reason, tokens_read, getattr(reply.usage, "output_tokens", 0) or 0)

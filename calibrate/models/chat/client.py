@@ -1,16 +1,20 @@
-"""Reaching a judge through its provider's SDK, which waits out rate limits and retries.
+"""Reaching a judge through its provider's SDK.
 
 The address and the key come from the environment alone: a file that could name the address could
 have the key sent anywhere.
 """
 
+import json
 import os
 from importlib import import_module
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from calibrate.display import excerpt
 from calibrate.errors import ScorerError
 from calibrate.models.chat.faults import NoAnswer, ServerError, fewest_tokens
+from calibrate.models.chat.reply import ChatReply
+from calibrate.text.answer import reply_of
+from calibrate.waits import asked_wait
 
 # A local server wants no key, and the SDKs insist on one.
 _NO_KEY = "no-key-given"
@@ -20,22 +24,14 @@ _SHORTEST_SECRET = 8
 # Where LangChain, LiteLLM and older SDKs look for the address.
 _OTHER_ADDRESSES = ("api_base", "api_url")
 
+_AT_THE_LIMIT = ("length", "max_tokens")
 _STOPS = {
-    "length": "the judge's reply was cut off; raise max_tokens",
-    "max_tokens": "the judge's reply was cut off; raise max_tokens",
+    **dict.fromkeys(_AT_THE_LIMIT, "the judge's reply was cut off; raise max_tokens"),
     "model_context_window_exceeded": "the row and the reply overran the judge's context window",
     "refusal": 'the judge refused to grade this row (stop reason "refusal")',
     "content_filter": 'a filter withheld the judge\'s reply (stop reason "content_filter")',
     "schema_enforcement_failed": "the judge's reply did not meet the schema",
 }
-
-
-class ChatReply(NamedTuple):
-    text: str
-    #: Why it ended, in the provider's words.
-    stop: str | None
-    #: How many tokens of the prompt the server read; 0 if it does not say.
-    tokens_read: int
 
 
 class ChatClient:
@@ -52,9 +48,10 @@ class ChatClient:
     limits: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
-        self, model: str, schema: dict[str, Any], *, timeout: float, retries: int, max_tokens: int
+        self, model: str, schema: dict[str, Any], *, timeout: float, max_tokens: int, logprobs: bool = False
     ) -> None:
         self.model, self.schema, self.timeout, self.max_tokens = model, schema, timeout, max_tokens
+        self.logprobs = logprobs
         self._refused: frozenset[str] = frozenset()
         secret = next(filter(self._setting, self.secrets), self.secrets[0])
         self._key_name, self._address_name = self._variable(secret), self._variable("base_url")
@@ -79,7 +76,7 @@ class ChatClient:
             **{secret: self._key or _NO_KEY},
             base_url=address or self.usual_address,
             timeout=timeout,
-            max_retries=retries,
+            max_retries=0,  # the SDK's own retries are silent
             http_client=self._sdk.DefaultHttpxClient(follow_redirects=False),  # the key would go along
         )
 
@@ -111,15 +108,15 @@ class ChatClient:
     def close(self) -> None:
         self._client.close()
 
-    def ask(self, instructions: str, material: str) -> str:
-        """The reply's text. Raises ``NoAnswer`` for this row, or ``ScorerError`` if no row would get one."""
+    def ask(self, instructions: str, material: str) -> ChatReply:
+        """One attempt. Raises ``NoAnswer`` for this row, or ``ScorerError`` if no row would get one."""
         try:
             reply = self._negotiated(instructions, material)
         except self._sdk.APITimeoutError:
-            raise NoAnswer(f"the judge timed out after {self.timeout:g} s", outage=True) from None
+            raise NoAnswer.timed_out(self.timeout) from None
         except self._sdk.APIConnectionError:
             raise NoAnswer(
-                f"the judge could not be reached; check {self._address_name}", outage=True
+                f"the judge could not be reached; check {self._address_name}", outage=True, may_pass=True
             ) from None
         except ServerError as error:
             raise self._explained(error) from None
@@ -128,14 +125,17 @@ class ChatClient:
                 f"the judge's server does not speak {self.provider}'s protocol", outage=True
             ) from None
         text = self._redacted(reply.text)
-        if reply.stop in _STOPS:
-            raise NoAnswer(_STOPS[reply.stop] + (f": {excerpt(text, 4000)}" if text else ""))
+        # Under a schema, a model may write the whole object and then white space until the limit.
+        if reply.stop in _STOPS and not (reply.stop in _AT_THE_LIMIT and _is_whole_json(text)):
+            raise NoAnswer(_STOPS[reply.stop], excerpt(text, 4000))
         if 0 < reply.tokens_read < fewest_tokens(instructions + material):
             raise NoAnswer(
                 f"the judge's server cut the prompt to {reply.tokens_read:,} tokens; "
                 "raise its context size (in Ollama, OLLAMA_CONTEXT_LENGTH)"
             )
-        return text
+        if self.logprobs and not reply.tokens:
+            raise self._without_logprobs("gave none")
+        return reply._replace(text=text)
 
     def _options(self, refused: frozenset[str]) -> dict[str, Any]:
         """What is asked for besides the messages. Those that were refused are left out afterwards."""
@@ -153,7 +153,9 @@ class ChatClient:
             try:
                 reply = self._request(instructions, material, options)
             except self._sdk.APIStatusError as raised:
-                error = ServerError(raised.status_code, raised.body)
+                error = ServerError(raised.status_code, raised.body, asked_wait(raised))
+                if self.logprobs and error.refuses("logprobs"):
+                    raise self._without_logprobs(f"answered: {self._said(error)}") from None
                 if error.is_about_length and options.keys() & self.limits:
                     for_this_row.update(self.limits)  # the row may fit, with less room for the reply
                 elif named := {
@@ -167,13 +169,30 @@ class ChatClient:
                 return reply
 
     def _explained(self, error: ServerError) -> Exception:
-        said = excerpt(self._redacted(error.message), 300)
+        said, is_outage = self._said(error), error.is_outage
         if not error.stops_the_run:
-            return NoAnswer(f"the judge answered {error.status}: {said}", outage=error.is_outage)
+            summary = f"the judge answered {error.status}"
+            return NoAnswer(summary, said, outage=is_outage, may_pass=is_outage, wait=error.wait)
         return ScorerError(
             f"The judge's server answered {error.status}: {said}\n"
             f'Check {self._key_name} and its credit, {self._address_name} and the model, "{self.model}".'
         )
 
+    def _without_logprobs(self, cause: str) -> ScorerError:
+        return ScorerError(
+            f'"probability" needs log-probabilities, and the server of {self.model} {cause.rstrip(".")}.\n'
+            "Use a model that has them, or leave the setting out and fit again."
+        )
+
+    def _said(self, error: ServerError) -> str:
+        return excerpt(self._redacted(error.message), 300)
+
     def _redacted(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+
+
+def _is_whole_json(reply: str) -> bool:
+    try:
+        return isinstance(json.loads(reply_of(reply)), dict)
+    except (ValueError, RecursionError):
+        return False

@@ -20,18 +20,34 @@ _BYTES_A_WORD = 16
 
 
 class NoAnswer(Exception):
-    """The judge gave no reply for one row. ``outage`` says that the next row may fare no better."""
+    """The judge gave no reply for one row. ``said`` are its words, which may quote that row.
 
-    def __init__(self, reason: str, *, outage: bool = False) -> None:
-        super().__init__(reason)
-        self.outage = outage
+    ``outage`` says that the next row may fare no better, and ``may_pass`` that another attempt may.
+    ``wait`` is the seconds that the server asked for.
+    """
+
+    def __init__(
+        self,
+        summary: str,
+        said: str = "",
+        *,
+        outage: bool = False,
+        may_pass: bool = False,
+        wait: float | None = None,
+    ) -> None:
+        super().__init__(f"{summary}: {said}" if said else summary)
+        self.summary, self.outage, self.may_pass, self.wait = summary, outage, may_pass, wait
+
+    @classmethod
+    def timed_out(cls, seconds: float) -> "NoAnswer":
+        return cls(f"the judge timed out after {seconds:g} s", outage=True, may_pass=True)
 
 
 class ServerError(Exception):
     """An error's status and body, which each provider shapes in its own way."""
 
-    def __init__(self, status: int, body: Any) -> None:
-        self.status = status
+    def __init__(self, status: int, body: Any, wait: float | None = None) -> None:
+        self.status, self.wait = status, wait
         error = body[0] if isinstance(body, list) and body else body
         error = error.get("error", error) if isinstance(error, dict) else error
         self._whole = error if isinstance(error, str) else json.dumps(error, default=str)
@@ -54,11 +70,15 @@ class ServerError(Exception):
 
     @property
     def is_outage(self) -> bool:
-        return self.status in (408, 429) or self.status >= 500
+        return self.status in (408, 409, 429) or self.status >= 500
 
     @property
     def is_about_length(self) -> bool:
         return self.status in _INVALID and bool(_LENGTH.search(self.message))
+
+    def refuses(self, option: str) -> bool:
+        """Like ``names``. OpenAI refuses a reasoning model's log-probabilities with a 403."""
+        return self.names(option) or (self.status == 403 and option in self.message)
 
     def names(self, *words: str) -> bool:
         return self.status in _INVALID and any(word in self._whole for word in words)

@@ -3,32 +3,32 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from threading import Event
-from typing import Self
+from typing import Any, Self
 
 from calibrate import user_code
-from calibrate.display import Progress, count, excerpt
+from calibrate.display import count, excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.models import cache
 from calibrate.models.chat import CLIENTS, Provider, usual_provider
+from calibrate.models.chat.attempts import within
 from calibrate.models.chat.faults import NoAnswer
-from calibrate.scorers.base import Score, Scorer
-from calibrate.scorers.custom.judge_prompt import REPLY_SCHEMA, prompt, read_reply
+from calibrate.models.chat.outages import HEALTH
+from calibrate.scorers.base import Learning, Score, Scorer
+from calibrate.scorers.custom.judge_calls import Answer, Batch, Prompt, cached_answers
+from calibrate.scorers.custom.judge_cost import CallCost, mean_cost, note_tokens
+from calibrate.scorers.custom.judge_examples import Candidates, examples_for
+from calibrate.scorers.custom.judge_prompt import GRADE_SCHEMA, VERDICT_SCHEMA, prompt
+from calibrate.scorers.custom.judge_reply import probability_of_pass, read_grade, read_verdict
 
 MAX_CHARACTERS = 400_000
-#: After this many calls in a row find the judge down, the rest are not made.
-OUTAGES = 5
-
-Prompt = tuple[str, str]
-Ask = Callable[[str, str], str]
 
 # The cache holds replies by prompt, so a new `version` of the scorer need not have them paid for again.
 _CACHE_FORMAT = 2
-_RANGES = {"timeout": (0.001, 3600), "retries": (0, 10), "concurrency": (1, 64), "max_tokens": (1, 10**6)}
+_LIMITS = {"timeout": (0.001, 3600), "retries": (0, 10), "concurrency": (1, 64), "max_tokens": (1, 10**6)}
+_MOST_EXAMPLES = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,32 +37,50 @@ class Judge(Scorer):
 
     Name a `model` (or set `CALIBRATE_JUDGE_MODEL`), or a `function` from a prompt to a reply. The
     `provider` is "anthropic" for a model named `claude…`, else "openai", which covers compatible
-    servers. The address and the key come from the environment.
+    servers. The address and the key come from the environment. With `examples`, a fit shows it that many
+    labelled rows. With `probability`, the score is its probability of a pass.
     """
 
     model: str | None = None
     criteria: str | None = None
     provider: Provider | None = None
     function: str | None = None
+    examples: int | None = None
+    probability: bool | None = None  # type: ignore[misc, assignment]
     timeout: float = 60
     retries: int = 3
     concurrency: int = 4
     max_tokens: int = 2048
+    #: Of a million tokens: one number, or that of the prompt's and that of the reply's.
+    price: tuple[float, ...] | None = None
+    #: Written by the fit.
     source: str | None = None
+    example_hashes: tuple[str, ...] | None = None
 
     version = 3
     costly = True
-    neutral_settings = tuple(_RANGES)
+    neutral_settings = (*_LIMITS, "price")
     reads = "raw"
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            if not low <= getattr(self, name) <= high:
+        for name, (low, high) in (_LIMITS | {"examples": (0, _MOST_EXAMPLES)}).items():
+            if not low <= (getattr(self, name) or 0) <= high:
                 raise InputError(f'"{name}" must be from {low} to {high:,}, not {getattr(self, name)}.')
+        if self.price is not None and (len(self.price) not in (1, 2) or min(self.price) < 0):
+            raise InputError('"price" is that of a million tokens, read and written, such as [2.5, 10].')
+        if self.probability and (self.function or self.provider == "anthropic"):
+            raise InputError(
+                f'"probability" needs log-probabilities, and {self.function or "Anthropic"} gives none.\n'
+                "Use a server that speaks OpenAI's protocol, or leave the setting out."
+            )
         if self.function is not None:
             if self.provider:
                 raise InputError('"function" and "provider" are two ways to reach a judge. Give one of them.')
             user_code.require(self.function)
+
+    @classmethod
+    def file_format(cls, settings: Mapping[str, Any]) -> int:
+        return 3 if settings.keys() & {"examples", "probability", "price"} else 1
 
     def needs(self) -> str:
         return "input, reference and context, if present"
@@ -76,7 +94,7 @@ class Judge(Scorer):
                 "the judge has nothing to grade by, since no row has an input, a reference or a context.\n"
                 'Say what a good output is with "criteria".'
             )
-        return self
+        return replace(self, example_hashes=None)
 
     def pinned(self) -> Self:
         if self.function:
@@ -91,12 +109,34 @@ class Judge(Scorer):
     def is_repeatable(self) -> bool:
         return self.function is None or user_code.is_repeatable(self.function)
 
+    def learns(self) -> Learning | None:
+        return "once" if self.examples and not self.example_hashes else None
+
+    def learner(self, rows: Sequence[Row], masked: Sequence[Row]) -> Any:
+        return Candidates.of(rows, masked, self.examples or 0)
+
+    def frozen(self, learner: Candidates, learnt: tuple[str, ...]) -> Self:
+        return replace(self, example_hashes=learnt)
+
     def score(self, rows: Sequence[Row]) -> list[Score]:
+        if self.learns():
+            raise InputError(
+                'a judge\'s "examples" are chosen by a fit.\n'
+                "Fit the judge as a metric or with --escalate, or leave the setting out."
+            )
         judge = self if self.function else self.pinned()
-        prompts = [prompt(row, self.criteria) for row in rows]
+        prompts = list(map(self._prompt, rows))
         unfit = [self._unfit(row, asked) for row, asked in zip(rows, prompts, strict=True)]
         grades = judge._grades([asked for asked, fault in zip(prompts, unfit, strict=True) if not fault])
         return [Score(None, fault) if fault else grades[p] for p, fault in zip(prompts, unfit, strict=True)]
+
+    def call_cost(self, rows: Sequence[Row]) -> CallCost | None:
+        """The mean of one call, over those of the rows that this process has scored. It makes no call."""
+        return mean_cost(self.model, map(self._prompt, rows), self.price)
+
+    def _prompt(self, row: Row) -> Prompt:
+        examples = examples_for(row, self.example_hashes or (), self.examples or 0)
+        return prompt(row, self.criteria, examples, verdict=bool(self.probability))
 
     def _has_standard(self, row: Row) -> bool:
         fields = ("input", "reference", "context")
@@ -109,84 +149,68 @@ class Judge(Scorer):
             return f"the row has over {MAX_CHARACTERS:,} characters, too many to send to a judge"
         return None
 
+    def _read(self, asked: Prompt, answer: Answer) -> Score:
+        if self.probability:
+            return read_verdict(answer.text, asked[1], answer.probability)
+        return read_grade(answer.text, asked[1])
+
     def _grades(self, prompts: Sequence[Prompt]) -> dict[Prompt, Score]:
         identity = self._identity()
-        keys = {asked: cache.key(identity, asked) if identity else b"" for asked in prompts}
-        replies = cache.get([key for key in keys.values() if key])
-        grades = {asked: read_reply(replies[key].decode()) for asked, key in keys.items() if key in replies}
+        keys = {asked: cache.key(identity, asked) if self.is_repeatable() else b"" for asked in prompts}
+        answers = cached_answers(keys)
+        grades = {asked: self._read(asked, answer) for asked, answer in answers.items()}
         grades = {asked: grade for asked, grade in grades.items() if grade.value is not None}
         if new := {asked: key for asked, key in keys.items() if asked not in grades}:
             with self._connected() as ask:
                 known = f" ({len(grades):,} more are cached)" if grades else ""
                 who = self.function or self.model
                 logging.getLogger("calibrate").info("Judge: %s to %s%s.", count(len(new), "call"), who, known)
-                grades |= _ask_all(ask, new, self.concurrency)
+                batch = Batch(ask, self._read, HEALTH[str(identity)], self.retries)
+                grades |= batch.scores(new, self.concurrency)
+                answers |= batch.answers
+        note_tokens(self.model, answers)
         return grades
 
-    def _identity(self) -> list[object] | None:
-        """What decides a reply besides the prompt, or ``None`` if that cannot be known."""
+    def _identity(self) -> list[object]:
+        """What decides a reply besides the prompt, as far as that can be known."""
         if self.function is None:
             return ["judge", _CACHE_FORMAT, self.provider, self.model, CLIENTS[str(self.provider)].address()]
-        if not user_code.is_repeatable(self.function):
-            return None
         return ["judge", _CACHE_FORMAT, self.function, self.model, user_code.loaded_digest(self.function)]
 
     @contextmanager
-    def _connected(self) -> Iterator[Ask]:
+    def _connected(self) -> Iterator[Callable[[Prompt], Answer]]:
         if self.function:
-            yield _through(user_code.load(self.function))
+            # The function makes its own retries, so it gets the time of them all.
+            function, seconds = user_code.load(self.function), self.timeout * (self.retries + 1)
+            yield lambda asked: _ask_function(function, asked, seconds)
             return
         client = CLIENTS[str(self.provider)](
             str(self.model),
-            REPLY_SCHEMA,
+            VERDICT_SCHEMA if self.probability else GRADE_SCHEMA,
             timeout=self.timeout,
-            retries=self.retries,
             max_tokens=self.max_tokens,
+            logprobs=bool(self.probability),
         )
+
+        def ask(asked: Prompt) -> Answer:
+            reply = within(self.timeout, lambda: client.ask(*asked))
+            return Answer(
+                reply.text, reply.tokens_read, reply.tokens_written, probability_of_pass(reply.tokens)
+            )
+
         with closing(client):
-            yield client.ask
+            yield ask
 
 
-def _through(function: Callable[[str], object]) -> Ask:
-    def ask(instructions: str, material: str) -> str:
-        try:
-            reply = user_code.call(function, f"{instructions}\n\n{material}")
-        except (Exception, SystemExit) as error:
-            raise NoAnswer(f"the judge raised {type(error).__name__}: {excerpt(str(error), 200)}") from None
-        if not isinstance(reply, str):
-            raise NoAnswer(f"the judge returned a {type(reply).__name__}, not the reply's text")
-        return reply
-
-    return ask
-
-
-def _ask_all(ask: Ask, keys: Mapping[Prompt, bytes], concurrency: int) -> dict[Prompt, Score]:
-    """Each sound reply is stored as it comes, so that an interrupted run pays for none twice."""
-    progress, stopped, outages = Progress("Asking the judge", len(keys)), Event(), []
-
-    def grade(asked: Prompt) -> Score:
-        if stopped.is_set():
-            return Score(None, f"not asked, after {OUTAGES} calls in a row failed")
-        try:
-            reply = ask(*asked)
-        except NoAnswer as error:
-            if error.outage:
-                outages.append(error)
-            if len(outages) >= OUTAGES:
-                stopped.set()
-            return Score(None, str(error))
-        except BaseException:
-            stopped.set()
-            raise
-        outages.clear()
-        score = read_reply(reply)
-        if keys[asked] and score.value is not None:
-            cache.put({keys[asked]: reply.encode(errors="replace")})
-        progress.advance()
-        return score
-
-    with ThreadPoolExecutor(concurrency) as pool:
-        try:
-            return dict(zip(keys, pool.map(grade, keys), strict=True))
-        finally:
-            stopped.set()
+def _ask_function(function: Callable[[str], object], asked: Prompt, seconds: float) -> Answer:
+    try:
+        reply = within(seconds, lambda: user_code.call(function, "\n\n".join(asked)))
+    except NoAnswer as error:
+        raise NoAnswer(str(error), outage=True) from None
+    except (Exception, SystemExit) as error:
+        raised = f"the judge raised {type(error).__name__}"
+        is_outage = isinstance(error, ConnectionError | TimeoutError)
+        raise NoAnswer(raised, excerpt(str(error), 200), outage=is_outage) from None
+    if not isinstance(reply, str):
+        raise NoAnswer(f"the judge returned a {type(reply).__name__}, not the reply's text")
+    return Answer(reply)
