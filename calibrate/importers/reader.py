@@ -22,6 +22,7 @@ from calibrate.importers.formats.detect import open_source
 from calibrate.importers.formats.document import from_frame
 from calibrate.importers.formats.source import NO_ROOT, Records, RecordSource
 from calibrate.importers.layout import Layout
+from calibrate.importers.tools.detect import adapt
 from calibrate.importers.tools.example import UNREAD
 from calibrate.importers.unread import Unread
 
@@ -50,7 +51,7 @@ class Reader:
     ) -> None:
         map = map or {}
         is_path = isinstance(origin, (str, PathLike))
-        source = open_source(Path(origin), map.values(), encoding) if is_path else from_frame(origin)
+        source = open_source(Path(origin), map.values(), encoding) if is_path else _from_frame(origin)
         # A piped or gzipped file's copy lasts as long as the source that was opened.
         self._opened = source
         self.source = source = _with_columns(source, map)
@@ -124,6 +125,12 @@ class Reader:
     def _respelled(self, records: Records) -> Records:
         usual = self._spellings
         return ((at, {usual.get(k, k): v for k, v in r.items()}) for at, r in records) if usual else records
+
+
+def _from_frame(frame: Any) -> RecordSource:
+    """A table with no column of outputs may be a tool's, such as the spans that Phoenix lists."""
+    source = from_frame(frame)
+    return source if "output" in map(str, frame.columns) else adapt(source)
 
 
 def _with_columns(source: RecordSource, mapping: Mapping[str, str]) -> RecordSource:

@@ -11,12 +11,20 @@ from calibrate.goldens.row import Row
 from calibrate.importers.formats.document import from_list
 from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools import own_sheet
-from calibrate.importers.tools.chats import by_message, calls
-from calibrate.importers.tools.evals import adk, deepeval, inspect_, lm_eval, promptfoo, promptfoo_tests
+from calibrate.importers.tools.chats import bedrock, by_message, calls
+from calibrate.importers.tools.evals import (
+    adk,
+    deepeval,
+    inspect_,
+    lm_eval,
+    promptfoo,
+    promptfoo_tests,
+    tau_bench,
+)
 from calibrate.importers.tools.example import Examples
 from calibrate.importers.tools.labelling import argilla, label_studio
 from calibrate.importers.tools.tool import Tool
-from calibrate.importers.tools.traces import braintrust, langfuse, langsmith, opentelemetry
+from calibrate.importers.tools.traces import braintrust, langfuse, langsmith, mlflow, opentelemetry, phoenix
 
 #: The first that knows a file reads it. Many hold conversations, so plain chat logs come last.
 TOOLS = (
@@ -24,17 +32,22 @@ TOOLS = (
     promptfoo.TOOL,
     promptfoo_tests.TOOL,
     adk.EVAL_SET,
+    adk.RESULTS,
     inspect_.TOOL,
     label_studio.TASKS,
     label_studio.FLAT,
     argilla.TOOL,
     deepeval.TOOL,
     lm_eval.TOOL,
+    tau_bench.TOOL,
+    mlflow.TOOL,
+    phoenix.TOOL,
     braintrust.TOOL,
     langsmith.RUNS,
     langsmith.EXAMPLES,
     langfuse.TOOL,
     opentelemetry.TOOL,
+    bedrock.TOOL,
     by_message.TOOL,
     calls.TOOL,
 )

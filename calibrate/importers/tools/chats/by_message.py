@@ -24,6 +24,8 @@ _ORDERS = (
     "sequence", "seq", "position", "message_index", "turn_index", "turn", "index",
     "timestamp", "created_at", "create_time", "sent_at", "time",
 )  # fmt: skip
+#: These group the messages of one turn, and not of a conversation.
+_OF_A_TURN = ("run_id", "invocation_id", "invocationId")
 #: The keys of a message itself, in any dialect. The others are the user's columns.
 _OF_A_MESSAGE = (
     *_SPEAKERS, *_TEXTS, *_ORDERS, "id", "name", "status", "tool_calls", "tool_call_id", "call_id",
@@ -37,6 +39,8 @@ def _turns(record: Record) -> list[Turn]:
     speakers = (cells[key] for key in _SPEAKERS if plain(str(cells.get(key))) in ROLES)
     role = cells.get("role") or next(speakers, None)
     inner = table(structured(first_of(cells, "message", "message_data")))
+    if "parts" in table(cells.get("content")):
+        inner = cells["content"]
     if turns := turns_of(inner):
         return turns
     text = next((cells[key] for key in _TEXTS if key in cells), None)
@@ -64,7 +68,7 @@ def _are_conversations(head: list[Record]) -> bool:
     columns: dict[str, Counter[str]] = {}
     for record in head:
         for key, value in _own_columns(record).items():
-            if isinstance(value, str | int) and value != "" and key != "run_id":
+            if isinstance(value, str | int) and value != "" and key not in _OF_A_TURN:
                 columns.setdefault(key, Counter())[str(value)] += 1
     has_labels = any(aliases.field_of(key) == "label" for key in columns)
     may_group = any(len(seen) > 1 and seen.total() == len(head) > len(seen) for seen in columns.values())

@@ -5,12 +5,17 @@ from typing import Any
 
 from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import FAILED, NO_REPLY, Records, RecordSource
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import as_history, exchange, has_reply, joined
 from calibrate.importers.tools.messages.parts import Turn
-from calibrate.importers.tools.messages.read import SYSTEM_KEYS, system_turns, turns_in, whole_response
+from calibrate.importers.tools.messages.read import (
+    SYSTEM_KEYS,
+    system_turns,
+    turns_in,
+    unpacked,
+    whole_response,
+)
 from calibrate.importers.tools.tool import Tool, each, first_of, table, tables, without
 
 #: Where a record may have what was asked, and what came back.
@@ -58,7 +63,7 @@ def from_chat(record: Record) -> Example:
     if not asked:
         return Example(no_output=FAILED if failed else None, columns=rest)
     # A request may end in the start of the reply that it asks for.
-    has_error = any(table(structured(record[key])).get("error") for key in failed)
+    has_error = any(table(unpacked(record[key])).get("error") for key in failed)
     if has_error or ((failed or rest.get("error")) and asked[-1].role != "assistant"):
         return replace(exchange(asked), output=None, no_output=FAILED).beside(rest)
     return _with_plain_reply(rest, asked)
@@ -66,9 +71,12 @@ def from_chat(record: Record) -> Example:
 
 def is_failure(response: Any) -> bool:
     """Whether a response, in which no reply was found, is a provider's envelope and not an output."""
-    response = structured(response)
+    response = unpacked(response)
     if isinstance(response, list):
-        return all(table(item).get("type") in ("reasoning", "error") for item in response[-1:])
+        # A stream that broke off, or a response that got no further than its reasoning.
+        last = table(response[-1]) if response else {"type": "error"}
+        is_bedrocks = any("messageStart" in event for event in tables(response))
+        return is_bedrocks or str(last.get("type")).startswith(("reasoning", "error", "response."))
     body = table(response)
     is_cut_off = (
         body.get("type") in ("errored", "canceled", "expired") or body.get("error") or body == {"error": {}}
@@ -86,12 +94,12 @@ def _answered(example: Example) -> Example:
 def _is_response(value: Any) -> bool:
     """JSON text may be under test as it stands, unless it is a provider's whole response."""
     if isinstance(value, str):
-        value = table(structured(value)) if "usage" in value else None
+        value = table(unpacked(value)) if "usage" in value else None
     return has_reply(turns_in(value))
 
 
 def _is_plain(value: Any) -> bool:
-    return isinstance(value, str) and bool(value) and not turns_in(structured(value))
+    return isinstance(value, str) and bool(value) and not turns_in(unpacked(value))
 
 
 def _later_question(rest: Record, under: str, turns: list[Turn], *, is_answered: bool) -> str | None:
@@ -106,10 +114,10 @@ def _later_question(rest: Record, under: str, turns: list[Turn], *, is_answered:
 
 def _conversation(record: Record) -> tuple[str, list[Turn]]:
     for key in _REQUESTS:
-        turns = turns_in(structured(record.get(key)))
+        turns = turns_in(unpacked(record.get(key)))
         if any(turn.role in ("user", "assistant") for turn in turns):
             return key, turns
-    return "", turns_in(structured(record.get("chosen")))[:-1]
+    return "", turns_in(unpacked(record.get("chosen")))[:-1]
 
 
 def _plain_question(record: Record, *, is_answered: bool) -> tuple[str, list[Turn]]:
@@ -126,7 +134,7 @@ def _plain_question(record: Record, *, is_answered: bool) -> tuple[str, list[Tur
 
 def _reply(record: Record) -> tuple[tuple[str, ...], list[Turn]]:
     for key in _REPLIES:
-        if has_reply(turns := turns_in(structured(record.get(key)))):
+        if has_reply(turns := turns_in(unpacked(record.get(key)))):
             return (key,), turns
     turns = _own_reply(record)
     return (_OWN_REPLY if turns else ()), turns
@@ -148,7 +156,7 @@ def _own_reply(record: Record) -> list[Turn]:
 def _with_plain_reply(rest: Record, turns: list[Turn]) -> Example:
     """The reply may be a plain text in a column of its own."""
     for option in _PREFERENCES:
-        if reply := turns_in(structured(rest.get(option))):
+        if reply := turns_in(unpacked(rest.get(option))):
             rest[option] = exchange(reply).output
     # A "result" that is plain text is more often a verdict.
     key = next((key for key in _REPLIES if key in rest and key != "result"), None)
@@ -188,7 +196,7 @@ def _split_choices(record: Record, depth: int = 0) -> list[Record]:
         if len(choices) > 1 and (choices[0].keys() & _OF_A_CHOICE or table(choices[0].get("content"))):
             return [record | {key: [choice]} for choice in choices]
     for key in (*_REPLIES, "body") if depth < 2 else ():
-        if len(singles := _split_choices(table(structured(record.get(key))), depth + 1)) > 1:
+        if len(singles := _split_choices(table(unpacked(record.get(key))), depth + 1)) > 1:
             return [record | {key: single} for single in singles]
     return [record]
 

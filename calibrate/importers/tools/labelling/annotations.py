@@ -1,14 +1,20 @@
 """What the exports of labelling tools share: people's answers to questions about a row."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
+from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import RecordSource
+from calibrate.importers.tools.tool import table
 
 CHOICES, RATINGS = "choices", "ratings"
+_LONGEST_CHOICE = 40
+_REASON = re.compile(r"(^|_)(why|reasons?|rationale|explanation|justification|critique)(_|$)")
 
 
 class Annotation(NamedTuple):
@@ -26,6 +32,25 @@ def columns_of(answers: Iterable[Annotation], notes: Iterable[str]) -> Record:
     means = {question: fmean(given.values()) for question, given in found[RATINGS].items()}
     record = found | {"scores": means, "note": "\n".join(notes)}
     return {key: value for key, value in record.items() if value}
+
+
+def is_free_text(question: str, answers: Sequence[Any]) -> bool:
+    """Whether a question's answers are prose, in an export that does not say what kind of question it is.
+
+    A choice is short and has no full stop, and the same few come up again and again.
+    """
+    if aliases.field_of(question) == "note" or _REASON.search(aliases.plain(question)):
+        return True
+    if any("text" in table(structured(answer)) for answer in answers):
+        return True
+    texts = [text.strip() for text in answers if isinstance(structured(text), str) and text.strip()]
+    if not texts or aliases.field_of(question) == "label":
+        return False
+    is_prose = (
+        len(text) > _LONGEST_CHOICE or (" " in text and text.endswith(tuple(".!?"))) for text in texts
+    )
+    is_varied = len(set(texts)) == len(texts) > 3 and any(" " in text for text in texts)
+    return sum(is_prose) * 2 >= len(texts) or is_varied
 
 
 def settle(source: RecordSource) -> RecordSource:

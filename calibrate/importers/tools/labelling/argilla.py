@@ -4,18 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.chats.calls import from_chat, is_chat
 from calibrate.importers.tools.example import Example
-from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, settle
+from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, is_free_text, settle
 from calibrate.importers.tools.tool import Tool, each, table, tables, without
 
 _UNSENT = ("draft", "discarded")
-#: An answer that is longer is prose, and no choice.
-_LONGEST_CHOICE = 40
 
 
 def is_record(record: Record) -> bool:
@@ -30,8 +27,7 @@ def from_record(record: Record) -> Example:
             continue
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             value = ", ".join(value)
-        is_note = aliases.field_of(question) == "note"
-        if isinstance(value, str) and (is_note or len(value) > _LONGEST_CHOICE):
+        if isinstance(value, str) and is_free_text(question, [value]):
             notes.append(value)
         elif isinstance(value, (str, int, float)):
             answers.append(Annotation(question, str(user), value))

@@ -9,7 +9,7 @@ from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.importers.cells import structured
 from calibrate.importers.formats.source import DECIDER, Records, RecordSource
 from calibrate.importers.tools.example import Example
-from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, settle
+from calibrate.importers.tools.labelling.annotations import Annotation, columns_of, is_free_text, settle
 from calibrate.importers.tools.tool import Tool, each, table, tables, without
 
 _ABOUT_AN_ANNOTATION = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
@@ -65,11 +65,12 @@ def _tasks(source: RecordSource) -> Records:
     tasks = [[record for _, record in group] for group in groups.values()]
     keys = dict.fromkeys(key for task in tasks for record in task for key in without(record, "id"))
     asked = [key for key in keys if key not in _ABOUT_AN_ANNOTATION and _is_question(key, tasks)]
+    free = [key for key in asked if is_free_text(key, [r.get(key) for task in tasks for r in task])]
     for group, task in zip(groups.values(), tasks, strict=True):
         annotations = [
             {
                 "completed_by": record.get("annotator"),
-                "result": [_result(key, record.get(key)) for key in asked],
+                "result": [_result(key, record.get(key), is_text=key in free) for key in asked],
             }
             for record in task
         ]
@@ -90,16 +91,23 @@ def _is_question(key: str, tasks: list[list[Record]]) -> bool:
     return all(str(value).isalpha() and USUAL_WORDS.knows(value) for value in values)
 
 
-def _result(key: str, cell: Any) -> Record:
+def _result(key: str, cell: Any, *, is_text: bool) -> Record:
     """The result that the full export would have."""
     value = structured(cell)
     if cell in (None, ""):
         return {}
-    if aliases.field_of(key) == "note":
-        return {"type": "textarea", "value": {"text": [cell]}}
+    if is_text:
+        return {"type": "textarea", "value": {"text": _texts(cell)}}
     if isinstance(value, (int, float)):
         value = {"rating": value}
     return {"from_name": key, "value": table(value) or next(iter(tables(value)), {"choices": [cell]})}
+
+
+def _texts(cell: Any) -> list[Any]:
+    """A text area that was filled several times holds a list."""
+    value = structured(cell)
+    texts = table(value).get("text", value)
+    return texts if isinstance(texts, list) else [cell]
 
 
 def _settle_flat(source: RecordSource) -> RecordSource:

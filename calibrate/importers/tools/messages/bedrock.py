@@ -38,6 +38,8 @@ def _stream(events: list[Record]) -> Record | None:
         return None
     text, uses = "", defaultdict[str, Record](lambda: {"input": ""})
     for event in events:
+        if any(key.endswith("Exception") for key in event):
+            return {"error": event}
         block = table(first_of(event, "contentBlockStart", "contentBlockDelta"))
         change = table(first_of(block, "start", "delta"))
         text += text_of(change.get("text"))

@@ -18,13 +18,17 @@ def exchange(turns: list[Turn]) -> Example:
     before, since = turns[: max(asked, 0)], turns[asked + 1 :]
     _check_speakers(since)
     replies = [turn for turn in since if turn.role == "assistant"]
+    calls = calls_with_results(turns)
+    unread = [kind for turn in turns for kind in turn.unread]
+    if sum(turn.result is not None for turn in turns) > sum(call.result is not None for call in calls):
+        unread.append("tool results with no call")
     return Example(
         input=turns[asked].text if asked >= 0 else None,
         output=_output(replies[-1]) if replies else None,
         context=[text for turn in turns for text in turn.documents],
         history=as_history(before + [turn for turn in since if turn.role == "system"] + replies[:-1]),
-        tool_calls=[call.record() for call in calls_with_results(turns)],
-        unread=[kind for turn in turns for kind in turn.unread],
+        tool_calls=[call.record() for call in calls],
+        unread=unread,
     )
 
 

@@ -16,7 +16,7 @@ from calibrate.importers.tools.messages.parts import (
     latest,
     text_of,
 )
-from calibrate.importers.tools.tool import decoded, first_of, table, tables
+from calibrate.importers.tools.tool import decoded, first_of, table, tables, without
 
 # ShareGPT has "from" and "value", and Ragas "type" and "content".
 _CONTENT = ("content", "value", "parts", "text", "refusal")
@@ -89,7 +89,7 @@ def _whole_choice(pieces: list[Record]) -> Record:
         "content": "".join(text_of(delta.get("content") or delta.get("refusal")) for delta in deltas),
         "tool_calls": [{"function": call} for call in calls.values()],
     }
-    return latest(pieces) | {"message": message}
+    return without(latest(pieces), "delta") | {"message": message}
 
 
 def _items(item: Record) -> list[Part] | None:

@@ -5,7 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.tools.messages import ai_sdk, anthropic, bedrock, gemini, genai, langchain, openai
+from calibrate.importers.cells import structured
+from calibrate.importers.tools.messages import (
+    ai_sdk,
+    anthropic,
+    bedrock,
+    gemini,
+    genai,
+    langchain,
+    openai,
+    pydantic_ai,
+)
 from calibrate.importers.tools.messages.parts import (
     ROLES,
     Call,
@@ -19,10 +29,11 @@ from calibrate.importers.tools.messages.parts import (
     text_of,
     text_part,
 )
-from calibrate.importers.tools.tool import first_of, table, tables
+from calibrate.importers.tools.tool import decoded, first_of, table, tables
 
 #: Each message and each part goes to the first that knows it, since one log may mix several.
 DIALECTS = (
+    pydantic_ai.DIALECT,
     langchain.DIALECT,
     anthropic.DIALECT,
     bedrock.DIALECT,
@@ -54,6 +65,14 @@ def turns_in(value: Any) -> list[Turn]:
         if turns := turns_in(value.get(key)):
             return system_turns(value) + turns
     return []
+
+
+def unpacked(value: Any) -> Any:
+    """What a text holds as JSON, as Python prints it, or as server-sent events. Anything else is as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("data:", "event:")):
+        lines = (line.removeprefix("data:") for line in value.splitlines() if line.startswith("data:"))
+        return tables([decoded(line) for line in lines]) or value
+    return structured(value)
 
 
 def turns_of(record: Record) -> list[Turn]:
@@ -101,7 +120,11 @@ def _turns_in_list(value: list[Any]) -> list[Turn]:
     )
     if are_replies and any("finish_reason" in record for record in records):
         return _first_choice(items)
-    return [turn for record in records for turn in turns_of(record)]
+    found = [turns_of(record) for record in records]
+    turns = [turn for each in found for turn in each]
+    if turns and any(not each and _parts(record) != [] for record, each in zip(records, found, strict=True)):
+        turns[0].unread.append("items that are no message")
+    return turns
 
 
 def _from_pair(item: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
-from calibrate.importers.tools.tool import Tool, table, tables, truth, without
+from calibrate.importers.tools.tool import Tool, decoded, table, tables, truth, without
 from calibrate.importers.tools.traces.examples import traces
 from calibrate.importers.tools.traces.span import Kind, Span
 
@@ -23,6 +23,7 @@ def events(document: Any) -> list[Record] | None:
 def _spans(event: Record) -> list[Span]:
     about, parents = table(structured(event.get("span_attributes"))), structured(event.get("span_parents"))
     parent = parents[0] if parents and isinstance(parents, list) else None
+    is_table = isinstance(event.get("span_attributes"), str)
     span = Span(
         id=event.get("span_id"),
         trace=event.get("root_span_id"),
@@ -32,7 +33,8 @@ def _spans(event: Record) -> list[Span]:
         name=about.get("name"),
         start=table(structured(event.get("metrics"))).get("start"),
         input=structured(event.get("input")),
-        output=event.get("output"),
+        # In a table, an object is written as its JSON.
+        output=decoded(event.get("output")) if is_table else event.get("output"),
         failed=bool(event.get("error") and not event.get("output")),
         error=event.get("error"),
         scores=table(structured(event.get("scores"))),

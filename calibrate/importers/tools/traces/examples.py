@@ -14,7 +14,7 @@ from calibrate.importers.tools.chats.calls import is_failure
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply, joined
 from calibrate.importers.tools.messages.parts import Turn, text_part
-from calibrate.importers.tools.messages.read import turns_in
+from calibrate.importers.tools.messages.read import turns_in, unpacked
 from calibrate.importers.tools.tool import Read, errors_at, first_of, table, tables, without
 from calibrate.importers.tools.traces import values
 from calibrate.importers.tools.traces.roots import Trace, traces_of
@@ -102,19 +102,19 @@ def example_of(root: Span, whole: Span | None = None) -> Example:
     rest = {"original_input": arguments, "original_output": results}
     return replace(
         example,
-        id=root.columns.get("id") or root.id,
+        id=whole.columns.get("id") or root.columns.get("id") or root.id,
         reference=root.reference or whole.reference,
         context=returned or given or passages_found(whole) or example.context,
         tool_calls=[call.record() for call in calls_made(turns, whole)],
         scores=numbers.among({name: score for span in spans for name, score in span.scores.items()}),
         note=root.note or whole.note,
-        logged={"input": root.input, "output": root.output} | root.logged,
+        logged=root.logged | {"input": root.input, "output": root.output},
     ).beside(whole.columns | root.columns | {name: value for name, value in rest.items() if value})
 
 
 def _asked(given: Any) -> tuple[list[Turn], Any, Record]:
     """The turns that lead to the reply, the question if it is no message, and the other arguments."""
-    turns = turns_in(values.arguments(given))
+    turns = turns_in(unpacked(values.arguments(given)))
     question, others = values.question_in(given)
     is_named = isinstance(question, str) and not isinstance(given, str)
     if turns and not (is_named and turns[-1].role != "user"):
@@ -132,6 +132,7 @@ def _before_reply(asked: list[Turn]) -> list[Turn]:
 
 def _reply_turns(output: Any) -> list[Turn]:
     """A model's span may hold only the content of its message."""
+    output = unpacked(output)
     parts = tables(output)
     if any(part.get("type") and text_part(part) for part in parts) and not any("role" in p for p in parts):
         return turns_in({"role": "assistant", "content": output})
@@ -143,13 +144,20 @@ def _returned(root: Span, asked: Any, turns: list[Turn], said: str | None) -> tu
     output, rest = root.output, dict[str, Any]()
     while keys := values.reply_keys(table(output), asked, said):
         if len(keys) > 1:
-            flag = map_flag("output", ("output", keys[0]))
-            return output, rest, f"{some(keys)} could each be the trace's reply.\nSay which, as in {flag}"
+            return output, rest, _which_key(keys)
         output, rest = output[keys[0]], rest | without(output, keys[0])
     if output is not root.output:
         return exchange(inner).output if (inner := _reply_turns(output)) else output, rest, None
     is_unanswered = any(turn.role != "user" for turn in turns) or bool(turns and "messages" in table(output))
     return None if is_unanswered or (root.kind == Kind.MODEL and is_failure(output)) else output, rest, None
+
+
+def _which_key(keys: list[str]) -> str:
+    return (
+        f"the trace's output is an object, in which {some(keys)} could each be the reply.\n"
+        f"Say which, as in {map_flag('output', ('output', keys[0]))}. "
+        f"If the whole of it is under test, add {map_flag('output', ('output',))}."
+    )
 
 
 def _last_said(whole: Span) -> str | None:

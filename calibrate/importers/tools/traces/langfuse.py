@@ -31,8 +31,11 @@ def _spans(record: Record) -> Iterator[Span]:
     """In a list of traces, ``scores`` and ``observations`` hold only ids."""
     top = _span(record)
     top.trace = top.trace or top.id
+    inner = [_span(observation) for observation in tables(record.get("observations"))]
+    if top.output is None and any(not span.parent and span.input == top.input for span in inner):
+        top.input = None  # Only the root observation has the reply.
     yield top
-    for span in map(_span, tables(record.get("observations"))):
+    for span in inner:
         # The root observation may have the trace's own id.
         if span.id != top.id or top.is_blank:
             yield replace(span, trace=top.trace, parent=span.parent or top.id, is_root=None)
@@ -48,6 +51,7 @@ def _span(record: Record) -> Span:
         trace=trace,
         parent=first_of(record, "parent_observation_id"),
         is_root=truth(first_of(record, "is_root_observation")),
+        may_have_siblings=bool(trace and record.get("type")),
         kind=Kind.named(trace and record.get("type")),
         name=record.get("name"),
         start=first_of(record, "start_time"),

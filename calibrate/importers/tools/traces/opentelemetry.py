@@ -1,5 +1,6 @@
 """OpenTelemetry's spans, as an SDK prints them or as OTLP JSON."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,31 +21,50 @@ def batches(document: Any) -> list[Record] | None:
 
 def span_of(record: Record, attributes: Record | None = None) -> Span:
     """One span. Its ``attributes`` may be given, where a tool keeps them in another form."""
-    ids = table(record.get("context")) | record
-    status = table(record.get("status")) or record
+    ids = table(decoded(record.get("context"))) | record
+    status = table(decoded(record.get("status"))) or record
     code = str(first_of(status, "status_code", "code"))
-    errors = (_attributes(event).get("exception.message") for event in tables(record.get("events")))
+    errors = (_attributes(event).get("exception.message") for event in tables(decoded(record.get("events"))))
     attributes = _attributes(record) if attributes is None else attributes
     span = Span(
         id=first_of(ids, "span_id"),
         trace=first_of(ids, "trace_id"),
         parent=first_of(ids, "parent_id", "parent_span_id"),
         name=record.get("name"),
-        start=first_of(record, "start_time_unix_nano", "start_time"),
+        start=first_of(record, "start_time_unix_nano", "start_time", "start_timestamp"),
         failed=code == "2" or code.endswith("ERROR") or "error.type" in attributes,
         error=next(filter(None, errors), None)
         or first_of(status, "message", "description", "status_message"),
     )
-    return conventions.with_content(span, attributes)
+    return conventions.with_content(span, attributes | _from_events(record))
 
 
 def _spans(record: Record) -> Iterator[Span]:
     resources = first_of(record, "resource_spans")
     if resources is None:
         yield span_of(record)
-    for resource in tables(resources):
+    for resource in tables(decoded(resources)):
         for scope in tables(first_of(resource, "scope_spans")):
             yield from map(span_of, tables(scope.get("spans")))
+
+
+def _from_events(span: Record) -> Record:
+    """Older GenAI conventions record each message as an event of its span."""
+    asked, reply, found = [], [], dict[str, Any]()
+    for event in tables(decoded(span.get("events"))):
+        name, about = str(event.get("name")), _attributes(event)
+        if role := re.fullmatch(r"gen_ai\.(\w+)\.message", name):
+            asked.append({"role": role[1]} | about | {"content": _content(about.get("content"))})
+        elif name == "gen_ai.choice":
+            said = decoded(about.get("message"))
+            reply.append({"role": "assistant"} | (table(said) or {"content": _content(about.get("message"))}))
+        elif name.startswith("gen_ai."):
+            found |= about
+    return found | ({"gen_ai.prompt": asked, "gen_ai.completion": reply} if asked or reply else {})
+
+
+def _content(text: Any) -> Any:
+    return tables(decoded(text)) or text
 
 
 def _attributes(span: Record) -> Record:

@@ -3,7 +3,7 @@
 That is the outermost span in which anything was said, unless it is a tool's, a retriever's or the like.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from calibrate.importers.tools.messages.read import turns_in
@@ -21,7 +21,7 @@ class Trace:
 
 def traces_of(spans: list[Span]) -> list[Trace]:
     """The traces, in the order of the file. The spans may come in any order, and twice."""
-    wholes = _trees(_once_each(spans))
+    wholes = _trees(_with_siblings_joined(_once_each(spans)))
     # Where others have their root, the export was cut inside a trace that has none.
     is_cut = any(_is_root(whole) and not whole.is_blank and whole.kind != Kind.MODEL for whole in wholes)
     return [Trace(_root_of(whole, is_cut=is_cut), whole) for whole in wholes]
@@ -36,6 +36,21 @@ def _once_each(spans: list[Span]) -> list[Span]:
             twins.append(span)
             kept.append(span)
     return kept
+
+
+def _with_siblings_joined(spans: list[Span]) -> list[Span]:
+    """Several spans that lie directly inside one trace get the trace's own span as their parent."""
+    tops = Counter(str(span.trace) for span in spans if not span.parent)
+    own = {str(span.trace) for span in spans if span.id == span.trace and not span.may_have_siblings}
+    joined = []
+    for span in spans:
+        if span.may_have_siblings and not span.parent and tops[str(span.trace)] > 1:
+            if str(span.trace) not in own:
+                own.add(str(span.trace))
+                joined.append(Span(id=span.trace, trace=span.trace, place=span.place))
+            span.parent, span.is_root = span.trace, None
+        joined.append(span)
+    return joined
 
 
 def _is_root(span: Span) -> bool:

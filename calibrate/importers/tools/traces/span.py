@@ -31,7 +31,7 @@ class Kind(Enum):
 
 _NAMES = {
     Kind.AGENT: "agent invoke_agent invoke_workflow",
-    Kind.MODEL: "llm generation chat chat_model text_completion generate_content",
+    Kind.MODEL: "llm generation chat chat_model completion text_completion generate_content",
     Kind.TOOL: "tool execute_tool",
     Kind.RETRIEVER: "retriever retrieval",
     Kind.RERANKER: "reranker",
@@ -47,6 +47,8 @@ class Span:
     parent: Any = None
     #: What the tool itself says. An application's root may have a parent, such as a web server's span.
     is_root: bool | None = None
+    #: Whether having no parent only means that it lies directly inside its trace, perhaps beside others.
+    may_have_siblings: bool = False
     kind: Kind = Kind.OTHER
     name: Any = None
     #: A number or an ISO date.

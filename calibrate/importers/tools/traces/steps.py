@@ -81,6 +81,8 @@ def _as_call(span: Span) -> Call:
         call.arguments, call.id = asked.arguments, asked.id
     for result in (turn.result for turn in turns_in(output) if turn.result):
         output, call.id, call.failed = result.content, call.id or result.id, call.failed or result.failed
-    output = span.error if output is None else output
+    if output in (None, "") and span.error:
+        # The paths and line numbers of a traceback would tell two runs of one conversation apart.
+        output = as_text(span.error).partition("Traceback (most recent")[0].strip() or span.error
     call.result = None if output is None else as_text(output)
     return call

@@ -31,9 +31,9 @@ def question_in(value: Any) -> tuple[Any, Record]:
         texts = [argument for argument in given["args"] if isinstance(argument, str)]
         if len(given["args"]) == len(texts) == 1:
             return texts[0], table(given["kwargs"])
-    texts = [key for key in given if isinstance(given[key], str)]
-    keys = texts if len(given) == 1 else _named(given, "input") or [key for key in texts if key == "message"]
-    keys = keys or _named(given, "input")
+    keys = _named(given, "input") or [key for key in given if key in ("message", "prompts")]
+    if len(given) == 1 and all(isinstance(only, str) for only in given.values()):
+        keys = list(given)
     if len(keys) != 1:
         return value, {}
     question, inner = question_in(given[keys[0]])
@@ -46,8 +46,10 @@ def reply_keys(result: Record, asked: Any, last_said: str | None) -> list[str]:
     said = [key for key, value in result.items() if last_said and value == last_said]
     if len(named) == 1 or said:
         return named if len(named) == 1 else said[:1]
-    others = [key for key in result if key not in _PASSAGES and result[key] != asked]
-    return named or (others if len(others) == 1 and others[0] in _VAGUE else [])
+    others = [key for key in result if key not in _PASSAGES and (not asked or result[key] != asked)]
+    # A result that repeats the question or holds passages is a chain's state, and no structured output.
+    is_state = len(others) < len(result)
+    return named or (others if is_state or (len(others) == 1 and others[0] in _VAGUE) else [])
 
 
 def passages_among(values: Record) -> tuple[list[str], Record]:

@@ -1,0 +1,59 @@
+"""Trajectories as τ-bench writes them: a finished conversation, its task, and the reward."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from calibrate.goldens.jsonl import Record
+from calibrate.importers import numbers
+from calibrate.importers.cells import structured
+from calibrate.importers.formats.source import NO_REPLY, RecordSource
+from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.messages.conversation import exchange, has_reply
+from calibrate.importers.tools.messages.parts import Call
+from calibrate.importers.tools.messages.read import turns_in
+from calibrate.importers.tools.tool import Tool, each, first_of, table, tables, without
+
+
+def is_trajectory(record: Record) -> bool:
+    if "task_id" in record and "reward_info" in record:
+        return bool(turns_in(record.get("messages")))
+    has_output = isinstance(record.get("output"), str)
+    return not has_output and has_reply(turns_in(structured(first_of(record, "traj", "trajectory"))))
+
+
+def simulations(document: Any) -> list[Record] | None:
+    found = tables(table(document).get("simulations")) or [table(document)]
+    return found if any(map(is_trajectory, found)) else None
+
+
+def from_trajectory(record: Record) -> Example:
+    """The user ends the conversation, so a last message of theirs is a farewell and no question."""
+    turns = turns_in(structured(first_of(record, "traj", "trajectory", "messages")))
+    is_closed = bool(turns) and turns[-1].role == "user" and has_reply(turns)
+    example = exchange(turns[:-1] if is_closed else turns)
+    actions = tables(table(table(record.get("info")).get("task")).get("actions"))
+    expected = [Call(action.get("name"), action.get("kwargs")).record() for action in actions]
+    reward = (table(record.get("reward_info")) or record).get("reward")
+    rest = without(record, "traj", "trajectory", "messages", "reward")
+    return replace(
+        example,
+        scores=numbers.among({"reward": reward}),
+        unread=example.unread + (["the user's closing message"] if is_closed else []),
+        no_output=NO_REPLY if example.output is None else None,
+    ).beside(rest | ({"expected_tools": expected} if expected else {}))
+
+
+def _settle(source: RecordSource) -> RecordSource:
+    """The task's expected calls are no reference for the reply's text."""
+    has_calls = any("expected_tools" in record for _, record in islice(source.records(), 100))
+    return replace(source, fixed=source.fixed | ({"reference": []} if has_calls else {}))
+
+
+TOOL = Tool(
+    "trajectories: the last question that got a reply. A reward is a score, not a label",
+    is_trajectory,
+    each(from_trajectory),
+    simulations,
+    settle=_settle,
+)
