@@ -28,6 +28,7 @@ benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/honesty.py $(DATA)
 	$(BIN)/python benchmarks/approved.py $(DATA)
 	$(BIN)/python benchmarks/structured.py $(DATA)
+	$(BIN)/python benchmarks/escalation.py $(DATA)
 	$(BIN)/python benchmarks/prioritised.py
 	$(BIN)/python benchmarks/criteria.py $(DATA)/mtrag.jsonl
 	$(BIN)/python benchmarks/regression.py $(DATA)

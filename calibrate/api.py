@@ -17,6 +17,7 @@ from calibrate.importers.read import GoldenSet, as_rows, read_goldens
 from calibrate.optimizer.objective import Goal
 from calibrate.report.summary import summarise
 from calibrate.tolerances import Check, Tolerances
+from calibrate.user_code import name_of, require_storable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,6 +102,7 @@ def fit(
     metrics: Sequence[str | Callable[..., Any]] | str | None = None,
     thorough: bool | None = None,
     rule: RuleName | None = None,
+    escalate: str | Callable[..., Any] | None = None,
     config: str | Path | Mapping[str, Any] | None = None,
     checks: Sequence[Check | str | Mapping[str, Any]] | None = None,
     objective: Goal | None = None,
@@ -119,11 +121,15 @@ def fit(
     The keywords are the flags of ``calibrate fit``, and win over the config's. ``checks`` are added to the
     config's. Nothing is written unless ``out`` names a folder. A fit of the same set that is there already
     passes on the options that are not given, unless ``fresh`` is true. A list, even an empty one, replaces
-    that fit's.
+    that fit's. ``escalate`` is a metric, or a function from a row to a number from 0 to 1, that decides the
+    rows near the cut.
     """
     suite = load_suite(config)
+    if out is not None and callable(escalate):
+        require_storable(name_of(escalate))
     keys = {
         "rule": rule,
+        "escalate": escalate,
         "thorough": thorough,
         "objective": objective,
         "cost_ratio": cost_ratio,

@@ -46,6 +46,13 @@ def command(
             help="How metrics combine. Default: criteria if any, else blend.",
         ),
     ] = None,
+    escalate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="METRIC",
+            help="A second stage for the rows near the cut, such as judge, entailed or module:function.",
+        ),
+    ] = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="TOML with settings, metrics and checks.")
     ] = None,
@@ -98,6 +105,7 @@ def command(
         "panel": metric or None,
         "thorough": thorough or None,
         "rule": rule,
+        "escalate": escalate,
         "objective": objective,
         "cost_ratio": cost_ratio,
         "max_false_pass": max_false_pass,

@@ -28,6 +28,9 @@ def command(
     settings = load_suite(config)
     names = metric or list(settings.metrics) or ([] if tolerances else ["embedding"])
     metrics = build_metrics(names, settings.metrics, thorough or settings.thorough)
+    metrics += build_metrics(
+        [settings.escalate] if settings.escalate else [], settings.metrics, thorough=False
+    )
     checks = list(settings.checks)
     if tolerances:
         loaded = load_tolerances(tolerances)

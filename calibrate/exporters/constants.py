@@ -9,9 +9,12 @@ from calibrate.files import checksum, stamped
 from calibrate.settings import plain
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import BLEND
+from calibrate.tolerances import stage_table
 
 #: The version of ``thresholds.schema.json``.
 FORMAT = 1
+#: A reader that knows only the first would misjudge the rows near the cut.
+FORMAT_WITH_STAGE = 2
 
 Table = dict[str, Any]
 
@@ -20,14 +23,16 @@ _ADVICE = ["These numbers hold only for calibrate's own scorers. Export again af
 
 def render_json(plan: Plan) -> Export:
     data = _data(plan)
-    return Export({plan.out: _json(data | {"checksum": checksum(_json(data))})}, _ADVICE)
+    return Export(
+        {plan.out: _json(data | {"checksum": checksum(_json(data))})}, _ADVICE, _stage_warning(plan)
+    )
 
 
 def render_yaml(plan: Plan) -> Export:
     import yaml
 
     body = yaml.safe_dump(_data(plan), sort_keys=False, allow_unicode=True, width=110)
-    return Export({plan.out: stamped(f"{plan.header()}\n{body}")}, _ADVICE)
+    return Export({plan.out: stamped(f"{plan.header()}\n{body}")}, _ADVICE, _stage_warning(plan))
 
 
 def render_python(plan: Plan) -> Export:
@@ -47,7 +52,7 @@ def render_python(plan: Plan) -> Export:
     for key in ("source", "status", "warning", "rule", "metrics", "checks"):
         blocks.append(f"{key.upper()} = {_block(data[key])}")
     body = "\n\n".join(block for block in blocks if block)
-    return Export({plan.out: stamped(f"{plan.header()}\n\n{body}\n\n")}, _ADVICE)
+    return Export({plan.out: stamped(f"{plan.header()}\n\n{body}\n\n")}, _ADVICE, _stage_warning(plan))
 
 
 def is_untouched_json(text: str) -> bool:
@@ -75,12 +80,14 @@ def _data(plan: Plan) -> Table:
         }
     else:
         head["bounds"] = {name: _sides(bounds) for name, bounds in rule.bounds.items()}
+    if rule.stage:
+        head["escalate"] = stage_table.to_table(rule.stage)
     thresholds = [tolerances.thresholds[name] for name in plan.metrics or tolerances.thresholds]
     data = {
-        "format": FORMAT,
+        "format": FORMAT_WITH_STAGE if rule.stage else FORMAT,
         "source": plan.source,
         "status": tolerances.fitted.status,
-        "warning": " ".join(plan.warnings()) or None,
+        "warning": " ".join([*plan.warnings(), *_stage_warning(plan)]) or None,
         "rule": head,
         "metrics": {t.name: _entry({"scorer": t.name, **t.signature}, t.bounds) for t in thresholds},
         "checks": [
@@ -91,6 +98,12 @@ def _data(plan: Plan) -> Table:
     }
     # The round trip turns TOML's dates into text, and its nan and inf into null.
     return json.loads(json.dumps(plain(data), default=str), parse_constant=lambda _: None)
+
+
+def _stage_warning(plan: Plan) -> list[str]:
+    if not (stage := plan.tolerances.rule.stage):
+        return []
+    return [f'The bounds are not the whole rule: apply its "escalate" too, where {stage.metric} decides.']
 
 
 def _entry(signature: Table, bounds: Bounds | None) -> Table:

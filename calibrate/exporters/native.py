@@ -67,7 +67,8 @@ def split(
         elif column in named:
             raise InputError(
                 f"{tool}'s {kind} takes one plain {'maximum' if kind in upper else 'minimum from 0 to 1'}, "
-                f'and "{name}" is not bounded that way. If it is blended, export it alone with --metric.'
+                f'and "{name}" is not bounded that way. '
+                "If it is blended, or the rule has a second stage, export it alone with --metric."
             )
         else:
             remedy = _remedy(tool, name, column, movable.get(name)) if known else ""
@@ -93,7 +94,9 @@ def _named(plan: Plan, columns: Collection[str], kinds: Mapping[str, str]) -> di
 def _movable(plan: Plan) -> dict[str, Bounds]:
     """The bounds that hold for every row, on a score just as the row gives it."""
     tolerances = plan.tolerances
-    tuned = {} if any(clause.blended for clause in tolerances.rule.clauses) else tolerances.rule.bounds
+    rule = tolerances.rule
+    # A second stage overrules a bound near its cut, which no other tool would do.
+    tuned = {} if rule.stage or any(clause.blended for clause in rule.clauses) else rule.bounds
     pairs = [(tolerances.thresholds[name].metric, bounds) for name, bounds in tuned.items()]
     pairs += [
         (check.metric, check.bounds) for check in tolerances.checks if check.required and not check.tags

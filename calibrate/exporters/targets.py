@@ -90,6 +90,10 @@ def export(
     write_together(result.files, like=(chosen.path, chosen.goldens, goldens))
     if out.suffix == ".py" and out.stem in _IMPORTED:
         logger.warning("%s hides the module %s from code in its folder. Rename it.", out, out.stem)
+    if (stage := tolerances.rule.stage) and not chosen.rule.stage:
+        logger.warning(
+            "--metric replaces the whole rule, so the export leaves out %s as a second stage.", stage.metric
+        )
     for warning in [*plan.warnings(), *result.warnings]:
         logger.warning("%s", warning)
     return result

@@ -202,6 +202,7 @@ def _on_stronger_metrics(result: Calibration) -> list[Step]:
         return []
     signatures = [threshold.signature for threshold in result.tolerances.thresholds.values()]
     scorers = {signature["scorer"] for signature in signatures}
+    scorers |= {result.second_stage.metric.scorer_name} if result.second_stage else set()
     compares = any(signature.get("against") in ("reference", "context") for signature in signatures)
     if compares and scorers.isdisjoint(THOROUGH):
         text = "Try --thorough: it adds an entailment model, which reads what a sentence claims."

@@ -5,6 +5,7 @@ does as well without them is kept.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from calibrate.errors import InputError, ScorerError
 from calibrate.fitting.attempt import Attempt, attempt
 from calibrate.fitting.panel import build_metrics, choose_metrics
 from calibrate.fitting.samples import mostly_lack_reference
+from calibrate.fitting.stage_metric import Settings, before_stage, first_stage_choice, stage_metric
 from calibrate.fitting.suite import Suite
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
@@ -106,9 +108,16 @@ def _with_or_without(
 
 
 def _panel(rows: Sequence[Row], suite: Suite, warnings: list[str], *, approved: bool = False) -> list[Metric]:
-    return choose_metrics(
-        rows, suite.panel, suite.metrics, suite.thorough, warnings.append, approved=approved
-    )
+    names, settings = _choice(suite)
+    metrics = choose_metrics(rows, names, settings, suite.thorough, warnings.append, approved=approved)
+    return before_stage(metrics, stage_metric(suite.escalate, suite.metrics)) if suite.escalate else metrics
+
+
+def _choice(suite: Suite) -> tuple[Sequence[Any], Settings]:
+    """The names and the tables of the metrics that the user chose for the rule."""
+    if not suite.escalate:
+        return suite.panel, suite.metrics
+    return first_stage_choice(suite.panel, suite.metrics, stage_metric(suite.escalate, suite.metrics))
 
 
 def _are_enough(compared: Sequence[Row], rows: Sequence[Row]) -> bool:
@@ -122,8 +131,9 @@ def _may_help(rows: Sequence[Row], gaining: Sequence[Row], suite: Suite) -> bool
     """Where labels can be fitted to a context, that is the better evidence, and new inputs have one too."""
     if all(row.label == "pass" for row in rows):
         return True
-    if suite.panel or suite.metrics:
-        metrics = build_metrics(suite.panel or suite.metrics, suite.metrics, suite.thorough)
+    names, settings = _choice(suite)
+    if names or settings:
+        metrics = build_metrics(names or settings, settings, suite.thorough)
         return any(lacks_reference(metric, row) for metric in metrics for row in gaining)
     lacking = [row for row in rows if not row.texts("reference")]
     return sum(bool(row.texts("context")) for row in lacking) <= _STRAY_CONTEXTS * len(lacking)
@@ -131,7 +141,7 @@ def _may_help(rows: Sequence[Row], gaining: Sequence[Row], suite: Suite) -> bool
 
 def _has_rival(rows: Sequence[Row], suite: Suite) -> bool:
     """Whether the default panel would give a rule that needs no reference, and labels can judge the two."""
-    if suite.panel or suite.metrics or all(row.label == "pass" for row in rows):
+    if any(_choice(suite)) or all(row.label == "pass" for row in rows):
         return False
     return mostly_lack_reference(rows)
 

@@ -35,7 +35,7 @@ def describe_changes(old: Tolerances, new: Tolerances, rows: Sequence[Row]) -> l
 
 def _identity(tolerances: Tolerances) -> object:
     rule = tolerances.rule
-    signatures = [tolerances.thresholds[name].signature for name in rule.metrics]
+    signatures = [tolerances.thresholds[name].signature for name in sorted(rule.names)]
     checks = [check.to_table() for check in tolerances.checks]
     return str(rule), signatures, checks, _stale(tolerances)
 

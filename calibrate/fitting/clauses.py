@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibrate.fitting.result import MetricResult
+from calibrate.fitting.result import NOT_ESCALATED, MetricResult
 from calibrate.stats.intervals import Interval, auc_interval
 from calibrate.stats.rule import Clause, Rule
 from calibrate.stats.sweep import Sweep
@@ -19,7 +19,7 @@ def assess_clause(clause: Clause, verdicts: Sequence[Verdict], alone: Sequence[M
 
     If one of ``alone`` has the clause's name and bounds, its description and intervals are kept.
     """
-    findings = (found for verdict in verdicts for found in verdict.findings)
+    findings = (found for verdict in verdicts for found in (*verdict.deferred, *verdict.findings))
     scores = np.array(
         [found.value for found in findings if found.name == clause.name and not found.fixed], float
     )
@@ -28,7 +28,7 @@ def assess_clause(clause: Clause, verdicts: Sequence[Verdict], alone: Sequence[M
     for known in alone:
         if (known.name, known.bounds) == (clause.name, clause.bounds):
             result = replace(known, scores=scores)
-    result = replace(result, rest=rest_of_rule(verdicts, clause.name))
+    result = replace(result, rest=rest_of_rule(verdicts, clause.name), second=second_stage_outcomes(verdicts))
     return _with_auc(as_printed(result, clause))
 
 
@@ -39,6 +39,13 @@ def rest_of_rule(verdicts: Sequence[Verdict], clause: str) -> np.ndarray:
         for each in verdicts
     )
     return np.array([within_bounds(each) for each in without], dtype=float)
+
+
+def second_stage_outcomes(verdicts: Sequence[Verdict]) -> np.ndarray | None:
+    """What ``MetricResult.second`` holds."""
+    if not any(each.stage for each in verdicts):
+        return None
+    return np.array([each.passed if each.stage == 2 else NOT_ESCALATED for each in verdicts], dtype=float)
 
 
 def influence(rule: Rule, verdicts: Sequence[Verdict]) -> dict[str, float]:
@@ -74,15 +81,17 @@ def _divided(span: Interval, scale: float) -> Interval:
 
 
 def _with_auc(result: MetricResult) -> MetricResult:
-    """A row that the rest of the rule stops ranks last."""
+    """A row that the rest of the rule stops ranks last, and one that the second stage passes, first."""
     judged = ~np.isnan(result.outcomes)
     ranks = np.unique(result.scores, return_inverse=True)[1].astype(float)
     if result.side != "band":
-        ranks[result.stopped] = len(ranks) if result.side == "low" else -1
+        worst, best = (len(ranks), -1) if result.side == "low" else (-1, len(ranks))
+        ranks[result.stopped] = worst
+        ranks[result.escalated] = np.where(result.outcomes[result.escalated] == 1, best, worst)
     elif result.auc is not None:
         return result
     sweep = Sweep.of(ranks[judged], result.labels[judged])
-    if not sweep.passing or not sweep.failing or (result.auc is not None and not result.stopped.any()):
+    if not sweep.passing or not sweep.failing or (result.auc is not None and result.stands_alone):
         return result
     return replace(
         result, auc=sweep.auc(), auc_interval=auc_interval(sweep.auc(), sweep.passing, sweep.failing)

@@ -13,7 +13,8 @@ from calibrate.fitting import diagnosis
 from calibrate.fitting.approved import best_attempt
 from calibrate.fitting.attempt import Attempt
 from calibrate.fitting.classes import are_classes, confusion
-from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule
+from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule, second_stage_outcomes
+from calibrate.fitting.escalation import require_stage_possible, with_second_stage
 from calibrate.fitting.learning import is_blank
 from calibrate.fitting.probes import run_probes
 from calibrate.fitting.record import evidence_of
@@ -42,8 +43,13 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
     lacking = any(not row.texts("reference") for row in written)
     approved = ApprovedAnswers(goldens, baseline_rows(baseline if lacking else None), suite.tags)
     warnings: list[str] = []
+    second = None
+    if suite.escalate:
+        require_stage_possible(written, suite)
     try:
         tried = best_attempt(written, approved, suite, warnings)
+        if suite.escalate and tried.found:
+            tried, second = with_second_stage(tried, written, suite, warnings)
         warnings += _cautions(tried, goldens)
     finally:
         for warning in warnings:
@@ -56,7 +62,8 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
     approved = tried.approved or approved
     if found is None:
         alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_blank(m)]
-        raise InputError(_why_no_rule(everything, alone, objective))
+        instead = "\nA second stage needs a rule before it. To use it on every row, name it with --metric."
+        raise InputError(_why_no_rule(everything, alone, objective) + instead * bool(suite.escalate))
     rule = found.rule
     set_by_rule = rule.bounds if rule.kind in ("best", "single") or not everything.failing else {}
     results = [
@@ -65,6 +72,8 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
     thresholds = {each.name: Threshold.of(found.metrics[each.name].metric, each.bounds) for each in results}
     read = [found.metrics[name].metric for name in rule.reads]
     scores = {**tried.scores, **score_metrics([metric for metric in read if metric not in metrics], rows)}
+    if rule.stage and second and found.metrics[rule.stage.metric].metric != second.metric:
+        del scores[rule.stage.metric]  # It has learnt since, and is asked as a test run would ask it.
     draft = Tolerances(suite.checks, rule=rule, thresholds=thresholds)
     draft.approved, judged = approved, draft.judge(rows, scores)
     verdicts = list(map(draft.as_given, judged, written)) if tried.approved else judged
@@ -90,6 +99,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         blend = diagnosis.assess_blend(
             first.score(values), everything.labels, first.bounds, objective, seed, rest
         )
+        blend = replace(blend, second=second_stage_outcomes(verdicts))
     remedies = Remedies(suite, metrics, everything, found, tolerances, judged)
     return Calibration(
         name=goldens.path.stem if goldens.path else "goldens",
@@ -110,10 +120,13 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         customary=diagnosis.customary(found.sample, metrics) if everything.failing else {},
         passing_everything=diagnosis.passing_everything(found.sample) if everything.failing else None,
         misses=diagnosis.misses(verdicts, found.margins),
-        tags=diagnosis.tag_errors(verdicts, first, first.score(values), rule.kind != "criteria"),
+        tags=diagnosis.tag_errors(
+            verdicts, first, first.score(values), rule.kind != "criteria" and not rule.stage
+        ),
         probes=run_probes(remedies, seed) if suite.probes else (),
         warnings=tuple(warnings),
         confusion=confusion([verdict.row for verdict in verdicts]) if are_classes(written) else None,
+        second_stage=second,
     )
 
 

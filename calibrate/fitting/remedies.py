@@ -4,7 +4,7 @@ A check takes the rows that it stops out of the fit, and the rule may loosen by 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
 from calibrate.scorers.base import Scorer
 from calibrate.scorers.custom.column import Column
+from calibrate.stats.rule import Rule
 from calibrate.tolerances import Check, Threshold, Tolerances, Verdict
 from calibrate.tolerances.tolerances import rule_metrics
 
@@ -109,8 +110,7 @@ class Remedies:
         if not can_be_probed(refitted):
             return None
         values = {name: each.values for name, each in found.metrics.items()}
-        held = [clause.bounds.contains(clause.score(values)) for clause in found.rule.clauses]
-        passed, labels = np.all(held, axis=0) & ~blocked, self.sample.labels
+        passed, labels = _passed(found.rule, values) & ~blocked, self.sample.labels
         before, after = self.found.held_out, found.held_out
         if np.isnan([before.balanced_accuracy, after.balanced_accuracy]).any():
             before, after = self.found.all_rows, found.all_rows  # they still show which way the errors move
@@ -128,11 +128,26 @@ class Remedies:
             sample = replace(self.sample, blocked=blocked)
             try:
                 self._fits[key] = find_rule(
-                    self._rows, self.metrics, sample, self.suite, lambda _: None, self.found.left_out
+                    self._rows,
+                    self.metrics,
+                    sample,
+                    self.suite,
+                    lambda _: None,
+                    self.found.left_out,
+                    self.found.second,
                 )
             except NoRule:
                 self._fits[key] = None
         return self._fits[key]
+
+
+def _passed(rule: Rule, values: Mapping[str, np.ndarray]) -> np.ndarray:
+    scores = {clause: clause.score(values) for clause in rule.clauses}
+    passed = np.all([clause.bounds.contains(score) for clause, score in scores.items()], axis=0)
+    if not (stage := rule.stage):
+        return np.asarray(passed)
+    needed = stage.needed({clause.name: clause.bounds.margin(score) for clause, score in scores.items()})
+    return np.where(np.isnan(needed), passed, stage.bounds(0.0).contains(values[stage.metric] - needed))
 
 
 def _stopped(check: Check, rows: Sequence[Row]) -> np.ndarray:

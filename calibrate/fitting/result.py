@@ -9,11 +9,16 @@ from calibrate.fitting.classes import Confusion
 from calibrate.goldens import Row
 from calibrate.optimizer.held_out import Estimate, Status
 from calibrate.optimizer.objective import Objective
+from calibrate.optimizer.trade_off import Point
+from calibrate.scorers import Metric
+from calibrate.scorers.custom.judge_cost import CallCost
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.intervals import Interval
 from calibrate.stats.rule import Clause
 from calibrate.stats.sweep import roc_curve
 from calibrate.tolerances import Check, Tolerances, Verdict
+
+NOT_ESCALATED = -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +45,30 @@ class MetricResult:
     #: For a clause of the rule, what the other clauses and the fixed checks say of each row, as ``outcomes``
     #: does. The counts and the curve are then the whole rule's.
     rest: np.ndarray | None = None
+    #: For a clause of a rule with a second stage, each escalated row's outcome, else ``NOT_ESCALATED``.
+    second: np.ndarray | None = None
+
+    @property
+    def escalated(self) -> np.ndarray:
+        """The rows whose outcome the second stage gave."""
+        return np.zeros(len(self.scores), bool) if self.second is None else self.second != NOT_ESCALATED
 
     @property
     def stopped(self) -> np.ndarray:
         """The rows that fail whatever this score is."""
-        return np.zeros(len(self.scores), bool) if self.rest is None else self.rest == 0
+        return np.zeros(len(self.scores), bool) if self.rest is None else (self.rest == 0) & ~self.escalated
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether this score decides every row."""
+        return not self.stopped.any() and not self.escalated.any()
 
     @property
     def outcomes(self) -> np.ndarray:
         """For each row, 1 if it passes, 0 if it fails and NaN if it is unscored. No threshold passes all."""
         alone = np.where(np.isnan(self.scores), np.nan, (self.bounds or Bounds()).contains(self.scores))
-        return alone if self.rest is None else np.where(self.stopped | (alone == 0), 0.0, alone * self.rest)
+        first = alone if self.rest is None else np.where(self.stopped | (alone == 0), 0.0, alone * self.rest)
+        return first if self.second is None else np.where(self.escalated, self.second, first)
 
     @property
     def passing(self) -> np.ndarray:
@@ -90,13 +108,16 @@ class MetricResult:
         judged, values = ~np.isnan(self.outcomes), self.scores
         if self.bounds and self.bounds.min is not None and self.bounds.max is not None:
             values = np.abs(values - (self.bounds.min + self.bounds.max) / 2)
-        movable = judged & ~self.stopped
+        movable, settled = judged & ~self.stopped & ~self.escalated, self.escalated & (self.outcomes == 1)
         bad, good = roc_curve((values if self.side == "high" else -values)[movable], self.labels[movable])
-        # No threshold lets a stopped row through, so the curve may end short of the corner.
-        return (
-            bad * (movable & ~self.labels).sum() / max(len(self.failing), 1),
-            good * (movable & self.labels).sum() / max(len(self.passing), 1),
-        )
+
+        def of_all(curve: np.ndarray, label: np.ndarray) -> np.ndarray:
+            # No threshold lets a stopped row through, so the curve may end short of the corner.
+            # None stops a row that the second stage passed, so its first step may be a long one.
+            passed = curve * (movable & label).sum() + (settled & label).sum()
+            return (np.append(0, passed) if settled.any() else passed) / max((judged & label).sum(), 1)
+
+        return of_all(bad, ~self.labels), of_all(good, self.labels)
 
 
 @dataclass(frozen=True)
@@ -174,6 +195,21 @@ class Probe:
     remedy: Remedy | None
 
 
+@dataclass(frozen=True)
+class SecondStage:
+    """What a fit with ``--escalate`` measured. The band, if the labels chose one, is the rule's ``stage``."""
+
+    metric: Metric
+    #: The held-out errors of the rule with no second stage.
+    alone: Estimate
+    #: From no row escalated to every row.
+    curve: tuple[Point, ...]
+    #: The time that a row took in this fit. A cached result takes none.
+    seconds: float
+    #: A judge's tokens for a row, and their price, if its server counted them.
+    cost: CallCost | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     #: The golden set's name.
@@ -213,6 +249,12 @@ class Calibration:
     warnings: tuple[str, ...]
     #: Where the outputs are class names, how they were mixed up.
     confusion: Confusion | None = None
+    second_stage: SecondStage | None = None
+
+    @property
+    def escalated(self) -> int:
+        """How many golden rows the second stage got."""
+        return sum(verdict.stage == 2 for verdict in self.verdicts)
 
     @property
     def passing(self) -> int:

@@ -56,6 +56,10 @@ class Found:
     criteria: dict[str, Estimate] = field(default_factory=dict)
     #: A mask of the rows that the search was told to leave out.
     left_out: np.ndarray | None = None
+    #: The criteria that were given a clause to fit.
+    tuned: tuple[str, ...] = ()
+    #: The metric that was offered as a second stage, before it learnt.
+    second: Metric | None = None
 
 
 def find_rule(
@@ -65,7 +69,9 @@ def find_rule(
     suite: Suite,
     warn: Warn,
     left_out: np.ndarray | None = None,
+    second: Metric | None = None,
 ) -> Found:
+    """``second`` is the metric whose scores are in ``everything.second``."""
     objective, labels = suite.aim(), _criterion_labels(rows) if everything.failing else {}
     kind = _kind(metrics, everything, labels, suite, warn)
     tuned = _with_clauses(labels, everything.labels) if kind == "criteria" else {}
@@ -81,22 +87,38 @@ def find_rule(
     if suite.rule == kind == "all" and idle:
         warn(f"No bound on {some(idle, 12)} improves on the others, so the rule leaves that out.")
 
+    stage = fitted.rule.stage
     kept = _StoredMetrics(rows, metrics, everything, used, fitted.learnt)
-    clauses = [kept.stored(clause) for clause in fitted.rule.clauses]
+    clauses = [kept.stored(clause, whole_bounds=not stage) for clause in fitted.rule.clauses]
     if not tuned:
         clauses.sort(key=lambda clause: kept.place(clause.terms[0]))
-    rule = Rule(fitted.rule.kind, tuple(clauses))
+    stored = kept.contents()
+    if stage and second and everything.second:
+        stored[second.name] = _stage_values(second, everything.second, given)
+    rule = Rule(fitted.rule.kind, tuple(clauses), stage)
     return Found(
         rule,
         fitted.held_out,
         fitted.all_rows,
         sample.with_columns(sample.complete_columns()),
         dict(zip(given.tolist(), fitted.margins.tolist(), strict=True)),
-        kept.contents(),
+        stored,
         {**labels, **tuned},
         fitted.criteria,
         left_out,
+        tuple(tuned),
+        second,
     )
+
+
+def _stage_values(metric: Metric, sample: Sample, fitted: np.ndarray) -> MetricValues:
+    """The second stage's metric as it is stored. ``fitted`` are the positions of the rows of the fit."""
+    values = sample.values[:, 0]
+    if not sample.learners:
+        return MetricValues(metric, values, values)
+    unseen = values.copy()
+    metric, unseen[fitted] = frozen(metric, sample.take(fitted))
+    return MetricValues(metric, unseen, unseen)
 
 
 def _criterion_labels(rows: Sequence[Row]) -> Labels:
@@ -153,11 +175,15 @@ class _StoredMetrics:
         self._metrics = {m.name: MetricValues(m, all_.scores[m.name], all_.scores[m.name]) for m in metrics}
         self._places = {metric.name: index for index, metric in enumerate(metrics)}
 
-    def stored(self, clause: Clause) -> Clause:
-        """The clause with its terms in the panel's order, and with what good rows score on each."""
+    def stored(self, clause: Clause, *, whole_bounds: bool) -> Clause:
+        """The clause with its terms in the panel's order, and with what good rows score on each.
+
+        ``whole_bounds`` rounds a bound on a count. That would move a band, which is measured from it.
+        """
         terms = [self._term(term, clause) for term in sorted(clause.terms, key=self.place)]
         bounds, values = clause.bounds, self._metrics[terms[0].name].values
-        if clause.blended and len(terms) == 1 and abs(terms[0].weight) == 1 and _are_counts(values):
+        is_lone = clause.blended and len(terms) == 1 and abs(terms[0].weight) == 1
+        if whole_bounds and is_lone and _are_counts(values):
             bounds = Bounds(min=float(math.ceil(bounds.min or 0)))
         return replace(clause, terms=tuple(terms), bounds=bounds)
 

@@ -54,11 +54,17 @@ class Suite:
     probes: bool = True
     #: The metrics to tune, as names or, in code, functions. By default, those under ``metrics``.
     panel: tuple[Any, ...] = ()
+    #: The metric, or in code the function, that decides the rows near the cut.
+    escalate: Any = None
     #: Each metric's settings, by name.
     metrics: dict[str, Any] = field(default_factory=dict)
     checks: tuple[Check, ...] = ()
     #: No key: it is ``None`` unless the suite was read from a config file or a project.
     origin: Origin | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        if not callable(self.escalate):
+            checked("escalate", self.escalate, str | None)
 
     def aim(self) -> Objective:
         limits = (self.max_false_pass, self.max_false_fail, self.confidence)
@@ -107,6 +113,7 @@ class Suite:
         """The options that are not the defaults, as a config file would give them."""
         options, defaults = self._keys(), Suite()._keys()
         options["panel"] = tuple(name_of(name) if callable(name) else name for name in self.panel)
+        options["escalate"] = name_of(self.escalate) if callable(self.escalate) else self.escalate
         options["metrics"] = {name: _plain_settings(name, own) for name, own in self.metrics.items()}
         return plain({key: v for key, v in options.items() if key not in _NOT_STORED and v != defaults[key]})
 
@@ -147,8 +154,8 @@ def flags_of(suite: Suite) -> list[str] | None:
     """The flags of ``calibrate fit`` that give a suite, or ``None`` if it takes a config file."""
     options = suite.stored()
     settings = options.pop("metrics", {})
-    if settings and "panel" not in options:
-        options["panel"] = list(settings)
+    if (names := [name for name in settings if name != suite.escalate]) and "panel" not in options:
+        options["panel"] = names
     return None if any(settings.values()) else as_flags(options, suite.checks)
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from calibrate.optimizer.criteria import fit_criteria
+from calibrate.optimizer.escalation import fit_two_stages
 from calibrate.optimizer.good_only import fit_good_only, fit_guaranteed_good_only, require_good_rows
 from calibrate.optimizer.guarantee import Guarantee
 from calibrate.optimizer.held_out import Fitted, fit_and_validate
@@ -19,10 +20,17 @@ def fit_sample(sample: Sample, kind: Kind, objective: Objective, seed: int) -> F
         return _from_good_rows(sample, objective, seed)
     if objective.confidence is not None:
         return _guaranteed(sample, kind, objective, seed)
-    fit: Fit = partial(fit_model, kind=kind, objective=objective)
+    fit = rule_fit(sample, kind, objective)
+    if sample.second:
+        fit = partial(fit_two_stages, fit=fit, objective=objective, seed=seed)
+    return fit_and_validate(sample, fit, seed)
+
+
+def rule_fit(sample: Sample, kind: Kind, objective: Objective) -> Fit:
+    """What fits the clauses to a sample like this one, with both labels and no guarantee."""
     if sample.criteria:
-        fit = partial(fit_criteria, objective=objective)
-    return fit_and_validate(sample, partial(fit_scored, fit), seed)
+        return partial(fit_scored, partial(fit_criteria, objective=objective))
+    return partial(fit_scored, partial(fit_model, kind=kind, objective=objective))
 
 
 def _from_good_rows(sample: Sample, objective: Objective, seed: int) -> Fitted:

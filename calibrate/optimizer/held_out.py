@@ -69,7 +69,7 @@ def fit_and_predict(sample: Sample, fit: Fit, held: np.ndarray) -> Outcomes:
     if (model := fit(training)) is None:
         return Outcomes(np.full(shape[1], _COIN), np.zeros(shape[1]), np.full(shape, _COIN))
     clauses = model.predict(test)
-    passed, margins = np.min(list(clauses.values()), axis=0)
+    passed, margins = model.decide(test, clauses)
     # A criterion that got no clause stops nothing.
     criteria = [clauses[name].passed if name in clauses else np.ones(shape[1]) for name in sample.criteria]
     return Outcomes(passed, margins, np.reshape(criteria, shape))
@@ -166,6 +166,8 @@ def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | Non
     if (model := fit(sample)) is None:
         raise NoRule("no threshold separates the labels.")
     outcomes, scored = cross_validate(sample, fold_fit or fit, seed), sample.scored(model.rule.reads)
+    if model.rule.stage and sample.second and not sample.second.scored().all():
+        scored &= ~np.isnan(model.decide(sample, model.predict(sample)).passed) | sample.blocked
     criteria = {}
     for name, passed in zip(sample.criteria, outcomes.criteria, strict=True):
         if name in model.rule.bounds:

@@ -48,6 +48,10 @@ class Model:
             predictions[clause.name] = Prediction(passed, margins)
         return predictions
 
+    def decide(self, rows: Sample, clauses: Mapping[str, Prediction]) -> Prediction:
+        """The whole rule's verdicts, from what ``predict`` gave for these rows."""
+        return Prediction(*np.min(list(clauses.values()), axis=0))
+
 
 #: From training rows to a model, or to ``None`` if no rule meets the objective.
 Fit = Callable[[Sample], Model | None]

@@ -87,6 +87,8 @@ class Sample:
     criteria: Mapping[str, np.ndarray] = field(default_factory=dict)
     #: Where a value or a column was worked out from other rows, this does so again from a mask of them.
     rederive: Callable[["Sample", np.ndarray], "Sample"] | None = None
+    #: The same rows with one column: the metric that may decide those near the cut.
+    second: "Sample | None" = None
 
     @classmethod
     def of(
@@ -117,6 +119,7 @@ class Sample:
             {name: learner.take(rows) for name, learner in self.learners.items()},
             {name: labels[rows] for name, labels in self.criteria.items()},
             self.rederive,
+            self.second and self.second.take(rows),
         )
 
     def split(self, held: np.ndarray) -> tuple["Sample", "Sample"]:
@@ -139,7 +142,8 @@ class Sample:
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """One of each repeated row, in an order set by content alone, and every row's place among those."""
-        keys = np.vstack([np.nan_to_num(self.values.T), self.blocked, self.labels, self.contents])
+        values = np.hstack([self.second.values, self.values]) if self.second else self.values
+        keys = np.vstack([np.nan_to_num(values.T), self.blocked, self.labels, self.contents])
         # Of equal rows, one that was chosen at random comes first, and stands for all.
         order = np.lexsort((self.prioritised, *keys))
         first = np.append(True, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0))

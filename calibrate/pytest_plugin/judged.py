@@ -112,4 +112,5 @@ def _properties(prefix: str, verdict: Verdict) -> list[tuple[str, Any]]:
     values = {finding.name: finding.value for finding in verdict.findings} | dict(verdict.scores)
     scores = [(f"{prefix}.score.{name}", value) for name, value in values.items() if value is not None]
     failed = [(f"{prefix}.failed", ", ".join(verdict.failed))] if verdict.failed else []
-    return [(f"{prefix}.verdict", _outcome(verdict)), *failed, *scores]
+    stage = [(f"{prefix}.stage", verdict.stage)] if verdict.stage else []
+    return [(f"{prefix}.verdict", _outcome(verdict)), *stage, *failed, *scores]

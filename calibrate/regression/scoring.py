@@ -26,6 +26,7 @@ from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_
 from calibrate.regression.rule_parts import facts_and_form
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Finding, Tolerances, Verdict
+from calibrate.tolerances.escalation import escalate
 from calibrate.tolerances.tolerances import BATCH_ROWS
 from calibrate.tolerances.verdict import is_checked, within_bounds
 
@@ -190,17 +191,15 @@ class RunScorer:
     ) -> list[Verdict]:
         forms = self._judge(self._form, [job.to_score(job.row) for job in jobs])
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
+        verdicts = self._escalated(jobs, verdicts)
         for index, (job, verdict) in enumerate(zip(jobs, verdicts, strict=True)):
             scored = job.scored
             left_out = () if scored.is_scored else self._of_reference
-            tuned = [found for found in verdict.findings if not found.fixed]
-            scored.margins = tuple(math.nan if found.name in left_out else _margin(found) for found in tuned)
+            margins = _margins(verdict)
+            scored.margins = tuple(math.nan if name in left_out else margin for name, margin in margins)
             if left_out:
                 verdict = verdicts[index] = _without_scores(verdict, left_out, scored)
-            if passed := job.row.extra.get(PASSED_UNMASKED):
-                verdict = replace(
-                    verdict, findings=tuple(f for f in verdict.findings if f.name not in passed)
-                )
+            verdict = _without_masked_failures(verdict)
             scored.passed = within_bounds(verdict)
             if not scored.passed:
                 scored.failed = verdict.failed
@@ -212,6 +211,23 @@ class RunScorer:
                     scored.reason = self._reason(verdict)
         return verdicts
 
+    def _escalated(self, jobs: Sequence[_Job], verdicts: list[Verdict]) -> list[Verdict]:
+        """The second stage comes after both parts, since either may decide a row.
+
+        An output that is its own reference has no scores to be near a cut with.
+        """
+        rule = self._tolerances.rule
+        if not rule.stage:
+            return verdicts
+        needs_reference = not self._of_reference.isdisjoint([*rule.bounds, rule.stage.metric])
+        asked = [at for at, job in enumerate(jobs) if job.scored.is_scored or not needs_reference]
+        metric = self._tolerances.thresholds[rule.stage.metric].metric
+        # A judge or the user's function may be about what the boilerplate says.
+        rows = [jobs[at].to_score(jobs[at].row if metric.scorer.costly else jobs[at].answer) for at in asked]
+        first = [_without_masked_failures(verdicts[at]) for at in asked]
+        decided = dict(zip(asked, escalate(rule.stage, metric, first, rows), strict=True))
+        return [decided.get(at, verdict) for at, verdict in enumerate(verdicts)]
+
     def _reason(self, verdict: Verdict) -> str:
         return excerpt(verdict.reason if self._text else verdict.reason_without_text, _REASON_CHARACTERS)
 
@@ -222,11 +238,20 @@ class RunScorer:
         scores = {name: value for part in parts for name, value in part.scores.items()}
         findings = sorted((found for part in parts for found in part.findings), key=lambda found: found.fixed)
         is_part = facts is not None and facts.is_part
-        return Verdict(row, scores, tuple(findings), self._tolerances.masking_checks, is_part)
+        stage, deferred = (None, ()) if facts is None else (facts.stage, facts.deferred)
+        checks = self._tolerances.masking_checks
+        return Verdict(row, scores, tuple(findings), checks, is_part, stage, deferred)
 
     @staticmethod
     def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:
         return tolerances.score_and_judge(rows) if tolerances and rows else [None] * len(rows)
+
+
+def _without_masked_failures(verdict: Verdict) -> Verdict:
+    """Less the checks that a stored row passed before its credentials were masked."""
+    if not (passed := verdict.row.extra.get(PASSED_UNMASKED)):
+        return verdict
+    return replace(verdict, findings=tuple(found for found in verdict.findings if found.name not in passed))
 
 
 def _without_scores(verdict: Verdict, names: Collection[str], scored: RunRow) -> Verdict:
@@ -256,6 +281,20 @@ def _are_alike(answers: Sequence[str]) -> bool:
 def _copy_judgement(source: RunRow, target: RunRow) -> None:
     target.passed, target.margins, target.reason = source.passed, source.margins, source.reason
     target.failed, target.failed_checks = source.failed, source.failed_checks
+
+
+def _margins(verdict: Verdict) -> list[tuple[str, float]]:
+    """Each clause's name and margin. A rule with a second stage has only verdicts, as 1 and -1.
+
+    Its clear rows are no surer than the escalated ones, so a move into the band must not count as a fall.
+    """
+    tuned = [found for found in verdict.findings if not found.fixed]
+    if not verdict.stage:
+        return [(found.name, _margin(found)) for found in tuned]
+    signs = {True: 1.0, False: -1.0, None: math.nan}
+    if verdict.deferred:
+        return [(found.name, signs[tuned[0].passed]) for found in verdict.deferred]
+    return [(found.name, signs[found.passed]) for found in tuned]
 
 
 def _margin(finding: Finding) -> float:

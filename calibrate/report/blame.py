@@ -52,6 +52,8 @@ def _at_issue(verdict: Verdict) -> list[Finding]:
 
 
 def _blame(verdict: Verdict, finding: Finding, tolerances: Tolerances) -> Blame | None:
+    if finding.second_stage:
+        return _named(verdict.row, finding)
     if finding.fixed:
         metrics = {check.name: check.metric for check in tolerances.checks if check.name == finding.name}
         clause = Clause.on(finding.name, finding.bounds)

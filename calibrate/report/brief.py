@@ -15,7 +15,7 @@ from calibrate.fitting import advice
 from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import confusion, phrases
+from calibrate.report import confusion, phrases, second_stage
 from calibrate.runs.layout import aligned
 
 MAX_LINES = 25
@@ -117,6 +117,8 @@ class _Screen:
             clause = clause.replace(" + ", f" +{_NO_BREAK}").replace(" - ", f" -{_NO_BREAK}")
             for line in self._wrapped(_INDENT, clause, most=1 if self.squeeze >= Squeeze.LONG_LINES else 4):
                 yield Text(line.plain, "cyan")
+        if self.result.second_stage:
+            yield from self._wrapped("Second stage: ", second_stage.headline(self.result))
 
     def _errors(self) -> Iterator[Text]:
         result = self.result

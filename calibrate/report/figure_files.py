@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -18,6 +19,7 @@ from PIL import Image, PngImagePlugin
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import plots
 from calibrate.report.drawing import COLOURS, line, write
+from calibrate.report.escalation_plot import draw_escalation, escalation_axes, has_plot
 from calibrate.report.shown import plotted
 
 #: In every figure's metadata, so that a refit can tell its own files from the user's.
@@ -73,6 +75,10 @@ def render_figures(calibration: Calibration) -> dict[str, bytes]:
         grid = _Canvas(Frame(_GRID_WIDTH + 30, height + 55, 15, 43.5, _GRID_WIDTH, height), Axes.set_axis_off)
         plots.plot_all_roc(calibration, grid.ax)
         keep("all_roc", grid)
+        if has_plot(calibration):
+            trade_off = _Canvas(_ROC_FRAME, partial(escalation_axes, calibration))
+            draw_escalation(calibration, trade_off.ax)
+            keep("escalation", trade_off)
         for kind, canvas in (("roc", _RocCanvas()), ("scores", _ScoresCanvas())):
             for stem, metric in zip(stems, metrics, strict=True):
                 keep(f"{kind}_{stem}", canvas.showing(metric))

@@ -73,7 +73,7 @@ def _our_figures(folder: Path, old: Tolerances | None) -> list[Path]:
         return []
     blends = [clause.name for clause in old.rule.clauses if clause.blended]
     stems = file_stems([*blends, *old.thresholds, WHOLE_RULE])
-    names = ["all_roc", *(f"{plot}_{stem}" for stem in stems for plot in ("roc", "scores"))]
+    names = ["all_roc", "escalation", *(f"{plot}_{stem}" for stem in stems for plot in ("roc", "scores"))]
     paths = [folder / "figures" / f"{name}.{form}" for name in names for form in ("png", "svg")]
     # Figures have carried a mark for as long as reports have had a checksum.
     have_marks = is_stamped(_text(folder / _REPORT))

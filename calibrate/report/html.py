@@ -13,7 +13,7 @@ from markupsafe import Markup
 from calibrate.display import count, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import cards, confusion, phrases, plots, shown
+from calibrate.report import cards, confusion, phrases, plots, second_stage, shown
 from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
 from calibrate.report.drawing import COLOURS
@@ -87,6 +87,7 @@ def templates() -> Environment:
         advice=advice,
         phrases=phrases,
         confusion=confusion,
+        second_stage=second_stage,
         count=count,
         texts=cards.row_texts,
         blame_of=blame_of,
@@ -173,6 +174,7 @@ def _slider_metric(result: MetricResult) -> dict[str, Any]:
         "bounds": (result.bounds or Bounds()).to_table(),
         "scores": listed(result.scores),
         "rest": None if result.rest is None else listed(result.rest),
+        "second": None if result.second is None else listed(result.second),
         "axis": plots.score_limits(result),
         "plot": [frame.left, frame.top, frame.plot_width, frame.plot_height],
     }

@@ -31,9 +31,10 @@ def guarantee(result: Calibration) -> str:
 def rule_lines(result: Calibration) -> list[str]:
     """The whole rule: a line for each criterion, or one for all else that was tuned, then the checks."""
     rule = result.tolerances.rule
-    lines = [str(rule)]
+    lines = [rule.clauses_text]
     if rule.kind == "criteria":
         lines = [f"{each.name} ({each.status}): {each.clause or each.note}" for each in result.criteria]
+    lines += [rule.stage.in_words(rule.clauses)] if rule.stage else []
     for check in result.tolerances.checks:
         scope = f" on {', '.join(check.tags)}" if check.tags else ""
         lines.append(f"and {check.name} {check.bounds}{scope} ({'fixed' if check.required else 'advisory'})")

@@ -132,6 +132,8 @@ def draw_scores(metric: MetricResult, ax: Axes) -> None:
     asides = [f"{count(metric.unscored, 'row')} unscored"] if metric.unscored else []
     if metric.stopped.any():
         asides.append("□ fails another part of the rule")
+    if metric.escalated.any():
+        asides.append("◇ decided by the second stage")
     ax.set_xlabel(f"Score ({'; '.join(asides)})" if asides else "Score", **font())
 
     subtitle = "Not in the rule" if metric.labels.all() else f"No threshold: {metric.note or 'no separation'}"
@@ -174,6 +176,7 @@ def _strip(metric: MetricResult, ax: Axes, label: str) -> None:
         (~wrong, {"marker": "o", "ms": size, "mew": 0, "alpha": 0.75}),
         (wrong, {"marker": "x", "ms": size, "mew": size / 4}),
         (metric.stopped[own], {"marker": "s", "ms": size * 1.6, "mew": HAIRLINE, "mfc": "none"}),
+        (metric.escalated[own], {"marker": "D", "ms": size * 1.4, "mew": HAIRLINE, "mfc": "none"}),
     ):
         if chosen.any():
             line(ax, x[chosen], y[chosen], label, linestyle="", rasterized=rows > _CROWD, **look)
@@ -206,7 +209,7 @@ def _swarm(scores: np.ndarray, limits: tuple[float, float], dot: float) -> np.nd
 
 
 def _name(metric: MetricResult) -> str:
-    if metric.stopped.any() and metric.name != WHOLE_RULE:
+    if not metric.stands_alone and metric.name != WHOLE_RULE:
         return f"{excerpt(metric.name, 15)}, {WHOLE_RULE}"
     return excerpt(metric.name, 28)
 
@@ -218,7 +221,7 @@ def _area(metric: MetricResult) -> float:
 
 def _is_in_rule(metric: MetricResult, calibration: Calibration) -> bool:
     rule = calibration.tolerances.rule
-    return metric.name in (WHOLE_RULE, *rule.bounds, *rule.metrics)
+    return metric.name in (WHOLE_RULE, *rule.bounds, *rule.metrics, rule.stage and rule.stage.metric)
 
 
 def _dot(ax: Axes, x: float, y: float, size: float) -> None:

@@ -18,6 +18,8 @@ def plotted(calibration: Calibration) -> list[MetricResult]:
     (whole,) = calibration.clauses
     if calibration.blend:
         return [whole, *metrics]
+    if whole.escalated.any():
+        return [replace(whole, name=WHOLE_RULE, description=f"{whole.name} and the second stage."), *metrics]
     if whole.rest is not None and (whole.rest != 1).any():
         return [replace(whole, name=WHOLE_RULE, description=f"{whole.name} and the fixed checks."), *metrics]
     return [whole, *(metric for metric in metrics if metric.name != whole.name)]

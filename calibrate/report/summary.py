@@ -10,6 +10,7 @@ from calibrate.fitting.classes import Confusion
 from calibrate.fitting.result import Calibration, Criterion, MetricResult, Probe
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
+from calibrate.report import second_stage
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import Clause
 
@@ -42,6 +43,7 @@ def summarise(result: Calibration) -> dict[str, Any]:
             "checks": [check.name for check in result.tolerances.checks],
         },
         "held_out": _estimate(result.held_out),
+        **({"escalate": second_stage.summary(result)} if result.second_stage else {}),
         "criteria": {criterion.name: _criterion(criterion) for criterion in result.criteria},
         "baselines": {name: _estimate(baseline) for name, baseline in result.baselines.items()},
         "metrics": {metric.name: _metric(metric) for metric in result.metrics},

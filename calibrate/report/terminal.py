@@ -11,7 +11,7 @@ from rich.text import Text
 from calibrate.display import excerpt, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import confusion, phrases
+from calibrate.report import confusion, phrases, second_stage
 from calibrate.report.brief import STATUS_STYLES
 
 _MISSES_SHOWN, _TAGS_SHOWN = 5, 8
@@ -115,6 +115,8 @@ def _rule(result: Calibration) -> Iterator[RenderableType]:
         f" The cut could be {_ranges(result.clauses[0])}." if result.blend and result.blend.min_range else ""
     )
     yield _indented(phrases.golden_errors(result) + cut)
+    if result.second_stage:
+        yield _indented(f"Second stage: {second_stage.headline(result)}")
     if result.objective.confidence:
         yield _indented(phrases.guarantee(result))
 

@@ -92,7 +92,8 @@ def _case(outcome: Outcome, suite: str, uses: Counter[int]) -> str:
         kind = f' type="{_text(", ".join(outcome.failed))}"' if outcome.failed else ""
         problem = f'<{element} message="{reason}"{kind}>{reason}{output}</{element}>'
     names = f'classname="{_text(suite)}" name="{_unique(_text(outcome.id), uses)}"'
-    return f"<testcase {names}>{_properties(outcome.scores)}{problem}</testcase>\n"
+    values = {**outcome.scores, **({"calibrate.stage": outcome.stage} if outcome.stage else {})}
+    return f"<testcase {names}>{_properties(values)}{problem}</testcase>\n"
 
 
 def _properties(values: Mapping[str, float | None]) -> str:

@@ -42,6 +42,8 @@ class Outcome(NamedTuple):
     failed: tuple[str, ...] = ()
     #: Whether it is in a language that some of the scorers do not know.
     foreign: bool = False
+    #: Which stage gave the verdict, if the rule has two.
+    stage: int | None = None
 
     @property
     def passed(self) -> bool | None:
@@ -62,11 +64,22 @@ class Outcome(NamedTuple):
         id, *tags = _names(verdict)
         result = Result.of(verdict, text=text)
         return cls(
-            id, result, scores, reason, row.label, tuple(tags), missed, output, verdict.failed, foreign
+            id,
+            result,
+            scores,
+            reason,
+            row.label,
+            tuple(tags),
+            missed,
+            output,
+            verdict.failed,
+            foreign,
+            verdict.stage,
         )
 
     def to_json(self) -> str:
-        return json.dumps({key: getattr(self, key) for key in ("id", "passed", "failed", "scores", "reason")})
+        keys = ["id", "passed", "failed", "scores", "reason", *(["stage"] if self.stage else [])]
+        return json.dumps({key: getattr(self, key) for key in keys})
 
 
 def _names(verdict: Verdict) -> list[str]:
@@ -101,7 +114,7 @@ class Run:
         self.missed: Counter[str] = Counter()
         #: Rows with tags, but none of those that the fit was limited to.
         self.other_tags = 0
-        self.foreign = 0
+        self.foreign = self.escalated = 0
         #: The checks that have applied to no row yet.
         self.idle = {check.name: check for check in tolerances.checks if check.tags}
         self._tags_seen: set[str] = set()
@@ -135,6 +148,7 @@ class Run:
             if fitted and outcome.tags and fitted.isdisjoint(map(str.casefold, outcome.tags)):
                 self.other_tags += 1
             self.foreign += outcome.foreign
+            self.escalated += outcome.stage == 2
             for name in self.idle.keys() & outcome.scores.keys():
                 del self.idle[name]
             for name in outcome.missed:

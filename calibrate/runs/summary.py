@@ -15,7 +15,7 @@ from calibrate.tolerances import Verdict
 MAX_WIDTH = 0.5
 LISTED_TAGS = 20
 # The facts that hold names of the user's choosing.
-_NAMING = ("Missed", "Met no row")
+_NAMING = ("Missed", "Met no row", "Escalated")
 
 
 def headline(run: Run) -> str:
@@ -50,6 +50,9 @@ def facts(run: Run) -> list[tuple[str, str]]:
     unchecked = run.gate.unchecked
     counts += f", {unchecked:,} met no required check (left out of the rate)" if unchecked else ""
     lines = [("Rows", f"{total.rows + unchecked:,}: {counts}")]
+    if stage := run.tolerances.rule.stage:
+        rows = count(total.rows + unchecked, "row")
+        lines.append(("Escalated", f"{run.escalated:,} of {rows}, to {stage.metric}"))
     if total.rows:
         rate = percent(total.share, apart_from=run.gate.rate)
         lines.append(("Pass rate", f"{rate} (95% interval {_interval(total)})"))
@@ -127,7 +130,10 @@ def grid(verdict: Verdict, *, text: bool = True, marks: str = "✓✗?") -> list
     blended = {name: value for name, value in verdict.scores.items() if value is not None}
     for finding in verdict.findings:
         blended.pop(finding.name, None)
-    if blended:
+    if verdict.deferred:
+        near = "; ".join(finding.comparison() for finding in verdict.deferred)
+        lines.insert(1, (lines[0][0], f"   escalated from {near}"))
+    elif blended:
         parts = ", ".join(f"{name} {number(value)}" for name, value in blended.items())
         tuned = sum(not finding.fixed for finding in verdict.findings)
         lines.insert(tuned, (lines[tuned - 1][0], f"   blended from {parts}"))

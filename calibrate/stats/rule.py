@@ -6,9 +6,12 @@ The optimizer applies it to arrays and a test run to single numbers, through the
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from calibrate.stats.bounds import Bounds
+
+if TYPE_CHECKING:
+    from calibrate.stats.stage import Stage
 
 # single: one named metric. checks: fixed checks alone, with nothing tuned.
 # criteria: a blend for each criterion, under its name.
@@ -125,6 +128,8 @@ class Clause:
 class Rule:
     kind: Kind = "checks"
     clauses: tuple[Clause, ...] = ()
+    #: What decides the rows near the cut, in place of the clauses.
+    stage: "Stage | None" = None
 
     @classmethod
     def of_bounds(cls, kind: Kind, bounds: Mapping[str, Bounds]) -> "Rule":
@@ -137,13 +142,18 @@ class Rule:
 
     @property
     def reads(self) -> list[str]:
-        """The metrics that a test run computes."""
+        """The metrics that a test run computes for every row."""
         return list(dict.fromkeys(term.metric for term in self.terms))
 
     @property
     def metrics(self) -> list[str]:
         """The names of the values in a verdict's scores."""
         return list(dict.fromkeys(term.name for term in self.terms))
+
+    @property
+    def names(self) -> set[str]:
+        """Every metric that a verdict may rest on, shaped or not, in either stage."""
+        return {*self.reads, *self.metrics, *([self.stage.metric] if self.stage else [])}
 
     @property
     def bounds(self) -> dict[str, Bounds]:
@@ -155,6 +165,11 @@ class Rule:
         return self.clauses[0].weights if self.kind == "blend" else {}
 
     def __str__(self) -> str:
+        return self.clauses_text + (f"; {self.stage.in_words(self.clauses)}" if self.stage else "")
+
+    @property
+    def clauses_text(self) -> str:
+        """The rule in words, less its second stage."""
         if self.kind == "criteria":
             return "; ".join(f"{clause.name}: {clause}" for clause in self.clauses)
         return " and ".join(map(str, self.clauses)) or "fixed checks"

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from calibrate.settings import checked, plain
 from calibrate.slips import slip_in
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import BLEND, Clause, Kind, Rule, Shape, Term
+from calibrate.tolerances import stage_table
 from calibrate.tolerances.check import Check, parse_bounds
 from calibrate.tolerances.evidence import Evidence, rule_seal
 from calibrate.tolerances.threshold import Pin, Threshold
@@ -26,6 +28,7 @@ MAX_BYTES = 5_000_000
 Table = dict[str, Any]
 
 _PIN = "fitted_with"
+_STAGE = "escalate"
 _BLEND_KEYS = ("min", "weights", "typical")
 
 
@@ -115,7 +118,13 @@ def parse(document: Table) -> Contents:
     tables = checked("metrics", document.get("metrics", {}), dict)
     thresholds = {name: _parse_threshold(name, table) for name, table in tables.items()}
     with place("[rule]"):
-        rule = _parse_rule(document["rule"], thresholds) if "rule" in document else Rule()
+        head = dict(document.get("rule", {}))
+        second = head.pop(_STAGE, None)
+        rule = _parse_rule(head, thresholds) if "rule" in document else Rule()
+    if second is not None:
+        with place(f"[rule.{_STAGE}]"):
+            reject_unknown(checked(_STAGE, second, dict), stage_table.KEYS)
+            rule = replace(rule, stage=stage_table.from_table(second, rule.bounds, thresholds))
     checks = parse_checks(document)
     written = _check_tables(document)
     pins = [checked(_PIN, table.get(_PIN, {}), dict) for table in written]
@@ -218,6 +227,8 @@ def to_document(contents: Contents) -> Table:
         head["bounds"] = {name: bounds.to_table() for name, bounds in rule.bounds.items()}
     elif rule.metrics:
         head["metric"] = rule.metrics[0]
+    if rule.stage:
+        head[_STAGE] = stage_table.to_table(rule.stage)
     metrics = {
         name: {**t.signature, **({"seal": t.seal} if t.seal else {}), **(t.bounds or Bounds()).to_table()}
         for name, t in thresholds.items()
@@ -225,7 +236,7 @@ def to_document(contents: Contents) -> Table:
     tables = [c.to_table() | ({_PIN: pin} if pin else {}) for c, pin in zip(checks, pins, strict=True)]
     rest = {"metrics": metrics, "evidence": evidence, "checks": tables}
     version = max([2 if rule.kind == "criteria" else 1, *(t.file_format() for t in thresholds.values())])
-    version = max(version, 3 if any(check.every_reply for check in checks) else 1)
+    version = max(version, 3 if rule.stage or any(check.every_reply for check in checks) else 1)
     version = max([version, *(check.metric.scorer.file_format(check.to_table()) for check in checks)])
     document = plain({"format": version, "rule": head} | {key: value for key, value in rest.items() if value})
     if fitted.unmeasured() != fitted:

@@ -1,15 +1,29 @@
 """One row's scores held against a clause of the rule, with the reason for a miss."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from calibrate.display import number
 from calibrate.scorers.base import Score
-from calibrate.stats.rule import Clause, Term
+from calibrate.stats.rule import Clause, Rule, Term
 from calibrate.tolerances.verdict import Finding
 
 _MOST_CULPRITS = 3
 #: A metric is named when it costs the blend at least this share of what the worst one does.
 _CULPRIT_SHARE = 0.25
+
+
+def rule_findings(
+    rule: Rule, scores: Mapping[str, Sequence[Score]], rows: int
+) -> Iterator[tuple[dict[str, float | None], list[Finding]]]:
+    """For each of that many rows, the values of the rule's terms and a finding for each clause."""
+    shaped = {
+        term.name: scores.get(term.name) or [term_score(term, score) for score in scores[term.metric]]
+        for term in rule.terms
+    }
+    for index in range(rows):
+        of_row = {name: column[index] for name, column in shaped.items()}
+        values = {name: score.value for name, score in of_row.items()}
+        yield values, [clause_finding(clause, of_row) for clause in rule.clauses]
 
 
 def term_score(term: Term, score: Score) -> Score:

@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from calibrate.display import count
-from calibrate.errors import InputError, RefitWarning, StaleError, nearest
+from calibrate.errors import InputError
 from calibrate.files import relative_path, write_if_changed
 from calibrate.goldens import Row
 from calibrate.goldens.row import FIELDS
@@ -20,15 +19,19 @@ from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
 from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows, lacks_reference, without_reference
 from calibrate.tolerances.check import Check, leak_checks, named_apart
+from calibrate.tolerances.escalation import escalate
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.examples import missing_examples
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
-from calibrate.tolerances.findings import clause_finding, term_score
+from calibrate.tolerances.findings import rule_findings
+from calibrate.tolerances.freshness import FittedScorers, require_unchanged
 from calibrate.tolerances.gate_settings import ALPHA, MARGIN, Budgets, GateSettings
 from calibrate.tolerances.notices import warn_once
 from calibrate.tolerances.rate_gate import RateGate
-from calibrate.tolerances.threshold import Pin, Threshold, pin_changes, pin_corrections, pin_of
+from calibrate.tolerances.subsets import rule_of_only, rule_without
+from calibrate.tolerances.threshold import Pin, Threshold, pin_of
 from calibrate.tolerances.verdict import Verdict
+from calibrate.user_code import require_storable
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -57,7 +60,7 @@ class Tolerances:
     ) -> None:
         self.rule = rule or Rule()
         self.thresholds = dict(thresholds or {})
-        self.checks = named_apart(checks, taken=[*self.rule.metrics, *self.rule.reads, *self.rule.bounds])
+        self.checks = named_apart(checks, taken=[*self.rule.names, *self.rule.bounds])
         #: What the fit knew: counts, status and held-out figures.
         self.fitted = evidence if isinstance(evidence, Evidence) else Evidence.from_table(evidence or {})
         #: The golden set that it was fitted on, and the file that it was loaded from.
@@ -192,9 +195,9 @@ class Tolerances:
     def score_and_judge(self, rows: Sequence[Row]) -> list[Verdict]:
         """Judge rows with today's scorers, whatever has become of them."""
         if not self.needs_approved_answers or all(row.texts("reference") for row in rows):
-            return self.judge(rows, score_metrics(rule_metrics(self), rows))
+            return self.judge(rows, score_metrics(first_stage_metrics(self), rows))
         filled = self.approved.filled(rows)
-        verdicts = self.judge(filled, score_metrics(rule_metrics(self), filled))
+        verdicts = self.judge(filled, score_metrics(first_stage_metrics(self), filled))
         return [self.as_given(verdict, row) for verdict, row in zip(verdicts, rows, strict=True)]
 
     @property
@@ -212,7 +215,8 @@ class Tolerances:
         if not self.needs_approved_answers and not (self.goldens and self.goldens.exists()):
             return ApprovedAnswers(())
         with place(f"{self.path or 'The rule'} compares outputs with the approved answers of its golden set"):
-            rows, of_calls = golden_rows(self), any(m.scorer.compares_calls() for m in rule_metrics(self))
+            rows = golden_rows(self)
+            of_calls = any(metric.scorer.compares_calls() for metric in first_stage_metrics(self))
             return ApprovedAnswers(rows, baseline_rows(self.baseline), self.fitted.tags, of_calls=of_calls)
 
     def as_given(self, verdict: Verdict, row: Row) -> Verdict:
@@ -229,43 +233,37 @@ class Tolerances:
         return replace(verdict, row=row, findings=tuple(findings))
 
     def judge(self, rows: Sequence[Row], scores: Mapping[str, Sequence[Score]]) -> list[Verdict]:
-        """Judge rows whose tuned metrics are already scored."""
-        shaped = {
-            term.name: scores.get(term.name) or [term_score(term, score) for score in scores[term.metric]]
-            for term in self.rule.terms
-        }
+        """Judge rows whose tuned metrics are already scored. The second stage's may be among them."""
         fixed = [check.findings(rows) for check in self.checks]
         verdicts = []
-        for index, row in enumerate(rows):
-            own = {name: column[index] for name, column in shaped.items()}
-            tuned = [clause_finding(clause, own) for clause in self.rule.clauses]
+        for index, (values, tuned) in enumerate(rule_findings(self.rule, scores, len(rows))):
             checked = [finding for column in fixed if (finding := column[index])]
-            values = {name: score.value for name, score in own.items()} | {f.name: f.value for f in checked}
-            verdicts.append(Verdict(row, values, (*tuned, *checked), self.masking_checks, self._is_part))
-        return verdicts
+            values |= {finding.name: finding.value for finding in checked}
+            findings = (*tuned, *checked)
+            verdicts.append(Verdict(rows[index], values, findings, self.masking_checks, self._is_part))
+        if not (stage := self.rule.stage):
+            return verdicts
+        return escalate(stage, self.thresholds[stage.metric].metric, verdicts, rows, scores.get(stage.metric))
 
     def changes(self, *, unused: bool = False) -> list[str]:
         """How the scorers behind the verdicts differ from the fit's; with ``unused``, the other scorers."""
-        tuned, pinned = self._fitted_scorers(unused)
+        scorers = self._fitted_scorers(unused)
+        goldens = partial(golden_rows, self) if self.goldens and self.goldens.exists() else None
         with place(self.path or "tolerances"):
-            found = [text for each in tuned for text in each.changes() or each.corrections()]
-            goldens = partial(golden_rows, self) if self.goldens and self.goldens.exists() else None
-            found += missing_examples(tuned, self.thresholds.values(), self.checks, goldens)
-            return found + [text for each in pinned for text in pin_changes(*each) or pin_corrections(*each)]
+            found = scorers.changes()
+            return found + missing_examples(scorers.tuned, self.thresholds.values(), self.checks, goldens)
 
     @property
     def corrected(self) -> list[str]:
         """Those of ``changes`` that are an upgrade's corrections to built-in scorers. They stop nothing."""
-        tuned, pinned = self._fitted_scorers(unused=False)
         with place(self.path or "tolerances"):
-            found = [text for each in tuned for text in each.corrections()]
-            return found + [text for each in pinned for text in pin_corrections(*each)]
+            return self._fitted_scorers(unused=False).corrections()
 
-    def _fitted_scorers(self, unused: bool) -> tuple[list[Threshold], list[tuple[Check, Pin]]]:
-        used = {*self.rule.reads, *self.rule.metrics}
-        tuned = [threshold for name, threshold in self.thresholds.items() if (name in used) != unused]
+    def _fitted_scorers(self, unused: bool) -> FittedScorers:
+        tuned = [each for name, each in self.thresholds.items() if (name in self.rule.names) != unused]
         pins = zip(self.checks, self._pins or (), strict=False)
-        return tuned, [(check, pin) for check, pin in pins if pin and check.required != unused]
+        pinned = [(check, pin) for check, pin in pins if pin and check.required != unused]
+        return FittedScorers(tuned, pinned)
 
     def require_fresh(self) -> None:
         """Raise ``StaleError`` if a function, setting or model has changed since the fit.
@@ -274,50 +272,24 @@ class Tolerances:
         """
         if self._fresh:
             return
-        corrected, name = self.corrected, self.path or "The tolerances"
-        if changes := [change for change in self.changes() if change not in corrected]:
-            raise StaleError(
-                f"{name}: {'; '.join(changes)}.\n"
-                "No output was judged. Run `calibrate fit` on the golden set again to recalibrate."
-            )
-        if corrected and not self._warned:
-            warn_once(
-                RefitWarning(
-                    f"{name} was fitted before an upgrade corrected {count(len(corrected), 'scorer')} "
-                    "that it uses. It still judges, but verdicts may have moved. `calibrate status` on it "
-                    "lists them, and gives the command to refit."
-                ),
-                self.path,
-            )
+        if (warning := require_unchanged(self.changes(), self.corrected, self.path)) and not self._warned:
+            warn_once(warning, self.path)
         self._fresh = self._warned = True
 
     def only(self, *metrics: str) -> "Tolerances":
-        """These metrics' own thresholds in place of the rule. The fixed checks stay."""
-        bounds = {}
-        for name in metrics:
-            if name not in self.thresholds:
-                raise InputError(
-                    f'"{name}" was not in the fit.{nearest(name, self.thresholds)} '
-                    f"The fitted metrics are: {', '.join(self.thresholds) or 'none'}."
-                )
-            if (own := self.thresholds[name].bounds) is None:
-                raise InputError(f'"{name}" has no threshold: it did not separate the labels. Pick another.')
-            bounds[name] = own
-        if not bounds or bounds == self.rule.bounds:
-            return self
-        return self._with_rule(Rule.of_bounds("single" if len(bounds) == 1 else "all", bounds))
+        """These metrics' own thresholds in place of the rule and its second stage. The fixed checks stay."""
+        rule = rule_of_only(metrics, self.thresholds)
+        is_same = rule.bounds == self.rule.bounds and not self.rule.stage
+        return self if not metrics or is_same else self._with_rule(rule)
 
     def without(self, *metrics: str) -> "Tolerances":
         """The rule less these metrics' bounds, for when another tool applies those itself."""
-        if any(clause.blended for clause in self.rule.clauses):
-            raise InputError("a blend has one bound on all its metrics, so none can be left out. Use only().")
-        bounds = {name: own for name, own in self.rule.bounds.items() if name not in metrics}
-        rest = self._with_rule(Rule.of_bounds("all", bounds) if bounds else Rule())
+        rest = self._with_rule(rule_without(metrics, self.rule))
         rest._is_part |= bool(self.rule.clauses)
         return rest
 
     def part(self, clauses: Sequence[Clause], checks: Sequence[Check]) -> "Tolerances | None":
-        """Some of the clauses and checks, to score with. ``None`` if there is none of either."""
+        """Some of the clauses and checks, with no second stage. ``None`` if there is none of either."""
         if not clauses and not checks:
             return None
         return self._with_rule(Rule(self.rule.kind, tuple(clauses)), checks)
@@ -344,6 +316,7 @@ class Tolerances:
 
     def to_document(self, folder: Path) -> dict[str, Any]:
         """The file's content as plain values, with the golden set's path relative to ``folder``."""
+        require_storable(str((self.fitted.options or {}).get("escalate", "")))
         goldens = relative_path(self.goldens, folder) if self.goldens else None
         pins = self._pins
         if pins is None:
@@ -374,7 +347,13 @@ def _gate() -> "ModuleType":
 
 
 def rule_metrics(tolerances: Tolerances) -> list[Metric]:
-    """The tuned metrics that a verdict needs."""
+    """The tuned metrics that a verdict may need: the clauses', then the second stage's."""
+    stage = tolerances.rule.stage
+    return first_stage_metrics(tolerances) + ([tolerances.thresholds[stage.metric].metric] if stage else [])
+
+
+def first_stage_metrics(tolerances: Tolerances) -> list[Metric]:
+    """The tuned metrics that are computed for every row."""
     return [tolerances.thresholds[name].metric for name in tolerances.rule.reads]
 
 
@@ -383,6 +362,8 @@ def lacking_a_reference(tolerances: Tolerances, row: Row) -> frozenset[str]:
     metrics = {check.name: [check.metric] for check in tolerances.checks}
     for clause in tolerances.rule.clauses:
         metrics[clause.name] = [tolerances.thresholds[term.metric].metric for term in clause.terms]
+    if stage := tolerances.rule.stage:
+        metrics[stage.metric] = [tolerances.thresholds[stage.metric].metric]
     return frozenset(name for name, own in metrics.items() if any(lacks_reference(each, row) for each in own))
 
 

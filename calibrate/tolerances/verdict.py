@@ -32,6 +32,8 @@ class Finding:
     leak: bool = False
     #: The sentence that the scorer objects to most, if it knows one. It is not masked, so never show it.
     sentence: str = field(default="", repr=False, compare=False)
+    #: Whether it is the second stage's, which decides in place of the rule's clauses.
+    second_stage: bool = False
 
     @property
     def passed(self) -> bool | None:
@@ -39,8 +41,9 @@ class Finding:
 
     def comparison(self) -> str:
         """The score and its bound, with none of the row's text."""
+        stage = " in the second stage" if self.second_stage else ""
         if self.value is None:
-            return f"{self.name} could not be scored"
+            return f"{self.name} could not be scored{stage}"
         if self.scale != 1:
             divided = Finding(self.name, self.value / self.scale + 0.0, self.bounds.divided(self.scale))
             return divided.comparison()
@@ -51,7 +54,7 @@ class Finding:
         for side in self.bounds.to_table().values():
             if float(rounded := f"{side:.10g}") != side and abs(self.value - side) <= abs(side) * 1e-9:
                 bounds = bounds.replace(rounded, repr(side))
-        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {bounds})"
+        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {bounds}{stage})"
 
     def __str__(self) -> str:
         return self.comparison() + (f": {printable(self.detail)}" if self.detail else "")
@@ -71,6 +74,10 @@ class Verdict:
     checks: tuple["Check", ...] = field(default=(), compare=False)
     #: Whether another tool applies the rest of the rule, so that the output is judged even with no finding.
     is_part: bool = field(default=False, compare=False)
+    #: Which stage gave the verdict, 1 or 2. ``None`` if the rule has no second stage.
+    stage: int | None = None
+    #: In the second stage, the findings of the clauses that were too near their cut to decide.
+    deferred: tuple[Finding, ...] = ()
 
     def __post_init__(self) -> None:
         details = [finding.detail for finding in self.findings]
@@ -126,6 +133,7 @@ class Verdict:
             "failed": list(self.failed),
             "scores": dict(self.scores),
             "reason": self.reason,
+            **({"stage": self.stage} if self.stage else {}),
         }
 
     def explain(self, *, text: bool = True) -> str:

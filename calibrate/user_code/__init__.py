@@ -51,6 +51,15 @@ def require(name: str) -> None:
         )
 
 
+def require_storable(name: str) -> None:
+    """Refuse to write into a file the name of a function that no other process could import."""
+    if name in _UNNAMED:
+        raise InputError(
+            f"{name.partition('#')[0]} was passed in code, and no file can name it, so nothing was saved.\n"
+            "Define it at the top level of a module, and fit again."
+        )
+
+
 def digest(name: str) -> str:
     """A hash that changes when the function's code does."""
     module, _, attribute = name.partition(":")

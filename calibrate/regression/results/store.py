@@ -17,17 +17,28 @@ from calibrate.regression.results.entries import (
 )
 from calibrate.regression.rows import masked_apart
 from calibrate.scorers import Metric, Score
+from calibrate.scorers.custom.column import Column
 from calibrate.scorers.reuse import STORE
 from calibrate.tolerances import Tolerances
+from calibrate.tolerances.escalation import in_range
 from calibrate.tolerances.tolerances import rule_metrics
 
 _WITHHELD = Score(None, "not asked again")
 
 
 def costly_metrics(tolerances: Tolerances) -> list[Metric]:
-    """The metrics and checks whose results are kept. A function's are not without ``cache = true``."""
+    """The metrics and checks whose results are kept. A function's are not without ``cache = true``.
+
+    A second stage is there because it is costly, so its results are kept unless they come with the row.
+    """
     metrics = [*rule_metrics(tolerances), *(check.metric for check in tolerances.checks)]
-    return [each for each in metrics if each.scorer.costly and getattr(each.scorer, "cache", True)]
+    return [each for each in metrics if _is_costly(each, tolerances)]
+
+
+def _is_costly(metric: Metric, tolerances: Tolerances) -> bool:
+    if (stage := tolerances.rule.stage) and stage.metric == metric.name:
+        return not isinstance(metric.scorer, Column)
+    return metric.scorer.costly and getattr(metric.scorer, "cache", True)
 
 
 class _Use(NamedTuple):
@@ -47,6 +58,7 @@ class Results:
     def __init__(self, tolerances: Tolerances, *, ask: bool = True) -> None:
         self._checks, self._ask = tolerances.masking_checks, ask
         self._metrics = {metric.name: metric for metric in costly_metrics(tolerances)}
+        self._stage = tolerances.rule.stage
         self._signatures: dict[str, str] = {}
         #: Failures are here too, so that a judge that is down is not waited for twice. They are not stored.
         self._known: dict[Key, Score] = {}
@@ -83,6 +95,8 @@ class Results:
         keys = [self._key(metric, row) for row in rows]
         new = {key: row for key, row in zip(keys, rows, strict=True) if key not in self._known}
         scores = metric.score_anew(list(new.values())) if self._ask else [_WITHHELD] * len(new)
+        if self._stage and metric.name == self._stage.metric:
+            scores = [in_range(score, metric.scorer.noise) for score in scores]
         self._known.update(zip(new, scores, strict=True))
         for key, row in zip(keys, rows, strict=True):
             if self._known[key].value is None:

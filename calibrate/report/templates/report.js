@@ -8,11 +8,13 @@
   let metric, moved, shown, overlay;
 
   const passes = (score, { min = -Infinity, max = Infinity }) => min <= score && score <= max;
+  const escalated = (index) => Boolean(metric.second) && metric.second[index] !== -1;
   const whole = (amount) => amount.toLocaleString("en");
   const short = (value, digits) => String(Number(value.toPrecision(digits)));
 
   // A row's verdict at these bounds, with the rest of the rule applied; null if it is unscored.
   function outcome(index, bounds) {
+    if (escalated(index)) return metric.second[index] === null ? null : metric.second[index] === 1;
     const [score, rest] = [metric.scores[index], metric.rest ? metric.rest[index] : 1];
     if (rest === 0 || (score !== null && !passes(score, bounds))) return false;
     return score === null || rest === null ? null : true;
@@ -131,7 +133,7 @@
   function step(side, up) {
     const [cut, sign] = [moved[side], up ? 1 : -1];
     const ahead = (score) => (score === cut ? up === (side === "min") : sign * (score - cut) > 0);
-    const movable = metric.scores.filter((_, index) => !metric.rest || metric.rest[index] === 1);
+    const movable = metric.scores.filter((_, index) => !escalated(index) && (!metric.rest || metric.rest[index] === 1));
     const scores = [...new Set(movable)].filter((score) => score !== null && ahead(score));
     const [next, beyond = metric.axis[Number(up)]] = scores.sort((a, b) => sign * (a - b));
     if (next === undefined) return;

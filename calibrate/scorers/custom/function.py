@@ -2,9 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from inspect import signature
+from threading import Thread
 from typing import Any, Self
 
 from calibrate import user_code
@@ -16,6 +17,8 @@ from calibrate.models import cache
 from calibrate.scorers.base import YES, Score, Scorer
 from calibrate.user_code.reads import keys_read
 
+_LONGEST_WAIT = 3600
+
 
 @dataclass(frozen=True, kw_only=True)
 class Function(Scorer):
@@ -23,20 +26,31 @@ class Function(Scorer):
 
     It returns a number or a truth value, alone or paired with a reason, and gets `options` as keywords.
     Results are kept only with `cache = true`. A fit sets `source`, a hash of the function's code.
+    With `timeout`, a call runs in a thread, and has no score if it takes more seconds than that.
     """
 
     function: str
     options: dict[str, Any] | None = None
     cache: bool = False
+    timeout: float | None = None
     source: str | None = None
 
     reads = "raw"
     direction = "either"
     default_bounds = YES
     costly = True
+    neutral_settings = ("timeout",)
 
     def __post_init__(self) -> None:
         user_code.require(self.function)
+        if self.timeout is not None and not 0 < self.timeout <= _LONGEST_WAIT:
+            raise InputError(
+                f'"timeout" must be above 0 and at most {_LONGEST_WAIT:,}, not {self.timeout:g}.'
+            )
+
+    @classmethod
+    def file_format(cls, settings: Mapping[str, Any]) -> int:
+        return 3 if "timeout" in settings else 1
 
     def needs(self) -> str:
         return "any field"
@@ -59,7 +73,7 @@ class Function(Scorer):
         known = cache.get([key for key in keys if key])
         progress, scores = Progress(f"Running {self.function}", len(rows)), []
         for row, key in zip(rows, keys, strict=True):
-            score = Score(*json.loads(known[key])) if key in known else self._run(function, row)
+            score = Score(*json.loads(known[key])) if key in known else self._run_in_time(function, row)
             if key and key not in known and score.value is not None:
                 cache.put({key: json.dumps(score).encode()})
             scores.append(score)
@@ -84,6 +98,16 @@ class Function(Scorer):
                 f"{self.function} cannot be called with a row: {error}.\n"
                 "It must take the row first, and each entry of `options` as a keyword."
             ) from None
+
+    def _run_in_time(self, function: Callable[..., Any], row: Row) -> Score:
+        if self.timeout is None:
+            return self._run(function, row)
+        scores: list[Score] = []
+        # A thread cannot be stopped. As a daemon, one that hangs does not keep the process alive.
+        thread = Thread(target=lambda: scores.append(self._run(function, row)), daemon=True)
+        thread.start()
+        thread.join(self.timeout)
+        return scores[0] if scores else Score(None, f"the function gave no answer within {self.timeout:g} s")
 
     def _run(self, function: Callable[..., Any], row: Row) -> Score:
         try:

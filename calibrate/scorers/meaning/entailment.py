@@ -1,16 +1,17 @@
 """Whether one text follows from another, or contradicts it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.models.classifiers import Classifier, choose_classifier, infer, require_contradiction
 from calibrate.scorers.base import Located, PairScorer, Score
 from calibrate.stats.bounds import Bounds
+from calibrate.stats.rule import Shape
 from calibrate.text.words import sentences, words
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
@@ -36,6 +37,8 @@ class Entailment(PairScorer):
     #: A natural-language-inference model: a hub name or a local folder.
     model: str = DEFAULT_MODEL
     revision: str | None = None
+    #: Whether a contradiction counts too: the value is then halfway, in log-odds, to the chance of none.
+    contrast: bool | None = None
 
     version = 2
     family = "entailment"
@@ -51,11 +54,17 @@ class Entailment(PairScorer):
     def pinned(self) -> Self:
         return replace(self, revision=self._classifier().revision)
 
+    @classmethod
+    def file_format(cls, settings: Mapping[str, Any]) -> int:
+        return 3 if "contrast" in settings else 1
+
     def prefetch(self) -> None:
         self._classifier().prefetch()
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         plans = [[self._claims(row, target) for target in self.targets(row)] for row in rows]
+        if self.contrast:
+            require_contradiction(self._classifier())
         pairs = list({pair: None for plan in plans for claims in plan for _, own in claims for pair in own})
         chances = dict(zip(pairs, infer(self._classifier(), pairs), strict=True))
 
@@ -80,6 +89,8 @@ class Entailment(PairScorer):
         # Halfway, in log-odds, between the mean claim and the weakest: one invented sentence must show.
         odds = [math.log(max(claim[1], 1e-12) / max(1 - claim[1], 1e-12)) for claim in claims]
         chance = 1 / (1 + math.exp(-(sum(odds) / len(odds) + min(odds)) / 2))
+        if self.contrast:
+            chance = contrasted(chance, max(claim[2] for claim in claims))
         if support >= 0.5:
             return Score(chance)
         return Located(chance, f'no support for "{excerpt(weakest, _SHOWN)}"').at(weakest)
@@ -119,6 +130,12 @@ class Contradiction(Entailment):
         if chance < 0.5:
             return Score(chance)
         return Located(chance, f'a contradiction over "{excerpt(worst, _SHOWN)}"').at(worst)
+
+
+def contrasted(entailed: float, contradicted: float) -> float:
+    """One chance from two: the mean of the log-odds of entailment and of no contradiction."""
+    log_odds = Shape("logit").apply
+    return 1 / (1 + math.exp((log_odds(contradicted) - log_odds(entailed)) / 2))
 
 
 def lead_of(row: Row) -> str:

@@ -1,0 +1,98 @@
+"""A fit's second stage: its metric, its scores on the golden rows, and the rule fitted again with it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibrate.errors import InputError, ScorerError
+from calibrate.fitting.attempt import Attempt
+from calibrate.fitting.learning import learners_of, learnt_once
+from calibrate.fitting.result import SecondStage
+from calibrate.fitting.rules import find_rule
+from calibrate.fitting.samples import column_of
+from calibrate.fitting.stage_metric import stage_metric
+from calibrate.fitting.suite import Suite
+from calibrate.fitting.unscored import unscored_notes
+from calibrate.goldens import Row
+from calibrate.optimizer.fit import rule_fit
+from calibrate.optimizer.sample import Sample
+from calibrate.optimizer.trade_off import accuracy_by_share
+from calibrate.scorers import Metric, Score
+from calibrate.scorers.custom.judge import Judge
+from calibrate.tolerances.check import Check, leak_checks
+from calibrate.tolerances.escalation import in_range
+from calibrate.tolerances.masking import masked_reasons
+
+
+def require_stage_possible(rows: Sequence[Row], suite: Suite) -> None:
+    """Refuse, before anything is scored, a fit that cannot have the second stage that it names."""
+    if suite.confidence:
+        raise InputError(
+            "--confidence guarantees one bound, and --escalate lets the labels choose a band as well. "
+            "Drop one flag. A limit without --confidence is kept on the golden rows."
+        )
+    if all(row.label == "pass" for row in rows):
+        raise InputError(
+            "--escalate needs failing rows, to learn when the second stage is right. "
+            "Label some, or fit without it."
+        )
+    stage_metric(suite.escalate, suite.metrics)
+
+
+def with_second_stage(
+    tried: Attempt, written: Sequence[Row], suite: Suite, warnings: list[str]
+) -> tuple[Attempt, SecondStage]:
+    """``tried`` has found a rule. Each row that no check stops is scored once by the stage's metric.
+
+    ``written`` are the labelled rows before any was given approved answers.
+    """
+    assert tried.found
+    checks = leak_checks(tried.metrics, suite.checks)
+    metric = learnt_once(stage_metric(suite.escalate, suite.metrics).fixed_for(tried.rows), written, checks)
+    asked = np.flatnonzero(~tried.sample.blocked).tolist()
+    rows, started = [tried.rows[at] for at in asked], time.perf_counter()
+    answers = [in_range(score, metric.scorer.noise) for score in metric.score(rows)]
+    seconds = (time.perf_counter() - started) / max(len(rows), 1)
+    cost = metric.scorer.call_cost(rows) if isinstance(metric.scorer, Judge) else None
+    _require_enough(metric, rows, answers, checks)
+    warnings += unscored_notes(rows, {metric.name: answers}, checks)
+
+    scores = [Score(None, "a required check fails")] * len(tried.rows)
+    for at, score in zip(asked, answers, strict=True):
+        scores[at] = score
+    sample = replace(tried.sample, second=_sample_of(metric, scores, tried, suite))
+    left_out = tried.found.left_out
+    found = find_rule(tried.rows, tried.metrics, sample, suite, lambda _: None, left_out, metric)
+    fitted = replace(sample, criteria={name: found.labels[name] for name in found.tuned})
+    fitted = fitted if left_out is None else fitted.take(~left_out)
+    curve = accuracy_by_share(fitted, rule_fit(fitted, found.rule.kind, suite.aim()), suite.seed)
+    return (
+        replace(tried, sample=sample, found=found, scores={**tried.scores, metric.name: scores}),
+        SecondStage(metric, tried.found.held_out, curve, seconds, cost),
+    )
+
+
+def _sample_of(metric: Metric, scores: Sequence[Score], tried: Attempt, suite: Suite) -> Sample:
+    return replace(
+        tried.sample,
+        columns=[column_of(metric)],
+        values=np.array([[score.value] for score in scores], dtype=float),
+        learners=learners_of([metric], tried.rows, suite.checks),
+        rederive=None,
+    )
+
+
+def _require_enough(
+    metric: Metric, rows: Sequence[Row], scores: Sequence[Score], checks: Sequence[Check]
+) -> None:
+    """A stage that is down has not been shown to be useless, so no rule is written without it."""
+    gaps = [(row, score) for row, score in zip(rows, scores, strict=True) if score.value is None]
+    if 2 * len(gaps) > len(rows):
+        row, score = gaps[0]
+        (reason,) = masked_reasons([score.reason], row, checks)
+        raise ScorerError(
+            f"The second stage, {metric.name}, could not score {len(gaps):,} of {len(rows):,} rows: "
+            f"{reason}.\nNo rule was written. Mend that, or fit without --escalate."
+        )

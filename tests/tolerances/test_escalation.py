@@ -1,0 +1,168 @@
+"""A rule with a second stage, in `check`, the assertions, the gate and the exports."""
+
+import json
+import runpy
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+import calibrate
+from calibrate import InputError, ScorerError
+from tests.support.gate import ferries, reworded
+from tests.support.stages import STAGE, taken_calls
+
+pytestmark = pytest.mark.filterwarnings("ignore::calibrate.errors.BaselineWarning")
+
+FILE = """
+format = 3
+
+[rule]
+kind = "single"
+metric = "column:faithfulness"
+
+[rule.escalate]
+metric = "judge"
+min = [0.9, 0.1]
+band = { "column:faithfulness" = { failing_by = 0.2, passing_by = 0.2 } }
+
+[metrics."column:faithfulness"]
+min = 0.5
+
+[metrics.judge]
+scorer = "stage:judge"
+
+[evidence]
+status = "usable"
+
+[[checks]]
+scorer = "words"
+max = 30
+"""
+
+
+def row(id, score, word, rest=""):
+    output = f"This is the {word} answer{rest}."
+    return {"id": id, "input": f"Question {id}?", "output": output, "scores": {"faithfulness": score}}
+
+
+ROWS = [
+    row("clear-pass", 0.9, "wrong"),
+    row("clear-fail", 0.1, "right"),
+    row("rescued", 0.4, "right"),
+    row("stopped", 0.6, "wrong"),
+    row("too-long", 0.5, "right", " and more" * 20),
+]
+
+
+@pytest.fixture
+def load(project):
+    (project / "stage.py").write_text(STAGE)
+
+    def write(text=FILE):
+        (project / "tolerances.toml").write_text(text)
+        return calibrate.load_tolerances("tolerances.toml")
+
+    return write
+
+
+def test_only_rows_near_the_cut_that_pass_the_checks_are_escalated(load, project):
+    verdicts = list(load().check_many(ROWS))
+    assert [(each.passed, each.stage) for each in verdicts] == [
+        (True, 1), (False, 1), (True, 2), (False, 2), (False, 1),
+    ]  # fmt: skip
+    assert taken_calls(project) == ["rescued", "stopped"]
+    assert verdicts[3].reason == "judge is 0 (needs >= 0.3 in the second stage)"
+    assert verdicts[3].failed == ("judge",) and verdicts[3].to_dict()["stage"] == 2
+
+
+@pytest.mark.parametrize("fault", ["raises", "hangs", "high", "negative", "nan", "import"])
+def test_a_stage_that_fails_leaves_its_own_rows_undecided(load, project, monkeypatch, fault):
+    monkeypatch.setenv("FAULT", fault)
+    tolerances = load(
+        FILE.replace('judge"\n\n[ev', 'judge"\ntimeout = 0.01\n[ev') if fault == "hangs" else FILE
+    )
+    if fault == "import":
+        (project / "stage.py").write_text(f"import no_such_client\n{STAGE}")
+    assert [each.passed for each in tolerances.check_many(ROWS)] == [True, False, None, None, False]
+    with pytest.raises(ScorerError, match="second stage"):
+        tolerances.assert_passes("The right answer.", scores={"faithfulness": 0.6})
+
+
+def test_check_says_which_stage_decided(load, cli, cli_process, jsonl, project):
+    load()
+    done = cli_process(
+        "check", "tolerances.toml", jsonl(ROWS), "--json", "--junit", "j.xml", "--jobs", 2, status=1
+    )
+    assert [json.loads(line)["stage"] for line in done.stdout.splitlines()] == [1, 1, 2, 2, 1]
+    assert "2 of 5 rows, to judge" in done.stderr
+    stages = ElementTree.parse(project / "j.xml").findall(".//property[@name='calibrate.stage']")
+    assert [each.get("value") for each in stages] == ["1", "1", "2", "2", "1"]
+    cli("check", "tolerances.toml", jsonl([ROWS[0], ROWS[3]]), env={"FAULT": "raises"}, status=3)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('metric = "judge"', 'metric = "jury"', "no .metrics. table"),
+        ("[0.9, 0.1]", "[9, 1]", "from 0 to 1"),
+        ("[0.9, 0.1]", "[0.9]", "each edge"),
+        ("min = [0.9, 0.1]", "", 'one of "min" and "max"'),
+        ("failing_by = 0.2", "failing_by = -0.2", "0 or more"),
+        ("failing_by = 0.2, ", "", "failing_by"),
+        ('{ "column:faithfulness" =', "{ blend =", "a table for each of"),
+        ("band =", "bnad =", 'no key "bnad"'),
+    ],
+)
+def test_a_damaged_table_names_its_place(load, old, new, message):
+    with pytest.raises(InputError, match=rf"tolerances.toml: \[rule.escalate\]: .*{message}"):
+        load(FILE.replace(old, new))
+
+
+def run_of(score, word, wording=ferries):
+    """Every output ends in the word, as boilerplate that the stage must still see."""
+    return [
+        each | {"output": f"{each['output']} That is {word}.", "scores": {"faithfulness": score + at / 1000}}
+        for at, each in enumerate(wording(20))
+    ]
+
+
+def test_the_gate_goes_by_the_second_stage(load, monkeypatch):
+    tolerances, old = load(), run_of(0.6, "right")
+    # Both runs are on one side of the first stage's cut, and only the second tells them apart.
+    worse = tolerances.compare(old, run_of(0.62, "wrong"))
+    assert (worse.verdict, worse.status) == ("worse", 1)
+    same = tolerances.compare(old, run_of(0.35, "right", reworded))
+    assert (same.verdict, same.status) == ("same", 0)
+    assert tolerances.compare(run_of(0.9, "right"), run_of(0.35, "right", reworded)).status == 0
+    monkeypatch.setenv("FAULT", "raises")
+    assert tolerances.compare(run_of(0.9, "right"), run_of(0.6, "right", reworded)).status == 3
+
+
+def test_an_unchanged_output_is_not_judged_again_on_a_fresh_machine(load, project, monkeypatch):
+    rows = run_of(0.6, "right")
+    load().assert_no_regression(rows, "baseline.jsonl")
+    assert len(taken_calls(project)) == 20
+    shutil.rmtree(project / ".calibrate", ignore_errors=True)
+    monkeypatch.setenv("CALIBRATE_CACHE_MB", "0")
+    load().assert_no_regression(rows, "baseline.jsonl")
+    assert taken_calls(project) == []
+    load().assert_no_regression([run_of(0.6, "right", reworded)[0], *rows[1:]], "baseline.jsonl")
+    assert taken_calls(project) == [rows[0]["id"]]
+
+
+def test_no_export_drops_the_stage_unasked(load, cli, project):
+    tolerances = load()
+    cli("export", "tolerances.toml", "--to", "deepeval", "--out", "test_d.py")
+    assert "FaithfulnessMetric" not in (project / "test_d.py").read_text()
+    with pytest.raises(InputError, match="second stage"):
+        tolerances.without("column:faithfulness")
+
+    assert "not the whole rule" in cli("export", "tolerances.toml", "--to", "python", "--out", "c.py").stderr
+    assert runpy.run_path("c.py")["RULE"]["escalate"]["min"] == [0.9, 0.1]
+    cli("export", "tolerances.toml", "--to", "json", "--out", "c.json")
+    assert json.loads((project / "c.json").read_text())["format"] == 2
+    alone = cli(
+        "export", "tolerances.toml", "--to", "json", "--out", "d.json", "--metric", "column:faithfulness"
+    )
+    assert "leaves out judge" in alone.stderr
