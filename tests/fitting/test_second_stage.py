@@ -228,13 +228,16 @@ def test_a_suite_sets_it_and_a_refit_keeps_the_flag(cli, project, jsonl):
 def test_a_judge_with_examples_is_paid_for_once_a_row_and_priced(server, project, jsonl):
     def answer(body):
         output = re.findall(r"<output-\w+>\n(.*?)\n</output", body["messages"][-1]["content"], re.DOTALL)[-1]
-        return json.dumps({"reason": "As it says.", "score": 9 if "right" in output else 1})
+        grade = json.dumps({"reason": "As it says.", "score": 9 if "right" in output else 1})
+        choice = {"message": {"content": grade}, "finish_reason": "stop"}
+        return 200, {"choices": [choice], "usage": {"prompt_tokens": 900, "completion_tokens": 100}}, {}
 
     server.answer = answer
-    judge = {"model": "grader", "examples": 2, "price": [1e6], "retries": 0}
+    judge = {"model": "grader", "examples": 2, "price": [2], "retries": 0}
     result = fit(jsonl(noisy_rows(16)), "judge", config={"metrics": {"judge": judge}})
     summary = result.summary()["escalate"]
-    assert len(server.requests) == 16 and summary["cost_per_1000_rows"] == summary["tokens_per_1000_rows"] > 0
+    assert len(server.requests) == 16 and " tokens, costing " in " ".join(str(result).split())
+    assert summary["cost_per_1000_rows"] == pytest.approx(0.002 * summary["calls_per_1000_rows"])
     result.tolerances.save("tolerances.toml")
     verdicts = calibrate.load_tolerances("tolerances.toml").check_many(noisy_rows(10, seed=4))
     assert sum(each.stage == 2 for each in verdicts) == len(server.requests) - 16 > 0
