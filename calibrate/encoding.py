@@ -1,66 +1,67 @@
-"""Which encoding turns a file's bytes into text."""
+"""Which encoding turns a file's bytes into text. What is not UTF-8 is left to chardet."""
 
 import codecs
-import math
-import re
 from io import BytesIO
 from typing import BinaryIO
 
 from calibrate.errors import InputError
 
 _CHUNK = 1 << 20
-_HEAD = 200
+_HEAD = 1024
 _SAMPLE = 1 << 16
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-# What Excel saves with on Windows, on a Mac, for MS-DOS, and in central Europe.
-_LATIN = ["cp1252", "mac_roman", "cp850", "cp1250"]
-_OTHER_SCRIPTS = ["cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
+_UTF_8 = "utf-8-sig"
+_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+# What Excel saves with on Windows in each part of the world, on a Mac and for MS-DOS.
+_CODE_PAGES = [
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "mac-roman", "cp850"),
+    *("cp932", "gb18030", "big5", "cp949"),
+]
+
+
+class Guess(str):
+    """A code page that was detected, not named. Given again, it holds unless the file is now Unicode."""
 
 
 def encoding_of(file: BinaryIO, named: str | None = None) -> str:
-    """The codec for the whole of ``file``, which is read in pieces, unless the user has ``named`` one."""
+    """The codec for the whole of ``file``, unless the user has ``named`` one. Decode strictly with it."""
     if named:
         try:
-            return "utf-8-sig" if "é".encode(named, "replace") == "é".encode() else named
+            is_utf8 = "é".encode(named, "replace") == "é".encode()
         except (LookupError, ValueError):
             raise InputError(f'there is no encoding "{named}".\nName one such as utf-8 or cp1251.') from None
+        if not isinstance(named, Guess):
+            return _UTF_8 if is_utf8 else named
     head = file.read(_HEAD)
     file.seek(0)
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if head.count(0) > 2:
-        sample, candidates = head, _WIDE
-    elif sample := _lines_that_are_not_utf8(file):
-        candidates = _OTHER_SCRIPTS if _is_in_words(sample) else []
-    else:
-        return "utf-8-sig"
-    from charset_normalizer import from_bytes
-
-    if candidates and (best := from_bytes(sample, cp_isolation=candidates).best()):
-        return codecs.lookup(best.encoding).name
-    if candidates is _WIDE:
-        raise InputError("this is not a text file.\nCheck the path, or save it as UTF-8 text.")
-    return max(_LATIN, key=lambda encoding: _plausibility(sample, encoding))
+    if head.count(0) > 2 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return _detect(head, _WIDE)
+    if sample := _lines_that_are_not_utf8(file):
+        return named or Guess(_detect(sample, _CODE_PAGES))
+    return _UTF_8
 
 
 def unicode_text(data: bytes, name: object) -> str:
     """Settings as text. A guess will not do for them: a misread word would switch its check off unseen."""
     try:
         encoding = encoding_of(BytesIO(data))
-        if encoding.startswith("utf"):
+        if not isinstance(encoding, Guess):
             return data.decode(encoding)
     except UnicodeError:
         encoding = "damaged UTF-16"
     except InputError as error:
         raise error.at(name) from None
     raise InputError(f"this is not Unicode text; it looks like {encoding}.\nSave it as UTF-8.", file=name)
+
+
+def _detect(sample: bytes, encodings: list[str]) -> str:
+    import chardet
+
+    found = chardet.detect(
+        sample, include_encodings=encodings, max_bytes=len(sample), compat_names=False, no_match_encoding=None
+    )["encoding"]
+    if found is None:
+        raise InputError("this is not a text file.\nCheck the path, or save it as UTF-8 text.")
+    return codecs.lookup(found).name
 
 
 def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
@@ -82,33 +83,5 @@ def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
                 "Retype the line's accented letters, and save the file as UTF-8.",
                 place=f"line {line}",
             ) from None
-        return sample
+        return sample[: sample.find(b"\n", _SAMPLE) + 1 or None]
     return b""
-
-
-# charset-normalizer tells scripts apart, but not the Latin code pages: it reads Windows-1252's "mañana" as
-# "mańana", and "£5" as "Ł5". Among those, the one that puts characters where real text has them wins.
-_LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýßœąćčďęěłńňőřśšťůűźżž"
-_PLAUSIBLE = (
-    rf"(?<=[A-Za-z{_LETTERS}])[{_LETTERS}]|[{_LETTERS}](?=[a-z])|(?<= )[àé](?= )"
-    rf"|(?<![a-z])[{_LETTERS.replace('ß', '').upper()}](?=[a-z]{{2}})|(?<=[A-Z])[ÄÖÜÉÑ]"
-    r"|(?<=\w)’|(?<!\w)[‘“„«¿¡€£§]|[”“»…€°®™©²³](?![a-z])|(?<=[\d ])[–—•×±°\xa0]|—"
-)
-_IMPLAUSIBLE = "[ìòù](?=[a-z])|ø[áíé]"
-_HEAD_START_OF_WINDOWS_1252 = 1.2
-_LONGEST_MEAN_RUN_OF_ACCENTS = 1.8
-
-
-def _is_in_words(sample: bytes) -> bool:
-    """Whether the bytes beyond ASCII come in runs, as another script's do, and not singly, as accents."""
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    return sum(map(len, runs)) > _LONGEST_MEAN_RUN_OF_ACCENTS * len(runs)
-
-
-def _plausibility(sample: bytes, encoding: str) -> float:
-    try:
-        text = sample[:_SAMPLE].decode(encoding)
-    except UnicodeDecodeError:
-        return -math.inf
-    score = len(re.findall(_PLAUSIBLE, text)) - len(re.findall(_IMPLAUSIBLE, text))
-    return score * (_HEAD_START_OF_WINDOWS_1252 if encoding == "cp1252" else 1)

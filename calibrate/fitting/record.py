@@ -47,6 +47,7 @@ def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequen
         },
         tags=suite.tags,
         reading=goldens.reading,
+        encoding=goldens.encoding,
         guarantee=aim if suite.confidence else None,
         options=suite.stored(),
         flags=tuple(suite.flags() or ()),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from calibrate.encoding import Guess
 from calibrate.errors import InputError
 from calibrate.goldens.ids import with_unique_ids
 from calibrate.goldens.row import Row
@@ -24,6 +25,8 @@ class GoldenSet(list[Row]):
         self.path: Path | None = None
         #: The keywords of ``read_goldens`` that were given, to read the file the same way again.
         self.reading: dict[str, Any] = {}
+        #: The code page that was detected, for a text file that is not Unicode.
+        self.encoding: str | None = None
         #: How columns and labels were read, where anything was guessed.
         self.notes: list[str] = []
         #: Whether the file labels criteria alone, so that a row's label says no more than they do.
@@ -72,7 +75,8 @@ def read_goldens(
     reader = open_reader(path, whole=True, **reading)
     rows = GoldenSet(with_unique_ids(list(reader)))
     rows.path = None if _is_frame(path) else Path(path)
-    rows.reading = reading
+    rows.reading = {key: value for key, value in reading.items() if not isinstance(value, Guess)}
+    rows.encoding = reader.source.encoding
     rows.notes = reader.notes
     rows.criteria_only = bool(rows) and reader.layout.fields.keys().isdisjoint(("label", "votes"))
     return rows

@@ -1,10 +1,13 @@
-"""Single key presses from a terminal."""
+"""Single key presses from a terminal, read by prompt_toolkit."""
 
-import codecs
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from prompt_toolkit.input import Input
+    from prompt_toolkit.key_binding import KeyPress
 
 ESCAPE, END_OF_INPUT = "\x1b", "\x04"
 
@@ -12,59 +15,59 @@ ESCAPE, END_OF_INPUT = "\x1b", "\x04"
 ReadKey = Callable[[], str]
 PASTE = "paste:"
 
-if sys.platform == "win32":
-    import msvcrt
+#: An escape that nothing follows within this time is the Esc key.
+_ESCAPE_SECONDS = 0.02
 
-    @contextmanager
-    def keyboard() -> Iterator[ReadKey]:
-        def read() -> str:
-            key = msvcrt.getwch()
-            if key == "\x03":
+
+@contextmanager
+def keyboard() -> Iterator[ReadKey]:
+    from prompt_toolkit.input import create_input
+    from prompt_toolkit.output import create_output
+
+    source, screen = create_input(), create_output()
+    # Pasted text would otherwise label a row for each p and f in it.
+    screen.enable_bracketed_paste()
+    screen.flush()
+    try:
+        with source.raw_mode():
+            keys = _keys(source)
+            yield lambda: next(keys, END_OF_INPUT)
+    finally:
+        with suppress(OSError):  # The terminal may have been closed.
+            screen.disable_bracketed_paste()
+            screen.flush()
+
+
+def _keys(source: "Input") -> Iterator[str]:
+    import asyncio
+
+    from prompt_toolkit.keys import Keys
+
+    while not source.closed and sys.stdin.isatty():
+        presses = asyncio.run(_presses(source))
+        for place, press in enumerate(presses, 1):
+            if press.key == Keys.ControlC:
                 raise KeyboardInterrupt
-            return msvcrt.getwch()[:0] if key in "\x00\xe0" else key
+            if press.key == Keys.BracketedPaste:
+                yield PASTE + press.data
+            elif press.key == Keys.Escape and place < len(presses):
+                break  # Alt and a letter, or an unknown sequence, whose last letter is no key press.
+            else:
+                yield press.data if len(press.data) == 1 else ""
 
-        yield read
 
-else:
-    import select
-    import termios
-    import tty
+async def _presses(source: "Input") -> "list[KeyPress]":
+    """The keys that arrive together. It waits for the first."""
+    import asyncio
 
-    @contextmanager
-    def keyboard() -> Iterator[ReadKey]:
-        descriptor = sys.stdin.fileno()
-        before = termios.tcgetattr(descriptor)
-        tty.setcbreak(descriptor, termios.TCSANOW)
-        # Asks the terminal to bracket pasted text, which would otherwise label a row for each p and f in it.
-        print("\x1b[?2004h", end="", flush=True)
-        try:
-            yield lambda: _key(descriptor)
-        finally:
-            with suppress(OSError, termios.error):  # The terminal may have been closed.
-                termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)
-                print("\x1b[?2004l", end="", flush=True)
+    is_ready = asyncio.Event()
+    presses: list[KeyPress] = []
 
-    def _key(descriptor: int) -> str:
-        key = _character(descriptor)
-        if key != ESCAPE or not select.select([descriptor], [], [], 0.05)[0]:
-            return key
-        # The last letter of a sequence is not a key press: End sends ESC [ F, and F1 sends ESC O P.
-        sequence = _character(descriptor)
-        if sequence in "[O":
-            sequence += _character(descriptor)
-            while " " <= sequence[-1] < "@":
-                sequence += _character(descriptor)
-        if sequence != "[200~":
-            return ""
-        pasted = ""
-        while not pasted.endswith(("\x1b[201~", END_OF_INPUT)):
-            pasted += _character(descriptor)
-        return PASTE + pasted.removesuffix("\x1b[201~")
+    def read() -> None:
+        presses.extend(source.read_keys())
+        is_ready.set()
 
-    def _character(descriptor: int) -> str:
-        decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("replace")
-        with suppress(OSError):
-            while byte := os.read(descriptor, 1):
-                if character := decoder.decode(byte):
-                    return character
-        return END_OF_INPUT
+    with source.attach(read):
+        await is_ready.wait()
+        await asyncio.sleep(_ESCAPE_SECONDS)
+    return presses + source.flush_keys()

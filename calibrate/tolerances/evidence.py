@@ -73,6 +73,8 @@ class Evidence:
     tags: tuple[str, ...] = ()
     #: The keywords of ``read_goldens`` with which the golden set was read.
     reading: Table = field(default_factory=dict)
+    #: The code page that was detected for it, so that another release of the detector reads it alike.
+    encoding: str | None = None
     guarantee: Table | None = None
     #: The options of the fit that are not the defaults. The first release stored none.
     options: Table | None = None

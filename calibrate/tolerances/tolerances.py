@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from calibrate.encoding import Guess
 from calibrate.errors import InputError
 from calibrate.files import relative_path, write_if_changed
 from calibrate.goldens import Row
@@ -375,4 +376,6 @@ def golden_rows(tolerances: Tolerances, path: str | Path | None = None) -> list[
         raise InputError("the tolerances name no golden set. Give the path of one.")
     reading = tolerances.fitted.reading
     options = {key: reading[key] for key in READING_OPTIONS if key in reading}
+    if tolerances.fitted.encoding:
+        options.setdefault("encoding", Guess(tolerances.fitted.encoding))
     return read_goldens(tolerances.goldens, **options)

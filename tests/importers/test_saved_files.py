@@ -13,8 +13,11 @@ import pandas
 import pytest
 import yaml
 
+import calibrate
 from calibrate.errors import InputError
 from calibrate.goldens import limits
+from calibrate.tolerances.loading import read_tolerances
+from calibrate.tolerances.tolerances import golden_rows
 
 HEADER = ["question", "expected", "answer", "verdict", "latency"]
 TABLE = [
@@ -121,7 +124,62 @@ def test_it_reads_like_the_clean_file(read, name):
 def test_older_encodings_are_recognised_and_named(read, encoding, answer):
     rows = read(text([["output"], [answer]]).encode(encoding))
     assert rows[0].output == answer
-    assert f"Read as {encoding} text" in rows.notes[0]
+    assert f'Read as {encoding} text, in which line 2 has "' in rows.notes[0] and answer[:20] in rows.notes[0]
+
+
+def test_the_decoded_line_shows_no_address_or_number(read):
+    rows = read("output\nGrüße an mia@example.org für 4111 1111\n".encode("cp1252"))
+    assert 'has "Grüße an * für * *"' in rows.notes[0]
+
+
+def test_utf8_is_never_left_to_a_guess(read):
+    answer = "<meta charset='koi8-r'> café \x1b$B \x07"
+    rows = read(f"output\n{answer}\n".encode())
+    assert (rows[0].output, rows.notes) == (answer, [])
+
+
+def test_a_first_accent_far_down_the_file_is_found(read):
+    content = "output\n" + f"{'plain ' * 200}\n" * 1000 + "Магазин открывается в девять часов утра.\n"
+    assert read(content.encode("cp1251"))[-1].output.startswith("Магазин")
+
+
+def test_a_fit_stores_the_guess_which_holds_until_the_file_is_unicode(tmp_path, monkeypatch):
+    table = [["output", "label", "s"], *([f"Größe {n}", "pass" if n > 3 else "fail", n] for n in range(8))]
+    (path := tmp_path / "a.csv").write_bytes(text(table).encode("cp1252"))
+    calibrate.fit(path, metrics="column:s").tolerances.save(tmp_path / "t.toml")
+    stored = read_tolerances(tmp_path / "t.toml")
+    assert (stored.fitted.encoding, stored.fitted.reading) == ("cp1252", {})
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: {"encoding": "cp1251"})
+    assert golden_rows(stored)[0].output == "Größe 0"
+    path.write_bytes(text(table).encode())
+    assert golden_rows(stored)[0].output == "Größe 0"
+
+
+@pytest.mark.parametrize("more", ['<mergeCells><mergeCell ref="A2:XFD1048576"/></mergeCells>', "<c/>" * 101])
+def test_a_workbook_is_measured_before_it_is_loaded(read, monkeypatch, more):
+    with zipfile.ZipFile(io.BytesIO(SAVED["plain.xlsx"])) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    members[sheet] = members[sheet].replace(b"</sheetData>", f"</sheetData>{more}".encode())
+    monkeypatch.setattr("calibrate.importers.formats.xlsx.MAX_CELLS", 100)
+    monkeypatch.delattr(openpyxl, "load_workbook")
+    with pytest.raises(InputError, match="more than 100 cells"):
+        read(zipped(members), "a.xlsx")
+
+
+def test_a_formatted_cell_in_the_last_corner_does_no_harm(read):
+    def style(book):
+        book["a"]["XFD200000"].number_format = "0.00"
+        book["a"].merge_cells("G1:H1")
+
+    assert seen(read(workbook({"a": [HEADER, *TABLE]}, style), "a.xlsx")) == WANT
+
+
+def test_a_parquet_map_is_a_table(read):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    scores = arrow.array([[("judge", 0.5)], []], arrow.map_(arrow.string(), arrow.float64()))
+    parquet.write_table(arrow.table({"output": ["a", "b"], "scores": scores}), content := io.BytesIO())
+    assert [row.scores for row in read(content.getvalue(), "a.parquet")] == [{"judge": 0.5}, {}]
 
 
 def test_a_named_encoding_overrides_the_guess_and_is_remembered(read):

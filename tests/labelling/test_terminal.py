@@ -52,7 +52,15 @@ def test_a_fail_takes_an_optional_reason(terminal, goldens):
 def test_other_keys_and_pasted_text_label_nothing(terminal, goldens):
     term = terminal(goldens)
     term.press("\x1b[F\x1bOP\x1b[1;5F\x1b[200~pfpf\x1b[201~x\r u", "Nothing to undo")
+    term.press("n\x1b[200~pasted\x1b[201~\x1b[1;9F", r"> pasted\s")
+    term.press("!\x1bp", r"> pasted!\s")
     assert labels(goldens) == {}
+
+
+def test_the_ctrl_c_key_ends_the_session(terminal, goldens):
+    term = terminal(goldens)
+    term.press("p\x03", "Saved 1 label")
+    assert term.process.wait() == 0 and b"\x1b[?2004l" in term.raw
 
 
 def test_hostile_text_stays_text(terminal, jsonl):

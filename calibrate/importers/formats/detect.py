@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from calibrate.encoding import Guess
 from calibrate.errors import InputError
 from calibrate.files import missing
 from calibrate.goldens import limits
@@ -103,7 +104,14 @@ def _recognise(path: Path, name: str, wanted: Collection[str], encoding: str | N
             "Save the rows as CSV, xlsx, JSON, JSON Lines, YAML or Parquet."
         )
     file = TextFile(path, name, encoding)
-    suffix, head = path.suffix.lower(), file.head()
+    source = _recognise_text(file, wanted)
+    for form in filter(None, (source, source.raw)):
+        form.encoding = str(file.encoding) if isinstance(file.encoding, Guess) else None
+    return source
+
+
+def _recognise_text(file: TextFile, wanted: Collection[str]) -> RecordSource:
+    name, suffix, head = file.name, file.path.suffix.lower(), file.head()
     if head.lstrip().startswith("```"):
         raise InputError(
             f"{name} is wrapped in a Markdown code fence.\nRemove the first and last lines of ```."

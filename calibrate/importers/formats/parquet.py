@@ -21,11 +21,12 @@ def read_parquet(path: Path, name: str) -> RecordSource:
     def records() -> Records:
         try:
             with parquet.ParquetFile(path) as file:
-                rows = (row for batch in file.iter_batches(_BATCH_ROWS) for row in batch.to_pylist())
+                batches = file.iter_batches(_BATCH_ROWS)
+                rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
                 for number, row in enumerate(rows, 1):
                     row.pop("__index_level_0__", None)
                     yield number, plain_value(row)
-        except (ArrowException, OSError, ValueError) as error:
+        except (ArrowException, OSError, ValueError, KeyError) as error:
             raise InputError(f"{name} is a damaged Parquet file ({error}).\nSave or copy it again.") from None
 
     return RecordSource(name, records)

@@ -23,6 +23,8 @@ class RecordSource:
     records: Callable[[], Records]
     unit: str = "row"
     notes: list[str] = field(default_factory=list)
+    #: The code page that was detected, for a text file that is not Unicode.
+    encoding: str | None = None
     #: Every value is the text of a cell.
     cells: bool = False
     #: Numbers come as text, as they do from cells and from YAML.

@@ -1,15 +1,20 @@
 """A text file in any encoding, read whole or as lines of bounded length."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from calibrate.encoding import encoding_of
+from calibrate.display import excerpt
+from calibrate.encoding import Guess, encoding_of
 from calibrate.errors import InputError
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG
 
 _HEAD = 1 << 16
+_SHOWN = 70
+#: No leak check has run yet, so numbers, addresses and keys are left out of a line that is shown.
+_MAY_BE_PRIVATE = re.compile(r"(?<![\w@.+/-])(?=[\w@.+/-]*[0-9@]|[\w@.+/-]{20})[\w@.+/-]+", re.ASCII)
 
 
 class TextFile:
@@ -21,8 +26,19 @@ class TextFile:
                 self.encoding = encoding_of(file, encoding)
         except InputError as error:
             raise error.at(name) from None
-        hint = f"Read as {self.encoding} text. If letters look wrong, name another encoding with --encoding."
-        self.notes = [] if encoding or self.encoding.startswith("utf") else [hint]
+        self.notes = [self._guess_note()] if isinstance(self.encoding, Guess) else []
+
+    def _guess_note(self) -> str:
+        """Names the encoding with some words of a decoded line, by which the user can tell if it is right."""
+        number, line = next(pair for pair in enumerate(self.lines(), 1) if not pair[1].isascii())
+        words = _MAY_BE_PRIVATE.sub("*", line)
+        first = next((place for place, letter in enumerate(words) if not letter.isascii()), 0)
+        start = max(first - _SHOWN // 3, 0)
+        shown = "…" * bool(start) + excerpt(words[start:], _SHOWN)
+        return (
+            f'Read as {self.encoding} text, in which line {number} has "{shown}". '
+            "If letters look wrong, name another encoding with --encoding."
+        )
 
     def head(self) -> str:
         with self._open(errors="replace") as file:

@@ -3,14 +3,16 @@
 import datetime
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.utils import range_boundaries
 
 from calibrate.display import some
 from calibrate.errors import InputError
@@ -22,7 +24,13 @@ from calibrate.importers.numbers import Shown
 
 Grid = list[list[str]]
 
-_MOST_CELLS = 20_000_000
+MAX_CELLS = 1_000_000
+#: The same with the empty places between cells, which cost far less.
+_MOST_PLACES = 20_000_000
+#: A cell, or a range for each place of which openpyxl would build one.
+_CELLS = re.compile(
+    rb"<(?:\w+:)?(?:c[\s>/]|(?P<tag>mergeCell|hyperlink|comment)\s[^<>]*?\bref=[\"'](?P<range>[^\"']+))"
+)
 
 
 def read_workbook(path: Path, name: str, wanted: Collection[str]) -> RecordSource:
@@ -60,27 +68,77 @@ def read_workbook(path: Path, name: str, wanted: Collection[str]) -> RecordSourc
 
 def _sheets(data: bytes, name: str) -> dict[str, Grid]:
     """The visible sheets that hold anything."""
+    has_merged_cells = _check_size(data, name)
     book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
+    formulas = cache(lambda: openpyxl.load_workbook(BytesIO(data), read_only=True))
+    # Only a workbook that is loaded whole tells of its merged cells.
+    whole = openpyxl.load_workbook(BytesIO(data)) if has_merged_cells else None
     found = {}
-    for sheet in book.worksheets:
-        if sheet.sheet_state == "visible" and any(rows := _grid(sheet, name)):
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        cells = _cells(sheet, name)
+        if any(map(_has_no_value, cells)):
+            # A program that wrote "=1+1" meant text: no spreadsheet has worked out a value for it.
+            pairs = zip(cells, _cells(formulas()[sheet.title], name), strict=True)
+            cells = [formula if _has_no_value(cell) else cell for cell, formula in pairs]
+        if any(rows := _grid(cells, whole[sheet.title].merged_cells.ranges if whole else (), name)):
             first = next(at for at, row in enumerate(rows) if row)
             found[sheet.title] = rows if first < grid.HEADER_ROWS else rows[first:]
     return found
 
 
-def _grid(sheet: Any, name: str) -> Grid:
-    cells, merged = _parse(sheet, formulas=False)
-    if any(cell.value is None and cell.data_type == "n" for cell in cells):
-        # A program that wrote "=1+1" meant text: no spreadsheet has worked out a value for it.
-        pairs = zip(cells, _parse(sheet, formulas=True)[0], strict=True)
-        cells = [formula if cell.value is None and cell.data_type == "n" else cell for cell, formula in pairs]
+def _check_size(data: bytes, name: str) -> bool:
+    """Refuse too many cells before openpyxl builds any. Gives whether some cells are merged."""
+    cells, has_merged_cells = 0, False
+    with ZipFile(BytesIO(data)) as archive:
+        for member in archive.namelist():
+            for found in _CELLS.finditer(archive.read(member) if "calcChain" not in member else b""):
+                cells += _area(found["range"].decode()) if found["range"] else 1
+                has_merged_cells |= found["tag"] == b"mergeCell"
+                if cells > MAX_CELLS:
+                    raise _too_large(name)
+    return has_merged_cells
+
+
+def _area(reference: str) -> int:
+    left, top, right, bottom = range_boundaries(reference)
+    if None in (left, top, right, bottom):
+        return MAX_CELLS + 1  # whole rows or columns
+    return (abs(right - left) + 1) * (abs(bottom - top) + 1)
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(
+        f"{name} has more than {MAX_CELLS:,} cells, counting formatted and merged ones, which is the limit.\n"
+        "Save it as CSV, which may be of any size."
+    )
+
+
+def _cells(sheet: Any, name: str) -> list[ReadOnlyCell]:
+    """The cells that are stored."""
+    sheet.reset_dimensions()  # some writers give wrong ones
+    cells, places = [], 0
+    for row in sheet.iter_rows():
+        if (places := places + len(row) + 1) > _MOST_PLACES:
+            raise _too_wide(name)
+        cells += [cell for cell in row if isinstance(cell, ReadOnlyCell)]
+    return cells
+
+
+def _too_wide(name: str) -> InputError:
+    return InputError(f"{name} spans more than {_MOST_PLACES:,} cells, the limit.\nSave it as CSV.")
+
+
+def _has_no_value(cell: ReadOnlyCell) -> bool:
+    return cell.value is None and cell.data_type == "n"
+
+
+def _grid(cells: list[ReadOnlyCell], merged: Iterable[Any], name: str) -> Grid:
     texts = {(cell.row, cell.column): text for cell in cells if (text := _shown(cell))}
     width = max((column for _, column in texts), default=0)
     filled = {row for row, _ in texts}
     height = max(filled, default=0)
-    if height + width * len(filled) > _MOST_CELLS:
-        raise InputError(f"{name} spans more than {_MOST_CELLS:,} cells, the limit.\nSave it as CSV.")
+    if height + width * len(filled) > _MOST_PLACES:
+        raise _too_wide(name)
     rows = [[""] * width if number in filled else [] for number in range(1, height + 1)]
     for (row, column), text in texts.items():
         rows[row - 1][column - 1] = text
@@ -90,20 +148,6 @@ def _grid(sheet: Any, name: str) -> Grid:
             for below in filter(None, rows[area.min_row : area.max_row]):
                 below[area.min_col - 1] = text
     return rows
-
-
-def _parse(sheet: Any, *, formulas: bool) -> tuple[list[ReadOnlyCell], list[Any]]:
-    """The cells that are stored, and the merged areas.
-
-    openpyxl's own sheets either hide merged areas, or build a cell for each place in them, without a limit.
-    """
-    book = sheet.parent
-    with sheet._get_source() as xml:
-        parser = WorkSheetParser(
-            xml, sheet._shared_strings, not formulas, book.epoch, book._date_formats, book._timedelta_formats
-        )
-        cells = [ReadOnlyCell(sheet, **cell) for _, row in parser.parse() for cell in row]
-    return cells, parser.merged_cells.mergeCell if parser.merged_cells else []
 
 
 def _shown(cell: Any) -> str:
