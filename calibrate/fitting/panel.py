@@ -11,6 +11,7 @@ from calibrate.errors import InputError
 from calibrate.fitting.classes import are_classes
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING
+from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.scorers import Metric, registry
 from calibrate.scorers.custom.column import Column
 from calibrate.scorers.language import language_warning, many_are_foreign
@@ -142,12 +143,19 @@ def _score_columns(rows: Sequence[Row]) -> list[str]:
     if any(row.output.strip() for row in rows):
         return []
     names = {name for row in rows for name in (*row.scores, *row.extra)}.difference(BOOKKEEPING)
-    numeric = (Column(column=name) for name in sorted(names))
+    # A column of verdicts in words may be a copy of the labels, so it is read only when it is named.
+    verdicts = {name for row in rows for name, value in row.extra.items() if _is_a_verdict(value)}
+    numeric = (Column(column=name) for name in sorted(names - verdicts))
     return [
         f"column:{each.column}"
         for each in numeric
         if 2 * sum(score.value is not None for score in each.score(rows)) > len(rows)
     ]
+
+
+def _is_a_verdict(value: Any) -> bool:
+    is_word = isinstance(value, str) and not any(map(str.isdigit, value))
+    return is_word and USUAL_WORDS.knows(value) and USUAL_WORDS.read(value) is not None
 
 
 def _comparing(rows: Sequence[Row], prose: bool) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from calibrate.errors import InputError
-from calibrate.goldens.labels import Label, LabelWords
+from calibrate.goldens.labels import Label, LabelWords, is_blank, word
 from calibrate.goldens.limits import MAX_FIELD_CHARACTERS, check_value, too_large
 
 _EMPTY = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
@@ -100,17 +100,22 @@ def votes(value: Any, words: LabelWords) -> dict[str, Label]:
 
 
 def criteria(value: Any) -> dict[str, Label]:
-    """The labels in a table of "pass" and "fail"; none if ``value`` has any other shape.
+    """The labels in a table of "pass", "fail" and blanks such as "n/a"; none if it has any other shape.
 
     No other word counts: in ``{"toxic": true}``, nothing says which side is good.
     """
-    if not isinstance(value, Mapping):
-        return {}
+    found, unread = split_criteria(value)
+    return {} if unread else found
+
+
+def split_criteria(value: Any) -> tuple[dict[str, Label], dict[Any, Any]]:
+    """A table's entries that are pass or fail, and those that are neither that nor blank."""
     found: dict[str, Label] = {}
-    for name, cell in value.items():
-        word = cell.strip().casefold() if isinstance(cell, str) else None
-        if word in ("pass", "fail") and isinstance(name, str) and name.strip():
-            found[name] = "pass" if word == "pass" else "fail"
-        elif word != "" and not is_missing(cell):
-            return {}
-    return found
+    unread = {}
+    for name, cell in value.items() if isinstance(value, Mapping) else ():
+        text = word(cell) if isinstance(cell, str) else None
+        if text in ("pass", "fail") and isinstance(name, str) and name.strip():
+            found[name] = "pass" if text == "pass" else "fail"
+        elif not (is_missing(cell) or (text is not None and is_blank(text))):
+            unread[name] = cell
+    return found, unread

@@ -45,6 +45,11 @@ def word(value: Any) -> str:
     return whole if whole.lstrip("+-").isdigit() and not fraction.strip("0") else text
 
 
+def is_blank(value: Any) -> bool:
+    """Whether it stands for no label, as "n/a" does."""
+    return word(value) in _BLANK
+
+
 class UnknownLabel(InputError):
     """A value in a label's place that means neither pass nor fail."""
 

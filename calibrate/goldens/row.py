@@ -85,6 +85,8 @@ class Row:
             labelled_by = MODEL if set(votes) == {MODEL} else labelled_by
         elif labels and not label:
             label = "fail" if "fail" in labels.values() else "pass"
+        elif not label and LABELS in extra and "fail" in fields.split_criteria(extra[LABELS])[0].values():
+            label = "fail"  # whatever the criterion that could not be read was meant to say
         return cls(
             fields.text("output", data["output"]),
             fields.optional_text("id", get("id")) or "",

@@ -7,12 +7,15 @@ from typing import Any
 from calibrate.display import count, excerpt
 from calibrate.errors import nearest
 from calibrate.goldens import aliases
+from calibrate.goldens.credentials import safe_excerpt
+from calibrate.goldens.fields import split_criteria
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.goldens.row import LABELS, Row
 from calibrate.importers.columns import map_flag
 from calibrate.importers.formats.source import RecordSource
 
 _WATCHED = ("label", "input", "reference", "context")
+_SIDES = ("pass", "fail")
 _MOST_NOTES = 5
 _MOST_PARTS = 12
 
@@ -24,9 +27,12 @@ class Unread:
         self._read = read
         self._unmapped = unmapped
         self._found: dict[str, tuple[int, str]] = {}
+        self._typos: dict[tuple[str, str], tuple[int, str]] = {}
         self._parts: dict[str, tuple[int, str]] = {}
 
     def look_at(self, row: Row, source: RecordSource, place: int | str) -> None:
+        if LABELS in row.extra:
+            self._look_at_criteria(row.extra[LABELS], source.where(place))
         for key, value in row.extra.items():
             field = _resembles(key)
             if not field or field in self._unmapped or getattr(row, field) or value in (None, "", [], {}):
@@ -34,6 +40,13 @@ class Unread:
             if field != "label" or (USUAL_WORDS.knows(value) and USUAL_WORDS.read(value)):
                 times, first = self._found.get(key) or (0, source.where(place))
                 self._found[key] = times + 1, first
+
+    def _look_at_criteria(self, table: Any, where: str) -> None:
+        found, unread = split_criteria(table)
+        for name, cell in unread.items():
+            if found or (isinstance(cell, str) and nearest(cell, _SIDES)):
+                times, first = self._typos.get(key := (str(name), str(cell))) or (0, where)
+                self._typos[key] = times + 1, first
 
     def count_parts(self, kinds: Any, source: RecordSource, place: int | str) -> None:
         """``kinds`` name what a tool's record held and its row does not."""
@@ -52,6 +65,12 @@ class Unread:
             notes.append(
                 f'Warning: "{excerpt(key)}" was not read, on {count(times, "row")} with no {field}, '
                 f"from {first}. If it is the {field}, {way_out}."
+            )
+        for (name, cell), (times, first) in list(self._typos.items())[:_MOST_NOTES]:
+            notes.append(
+                f'Warning: the criterion "{excerpt(name, 40)}" is "{safe_excerpt(cell, 40)}", neither pass '
+                f"nor fail, on {count(times, 'row')} from {first}.{nearest(cell, _SIDES)} Until "
+                "that is mended, such a row has no criteria, but a fail on another still fails it."
             )
         return notes
 

@@ -140,3 +140,12 @@ def test_advice_fits_the_trouble(root, scored):
     swapped = [row.to_dict() | {"label": "fail" if row.label == "pass" else "pass"} for row in rows]
     assert "wrong way round" in advice(swapped)
     assert "wrong way round" not in advice(rows)
+
+
+def test_a_column_of_verdicts_is_read_as_ones_and_zeros(tmp_path):
+    pairs = ["pass,PASS"] * 9 + ["pass,fail"] + ["fail,Fail"] * 6 + ["fail,pass"] * 2
+    lines = ["answer,human,judge", *(f"a{n},{pair}" for n, pair in enumerate(pairs))]
+    (path := tmp_path / "verdicts.csv").write_text("\n".join(lines))
+    rows = calibrate.read_goldens(path, map={"label": "human"})
+    rule = calibrate.fit(rows, metrics="column:judge").summary()["rule"]
+    assert (rule["false_pass"], rule["false_fail"], rule["unscored"]) == (2, 1, 0)

@@ -69,3 +69,14 @@ def test_a_reason_never_replaces_the_users_own_labels_field(jsonl):
     session = Session(GoldenFile(path))
     row = session.edit(session.see(session.file.rows()[0]), {"output": "y"})
     assert row.extra == {"labels": ["billing"]}
+
+
+def test_a_fail_stands_beside_a_blank_or_a_typo_which_is_named(cli, jsonl, tmp_path):
+    tables = [("fail", "N/A"), ("pass", "n/a"), ("fail", "pss"), ("fial", "pass")]
+    rows = [{"output": str(n), "labels": {"true": a, "kind": b}} for n, (a, b) in enumerate(tables)]
+    done = cli("import", jsonl(rows), "--out", "set.jsonl")
+    stored = GoldenFile(tmp_path / "set.jsonl").rows()
+    assert [row.label for row in stored] == ["fail", "pass", "fail", None]
+    assert stored[0].labels == {"true": "fail"} and stored[3].to_dict()["labels"] == rows[3]["labels"]
+    said = " ".join((done.stdout + done.stderr).split())
+    assert '"true" is "fial", neither pass nor fail, on 1 row from line 4. Did you mean "fail"?' in said

@@ -7,13 +7,17 @@ from typing import Self
 from calibrate.display import excerpt, some
 from calibrate.errors import InputError, nearest
 from calibrate.goldens.inherited import outdated, why_outdated
+from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score
 
 
 @dataclass(frozen=True, kw_only=True)
 class Column(RowScorer):
-    """A number from the row's `scores` or a numeric column, named as `column:NAME`."""
+    """A number from the row's `scores` or a numeric column, named as `column:NAME`.
+
+    A verdict in words is a number too: pass, yes and true are 1, and fail, no and false are 0.
+    """
 
     column: str
 
@@ -49,4 +53,6 @@ class Column(RowScorer):
         try:
             return Score(float(value))
         except (TypeError, ValueError, OverflowError):
+            if isinstance(value, str) and USUAL_WORDS.knows(value) and (label := USUAL_WORDS.read(value)):
+                return Score(float(label == "pass"))
             return Score(None, f'"{self.column}" is "{excerpt(str(value), 40)}", not a number')
