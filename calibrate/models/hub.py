@@ -104,7 +104,7 @@ def _cached(model: str, revision: str) -> Path | None:
     # The cache's documented layout is read directly: importing huggingface_hub would slow every test run.
     home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "huggingface"
     root = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or Path(home) / "hub"
-    repository = Path(root).expanduser() / f"models--{model.replace('/', '--')}"
+    repository = Path(os.path.expandvars(root)).expanduser() / f"models--{model.replace('/', '--')}"
     try:
         commit = revision if _COMMIT.fullmatch(revision) else (repository / "refs" / revision).read_text()
     except OSError:

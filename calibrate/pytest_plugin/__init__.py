@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -137,7 +138,7 @@ class Plugin:
             return
         summary, longrepr = self._started(), report.longrepr
         summary.add(report)
-        if summary.will_run_again(report.nodeid):
+        if summary.will_run_again(report.nodeid) or _needs_strict_junit(self._config):
             report.user_properties = _not_ours(report.user_properties)
         report.longrepr = getattr(report, "calibrate_junit", longrepr)
         yield
@@ -165,6 +166,12 @@ class Plugin:
 
         self._summary = self._summary or SessionSummary(self._config)
         return self._summary
+
+
+def _needs_strict_junit(config: pytest.Config) -> bool:
+    """Jenkins xUnit refuses a whole file in which a test case has properties."""
+    is_written = bool(config.getoption("xmlpath", None))
+    return is_written and "JENKINS_URL" in os.environ and config.getini("junit_family") == "xunit2"
 
 
 def _not_ours(properties: Sequence[Any]) -> list[Any]:

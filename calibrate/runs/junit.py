@@ -93,7 +93,10 @@ def _case(outcome: Outcome, suite: str, uses: Counter[int]) -> str:
         problem = f'<{element} message="{reason}"{kind}>{reason}{output}</{element}>'
     names = f'classname="{_text(suite)}" name="{_unique(_text(outcome.id), uses)}"'
     values = {**outcome.scores, **({"calibrate.stage": outcome.stage} if outcome.stage else {})}
-    return f"<testcase {names}>{_properties(values)}{problem}</testcase>\n"
+    # Jenkins xUnit's schema allows no <properties> in a test case.
+    lines = "".join(f"{_text(name)}={value}\n" for name, value in values.items() if value is not None)
+    printed = f"<system-out>{lines}</system-out>" if lines else ""
+    return f"<testcase {names}>{problem}{printed}</testcase>\n"
 
 
 def _properties(values: Mapping[str, float | None]) -> str:

@@ -35,6 +35,11 @@ test("each row", { timeout: 300_000 }, async () => {
   await expect(expect("No reference.").not.toPassTolerances()).rejects.toThrow("NOT JUDGED");
 });
 """
+QUICK_USE = """
+import { expect, test } from "vitest";
+import "./support.calibrate.js";
+test("no time-out of its own", () => expect("Pears.").not.toPassTolerances({ reference: "In 30 days." }));
+"""
 TYPED_USE = """
 import { expect } from "vitest";
 import "./support.calibrate.js";
@@ -101,6 +106,13 @@ def test_typescript_passes_the_strict_compiler_and_runs(project, cli, node, flag
     (project / "tests/use.ts").write_text(TYPED_USE)
     node("tsc")
     assert ("2 passed" if flags else "1 passed | 1 skipped") in node("vitest", "run")
+
+
+@real
+def test_the_matcher_outlasts_the_projects_time_out(project, cli, node):
+    export(cli)
+    (project / "tests/use.test.js").write_text(QUICK_USE)
+    assert "1 passed" in node("vitest", "run", "use", "--testTimeout=1")
 
 
 def test_the_bridge_tells_bad_outputs_from_trouble(project, cli):

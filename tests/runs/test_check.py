@@ -107,7 +107,7 @@ def test_junit_has_a_case_for_each_row(cli, tuned, rated, tmp_path):
     suite = ElementTree.parse(tmp_path / "out/junit.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
     cases = [(case.get("name"), [child.tag for child in case]) for case in suite.iter("testcase")]
-    assert cases == [("r0", ["properties"]), ("r1", ["properties", "failure"]), ("r2", ["error"])]
+    assert cases == [("r0", ["system-out"]), ("r1", ["failure", "system-out"]), ("r2", ["error"])]
 
 
 def test_hostile_text_stays_text_in_every_report(cli, short, jsonl, tmp_path):

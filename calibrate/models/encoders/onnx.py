@@ -4,11 +4,13 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from calibrate.display import Progress
+from calibrate.errors import ScorerError
 from calibrate.models import hub
 from calibrate.models.batches import chunk_spans, in_batches, pooled
 from calibrate.models.encoders import Backend
@@ -63,6 +65,13 @@ def _threads() -> int:
 
 @cache
 def _load(model: str, revision: str) -> tuple[Any, Any]:
+    if find_spec("onnxruntime") is None:
+        raise ScorerError(
+            "The default embedding needs ONNX Runtime, which is not installed. It has no build for Python "
+            "3.15, for Intel Macs from Python 3.14, or for some other systems.\n"
+            "Try `pip install onnxruntime`, or use Python 3.11 to 3.13. Or fit with metrics that need no "
+            "model, such as --metric tfidf --metric key_recall."
+        )
     weights, vocabulary = (hub.model_folder(model, revision, _FILES) / name for name in _FILES)
     with hub.loading(model):
         import onnxruntime
