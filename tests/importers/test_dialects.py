@@ -291,6 +291,11 @@ def test_messages_are_grouped_and_ordered_and_only_the_replys_label_counts(read)
     assert len(read(table, map={"output": "Message"})) == 7
 
 
+def test_an_unknown_speaker_in_a_table_of_messages_is_named(read):
+    with pytest.raises(InputError, match='a message is from "caller"'):
+        read("chat_id,role,content\n1,caller,Open?\n1,assistant,No.\n")
+
+
 TRAJECTORY = {
     "task_id": 4,
     "reward": 0,
@@ -343,10 +348,45 @@ def test_adks_results_have_a_row_for_each_turn_that_was_answered(read, text):
 
 @pytest.mark.parametrize("column", ["why", "remarks_2", "q3"])
 def test_label_studios_free_text_is_a_note_and_no_vote(read, column):
-    table = f"id,annotator,annotation_id,answer,quality,{column}\n"
+    table = f"ID,Annotator,Annotation Id,answer,quality,{column}\n"
     table += "1,1,1,Yes.,Pass,Reads well.\n1,2,2,Yes.,Fail,Too curt.\n"
     (row,) = read(table)
     assert (row.votes, row.note) == ({"user 1": "pass", "user 2": "fail"}, "Reads well.\nToo curt.")
+
+
+@pytest.mark.parametrize(
+    "response", ['"c": 28}', '{"c": 28}', {"choices": [{"message": said("assistant", '"c": 28}')}]}]
+)
+def test_unclosed_json_is_a_prefill_in_any_dialect(read, response):
+    (row,) = read(lines({"messages": [USER, said("assistant", "{")], "response": response}), "a.jsonl")
+    assert row.output == '{"c": 28}'
+
+
+def test_a_blocked_prompt_in_snake_case_is_no_reply(read):
+    blocked = {"prompt_feedback": {"block_reason": "SAFETY"}, "candidates": None}
+    rows = read(lines(*({"messages": [USER], "response": each} for each in (blocked, ASSISTANT))), "a.jsonl")
+    assert [row.output for row in rows] == [REPLY]
+
+
+def test_an_older_interface_message_keeps_its_calls(read):
+    ran = {"state": "result", "toolCallId": "b", "toolName": "pool", "args": GOOD, "result": "28C"}
+    parts = [part("tool-invocation", toolInvocation=ran), part("text", text=REPLY)]
+    for more in ({"parts": parts}, {"toolInvocations": [ran]}):
+        (row,) = read(lines({"messages": [USER, ASSISTANT | more]}), "a.jsonl")
+        assert (row.output, row.extra["tool_calls"]) == (REPLY, CALLS[1:])
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"attributes": {"gen_ai.system": "any"}},
+        {"trajectory": [USER, said("assistant", "One moment.")]},
+        {"request": ASKED, "request_id": "r", "spans": [[0, 2]]},
+    ],
+)
+def test_a_plain_row_may_have_a_column_that_a_tool_has_too(read, more):
+    (row,) = read(lines({"question": ASKED, "answer": REPLY} | more), "a.jsonl")
+    assert (row.input, row.output) == (ASKED, REPLY)
 
 
 def places(value):

@@ -203,6 +203,17 @@ def test_a_functions_arguments_and_result(read, given, returned, output, context
     assert (row.input, row.output, row.context) == (ASKED, output, context)
 
 
+def test_json_that_the_model_wrote_stays_whole(read):
+    written = json.dumps({"answer": REPLY, "sure": True})
+    alone = [FIRST[6]._replace(parent=None, output=json.loads(written))]
+    inside = [
+        FIRST[0]._replace(output=json.loads(written)),
+        FIRST[6]._replace(output=said("assistant", written)),
+    ]
+    for steps in (alone, inside):
+        assert read(lines(map(traces.langfuse, steps)), "a.jsonl")[0].output == written
+
+
 def test_a_chains_state_asks_which_key_is_the_reply(read):
     text = traced({"q": ASKED}, {"q": ASKED, "draft": "Warm?", "edited": REPLY})
     with pytest.raises(InputError, match="draft, edited could each be the reply"):

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from calibrate.errors import InputError
+from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.limits import TOO_DEEP
 from calibrate.importers.formats.source import Records, RecordSource
@@ -80,6 +81,12 @@ def first_of(record: Record, *keys: str) -> Any:
 @cache
 def camel_case(key: str) -> str:
     return re.sub(r"(?<=.)_([a-z])", lambda match: match[1].upper(), key)
+
+
+def has_plain_output(record: Record) -> bool:
+    """Whether a text stands under a usual name for an output, which makes the record a table's row."""
+    hints = (aliases.suggests(key) for key, value in record.items() if isinstance(value, str))
+    return any(hint and hint[0] == "output" and hint[1] <= aliases.USUAL for hint in hints)
 
 
 def without(record: Record, *keys: str) -> Record:

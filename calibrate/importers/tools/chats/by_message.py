@@ -56,7 +56,7 @@ def _is_question(record: Record) -> bool:
     own = (aliases.suggests(key) for key, value in record.items() if value and plain(key) not in _TEXTS)
     if any(found and found[0] in ("input", "output") and found[1] <= aliases.USUAL for found in own):
         return False
-    return any(turn.role == "user" for turn in _turns(record))
+    return any(turn.role not in ("assistant", "system", "tool") for turn in _turns(record))
 
 
 def _are_conversations(head: list[Record]) -> bool:
@@ -109,10 +109,8 @@ def _from_messages(conversation: Record) -> Example:
     replies = [record for record, turns in messages if any(turn.role == "assistant" for turn in turns)]
     last = records[-1] if example.output is None else replies[-1]
     for record, turns in messages:
-        is_labelled = any(
-            cell not in (None, "") and aliases.field_of(k) == "label" for k, cell in record.items()
-        )
-        if is_labelled and record is not last:
+        labels = (key for key, cell in record.items() if cell not in (None, "", last.get(key)))
+        if any(aliases.field_of(key) == "label" for key in labels):
             example.unread.append("labels of earlier messages")
         if not turns and record.get("type") != "reasoning":
             example.unread.append("records that are no message")

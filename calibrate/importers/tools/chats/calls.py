@@ -7,7 +7,13 @@ from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.formats.source import FAILED, NO_REPLY, Records, RecordSource
 from calibrate.importers.tools.example import Example
-from calibrate.importers.tools.messages.conversation import as_history, exchange, has_reply, joined
+from calibrate.importers.tools.messages.conversation import (
+    as_history,
+    exchange,
+    has_reply,
+    is_prefill,
+    joined,
+)
 from calibrate.importers.tools.messages.parts import Turn
 from calibrate.importers.tools.messages.read import (
     SYSTEM_KEYS,
@@ -29,6 +35,7 @@ _REPLIES = ("output", "outputs", "response", "completion", "result", "reply")
 _PREFERENCES = ("chosen", "rejected")
 # Where the record is itself a provider's response, these hold the reply.
 _OWN_REPLY = ("choices", "candidates", "message", "content", "role")
+_OF_AN_ENVELOPE = {"status_code", "prompt_feedback", "usage", "usage_metadata"}
 _OF_A_CHOICE = {"message", "finish_reason", "finishReason", "delta"}
 
 
@@ -81,7 +88,7 @@ def is_failure(response: Any) -> bool:
     is_cut_off = (
         body.get("type") in ("errored", "canceled", "expired") or body.get("error") or body == {"error": {}}
     )
-    is_envelope = body.keys() & {"status_code", "promptFeedback", "usage", "usageMetadata"} or any(
+    is_envelope = _OF_AN_ENVELOPE.intersection(map(aliases.plain, body)) or any(
         body.get(key) == [] or tables(body.get(key)) for key in ("choices", "candidates")
     )
     return response is None or bool(is_cut_off or is_envelope) or body.get("object") == "response"
@@ -160,6 +167,8 @@ def _with_plain_reply(rest: Record, turns: list[Turn]) -> Example:
             rest[option] = exchange(reply).output
     # A "result" that is plain text is more often a verdict.
     key = next((key for key in _REPLIES if key in rest and key != "result"), None)
+    if key is not None and isinstance(rest[key], str) and is_prefill(turns[-1], Turn("assistant")):
+        return exchange(joined(turns, [Turn("assistant", rest[key])])).beside(without(rest, key))
     if key is not None and turns[-1].role != "assistant":
         example = replace(exchange([*turns, Turn("assistant")]), output=rest[key])
     else:

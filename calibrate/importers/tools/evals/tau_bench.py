@@ -12,14 +12,14 @@ from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply
 from calibrate.importers.tools.messages.parts import Call
 from calibrate.importers.tools.messages.read import turns_in
-from calibrate.importers.tools.tool import Tool, each, first_of, table, tables, without
+from calibrate.importers.tools.tool import Tool, each, first_of, has_plain_output, table, tables, without
 
 
 def is_trajectory(record: Record) -> bool:
     if "task_id" in record and "reward_info" in record:
         return bool(turns_in(record.get("messages")))
-    has_output = isinstance(record.get("output"), str)
-    return not has_output and has_reply(turns_in(structured(first_of(record, "traj", "trajectory"))))
+    turns = turns_in(structured(first_of(record, "traj", "trajectory")))
+    return has_reply(turns) and not has_plain_output(record)
 
 
 def simulations(document: Any) -> list[Record] | None:

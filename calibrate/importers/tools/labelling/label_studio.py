@@ -53,13 +53,14 @@ def _answer(value: Record) -> Any:
 
 
 def is_flat(record: Record) -> bool:
-    return {"id", "annotator", "annotation_id"} <= record.keys()
+    return {"id", "annotator", "annotation_id"} <= set(map(aliases.plain, record))
 
 
 def _tasks(source: RecordSource) -> Records:
     """JSON-MIN and CSV have a record for each annotation, with nothing to tell answers from data."""
     groups: dict[str, list[tuple[int | str, Record]]] = {}
-    for place, record in source.records():
+    for place, cells in source.records():
+        record = {_usual(key): value for key, value in cells.items()}
         texts = [value for key, value in record.items() if aliases.field_of(key) in ("input", "output")]
         groups.setdefault(repr([record.get("id"), texts]), []).append((place, record))
     tasks = [[record for _, record in group] for group in groups.values()]
@@ -76,6 +77,11 @@ def _tasks(source: RecordSource) -> Records:
         ]
         data = without(task[0], *asked, *_ABOUT_AN_ANNOTATION)
         yield group[0][0], {"data": data, "annotations": annotations}
+
+
+def _usual(key: str) -> str:
+    """A spreadsheet's user may have retyped the names of Label Studio's own columns."""
+    return name if (name := aliases.plain(key)) in ("id", *_ABOUT_AN_ANNOTATION) else key
 
 
 def _is_question(key: str, tasks: list[list[Record]]) -> bool:

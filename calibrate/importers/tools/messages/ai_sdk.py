@@ -11,11 +11,12 @@ _FAILED_STATES = ("output-error", "output-denied")
 
 
 def _messages(message: Record) -> list[Message] | None:
-    """Before it had parts, an interface message listed the tools that ran beside its text."""
-    ran = tables(message.get("toolInvocations"))
-    if not ran or message.get("parts"):
-        return None
-    return [Message("assistant", [*ran, message.get("content")])]
+    """An older interface message has its text as ``content``, and the tools that ran beside it."""
+    if isinstance(message.get("content"), str) and message.get("role") == "assistant":
+        parts, ran = tables(message.get("parts")), tables(message.get("toolInvocations"))
+        if parts or ran:
+            return [Message("assistant", parts or [*ran, message["content"]])]
+    return None
 
 
 def _parts(part: Record) -> list[Part] | None:

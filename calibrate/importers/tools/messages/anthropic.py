@@ -20,7 +20,7 @@ def _messages(response: Record) -> list[Message] | None:
         return None
     # An item of OpenAI's Responses API has the same type and role.
     is_openai = any(part.get("type") == "output_text" for part in tables(response["content"]))
-    return None if is_openai else [Message("assistant", response["content"], joins=True)]
+    return None if is_openai else [Message("assistant", response["content"], continues=True)]
 
 
 def _parts(block: Record) -> list[Part] | None:

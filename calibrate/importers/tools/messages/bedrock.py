@@ -11,7 +11,7 @@ def _messages(response: Record) -> list[Message] | None:
     message = table(table(response.get("output")).get("message"))
     if "stopReason" not in response or not message:
         return None
-    return [Message("assistant", message.get("content"), joins=True)]
+    return [Message("assistant", message.get("content"), continues=True)]
 
 
 def _parts(block: Record) -> list[Part] | None:

@@ -39,7 +39,7 @@ def joined(asked: list[Turn], reply: list[Turn]) -> list[Turn]:
         return reply if len(reply) >= len(asked) else asked[: asked.index(question[0])] + reply
     if asked[-1:] == reply:
         return asked
-    if asked and reply and _is_prefill(asked[-1], reply[0]):
+    if asked and reply and is_prefill(asked[-1], reply[0]):
         start = "" if reply[0].text.startswith(asked[-1].text) else asked[-1].text
         return [*asked[:-1], replace(reply[0], text=start + reply[0].text), *reply[1:]]
     return asked + [turn for turn in reply if turn.role != "system" or turn not in asked]
@@ -70,8 +70,14 @@ def _answered_by(result: Result, calls: list[Call]) -> Call | None:
     return next(iter(by_id or by_name or waiting), None)
 
 
-def _is_prefill(start: Turn, rest: Turn) -> bool:
-    return start.role == rest.role == "assistant" and not start.calls and (start.joins or rest.joins)
+def is_prefill(start: Turn, rest: Turn) -> bool:
+    """Whether a reply goes on from the request's last turn: by the API's rules, or as unclosed JSON."""
+    is_open = start.text.lstrip().startswith(("{", "[")) and not start.text.rstrip().endswith(("}", "]"))
+    return (
+        start.role == rest.role == "assistant"
+        and not start.calls
+        and (start.is_prefix or rest.continues or is_open)
+    )
 
 
 def _output(reply: Turn) -> str | Record | None:

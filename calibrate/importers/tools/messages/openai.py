@@ -65,7 +65,7 @@ def _chat_messages(message: Record) -> list[Message] | None:
         return [Message(role, None, listed_calls(content) or listed_calls([decoded(content)]))]
     calls = listed_calls(first_of(message, *_CALLS)) or listed_calls([message.get("function_call")])
     content = content or table(message.get("audio")).get("transcript") or message.get("refusal") or content
-    return [Message(role, content, calls, joins=message.get("prefix") is True)]
+    return [Message(role, content, calls, is_prefix=message.get("prefix") is True)]
 
 
 def _chat_stream(chunks: list[Record]) -> Record | None:

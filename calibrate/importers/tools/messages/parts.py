@@ -63,8 +63,10 @@ class Message(NamedTuple):
     content: Any
     #: Calls listed beside the content. They replace any inside it, which LangChain repeats.
     calls: tuple[Call, ...] = ()
-    #: Whether a request's last assistant turn and the reply are one text, as after a prefill.
-    joins: bool = False
+    #: Whether the request says that the reply goes on from this message.
+    is_prefix: bool = False
+    #: Whether this reply goes on from the request's last message, if that is the assistant's.
+    continues: bool = False
 
 
 @dataclass
@@ -76,7 +78,8 @@ class Turn:
     documents: list[str] = field(default_factory=list)
     #: The kinds of the parts that hold no text, such as images.
     unread: list[str] = field(default_factory=list, compare=False)
-    joins: bool = field(default=False, compare=False)
+    is_prefix: bool = field(default=False, compare=False)
+    continues: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,8 @@ def _turns(message: Message) -> list[Turn]:
     if isinstance(content, dict):
         content = json.dumps(content, ensure_ascii=False, default=str)
     content = content if isinstance(content, list) else [content]
-    turns, turn, texts = [], Turn(message.role, joins=message.joins), list[str]()
+    turn = Turn(message.role, is_prefix=message.is_prefix, continues=message.continues)
+    turns, texts = [], list[str]()
     for item in content:
         if (parts := _parts(item)) is None:
             turn.unread.append(f'parts of the kind "{_kind_of(item)}"')

@@ -15,7 +15,7 @@ from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply, joined
 from calibrate.importers.tools.messages.parts import Turn, text_part
 from calibrate.importers.tools.messages.read import turns_in, unpacked
-from calibrate.importers.tools.tool import Read, errors_at, first_of, table, tables, without
+from calibrate.importers.tools.tool import Read, decoded, errors_at, first_of, table, tables, without
 from calibrate.importers.tools.traces import values
 from calibrate.importers.tools.traces.roots import Trace, traces_of
 from calibrate.importers.tools.traces.span import Kind, Span
@@ -142,6 +142,9 @@ def _reply_turns(output: Any) -> list[Turn]:
 def _returned(root: Span, asked: Any, turns: list[Turn], said: str | None) -> tuple[Any, Record, str | None]:
     """The output in a result that is no reply in messages, the rest of the result, and any doubt."""
     output, rest = root.output, dict[str, Any]()
+    is_structured = len(table(output)) > 1 and not turns and not is_failure(output)
+    if (is_structured and root.kind == Kind.MODEL) or (table(output) and decoded(said) == output):
+        return output, rest, None  # A model wrote this JSON.
     while keys := values.reply_keys(table(output), asked, said):
         if len(keys) > 1:
             return output, rest, _which_key(keys)

@@ -19,7 +19,8 @@ _GRADES = {"yes": 1, "no": 0}
 
 def is_trace(record: Record) -> bool:
     info, spans = _parts(record)
-    return first_of(info, "trace_id", "request_id") is not None and spans is not None
+    has_spans = any("attributes" in span for span in tables(spans))
+    return has_spans and first_of(info, "trace_id", "request_id") is not None
 
 
 def listed(document: Any) -> list[Record] | None:

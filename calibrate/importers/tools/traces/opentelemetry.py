@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.tools.tool import Tool, decoded, first_of, table, tables
+from calibrate.importers.tools.tool import Tool, decoded, first_of, has_plain_output, table, tables
 from calibrate.importers.tools.traces import conventions
 from calibrate.importers.tools.traces.examples import traces
 from calibrate.importers.tools.traces.span import Span
 
 
 def is_span(record: Record) -> bool:
-    return bool(first_of(record, "resource_spans")) or conventions.are_known(_attributes(record))
+    if first_of(record, "resource_spans"):
+        return True
+    return conventions.are_known(_attributes(record)) and not has_plain_output(record)
 
 
 def batches(document: Any) -> list[Record] | None:

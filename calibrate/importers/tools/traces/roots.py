@@ -31,7 +31,9 @@ def _once_each(spans: list[Span]) -> list[Span]:
     seen: dict[str, list[Span]] = defaultdict(list)
     kept = []
     for span in spans:
-        twins = seen[f"{span.trace} {span.id}"] if span.id else []
+        # A whole trace that comes twice is two rows, as in any table.
+        is_a_span = span.id and (span.id != span.trace or span.is_root)
+        twins = seen[f"{span.trace} {span.id}"] if is_a_span else []
         if not any((twin.input, twin.output) == (span.input, span.output) for twin in twins):
             twins.append(span)
             kept.append(span)
