@@ -25,6 +25,7 @@ test-exports: .venv/.dev
 
 benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/accuracy.py $(DATA) --plot figures/learning_curve.png
+	$(BIN)/python benchmarks/local_judge.py $(DATA)
 	$(BIN)/python benchmarks/honesty.py $(DATA)
 	$(BIN)/python benchmarks/approved.py $(DATA)
 	$(BIN)/python benchmarks/structured.py $(DATA)

@@ -16,5 +16,5 @@ def test_the_examples_fit_a_judge_with_one_call_a_row(server, clone):
     server.answer = answer
     Page("docs/guides/judge.md").run(clone)
 
-    assert len(server.requests) == len(rows)
+    assert len(server.requests) == 2 * len(rows)  # the page has two fits
     assert 0.6 < calibrate.load_tolerances("calibration/judged").thresholds["judge"].bounds.min < 0.9
