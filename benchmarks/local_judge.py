@@ -99,9 +99,7 @@ def main() -> None:
         lines.append([name, *(f"{each:.1f}" for each in figures), str(weight), str(scores[name]["seconds"])])
     print_table(["Set", "--thorough", "with the judge", "gain", "starting weight", "CPU s a row"], lines)
     gain = np.mean(gains, axis=0)
-    print(
-        f"Mean gain: {gain.mean():.2f}, with a standard error over draws of {gain.std() / len(gain) ** 0.5:.2f}"
-    )
+    print(f"Mean gain: {gain.mean():.2f} ± {gain.std() / len(gain) ** 0.5:.2f} (standard error over draws)")
 
 
 if __name__ == "__main__":

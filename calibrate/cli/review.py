@@ -83,7 +83,8 @@ def command(
         sitting = Sitting(review, subject.runs, voter=MODEL if judge else None)
         if grader:
             note(f"The judge labels up to {max_labels:,} outputs, and passes at {grader.bounds}.", "dim")
-            review_by_judge(sitting, grader)
+            with review.results.in_use():
+                review_by_judge(sitting, grader)
         elif web:
             from calibrate.web.server import serve_review
 

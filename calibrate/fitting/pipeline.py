@@ -136,6 +136,8 @@ def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:
     if picked := int(tried.sample.prioritised.sum()):
         yield f"The held-out figures leave out {count(picked, 'row')} that a review or --scarce-first picked."
     stored = tried.found.metrics.values() if tried.found else ()
+    if not goldens.path and any(each.metric.signature().get("example_hashes") for each in stored):
+        yield "Saved tolerances read a judge's examples from the golden set's file. Fit on one, to save them."
     yield from dict.fromkeys(caution for each in stored if (caution := each.metric.scorer.fit_caution))
 
 

@@ -37,6 +37,8 @@ class Judge(NamedTuple):
                         f'the fit found no threshold at which "{fitted.name}" agrees with your labels.\n'
                         "Review without --judge, or give the judge better criteria and fit again."
                     )
+                # The rule may not use the judge, and then nothing has looked for its examples yet.
+                tolerances.only(fitted.name).require_fresh()
                 return cls(fitted.metric, fitted.bounds)
         for check in tolerances.checks:
             if _is_for_all(check.metric) and not check.tags:

@@ -101,6 +101,15 @@ def test_only_a_changed_output_is_judged_and_its_review_and_acceptance_are_free(
     assert run(fitted, rows) == []
 
 
+def test_a_review_by_the_judge_asks_nothing_that_the_run_did(run, fitted, baseline, server, cli):
+    run(fitted, ferries(8))
+    with pytest.raises(AssertionError):
+        run(fitted, with_outputs(ferries(8), "It never sails.", "No, it never sails."))
+    server.requests.clear()
+    cli("review", "tolerances.toml", baseline, "--judge", status=1)
+    assert "It says: " in baseline.with_suffix(".review.jsonl").read_text() and not server.requests
+
+
 def test_a_new_output_does_not_inherit_a_pass(run):
     run(judged(), ferries(4))
     with pytest.raises(AssertionError, match="It says: It never sails"):

@@ -43,6 +43,8 @@ class Review(Generic[Result]):
         if not isinstance(max_labels, int) or isinstance(max_labels, bool) or max_labels < 1:
             raise InputError(f"max_labels is {max_labels!r}. Give a whole number from 1, such as 40.")
         self._found, self._runs = found, found.runs
+        #: What costly scorers have said of the two runs.
+        self.results = found.runs.results
         self._outputs = found.runs.changed_outputs
         self._id = found.runs.new.digest
         self._questions = Questions(found)
@@ -101,7 +103,7 @@ class Review(Generic[Result]):
         if path is None or not self.can_accept(stored):
             raise InputError("only a run that passes against a baseline can be accepted by its review.")
         rows = [new.given(row) for row in new.rows]
-        with self._runs.results.in_use():
+        with self.results.in_use():
             said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
         # The review can then be opened again, to hand its labels to the golden set.
         last_run.keep(self._found, rows, path)
