@@ -291,6 +291,11 @@ def test_messages_are_grouped_and_ordered_and_only_the_replys_label_counts(read)
     assert len(read(table, map={"output": "Message"})) == 7
 
 
+def test_a_table_may_have_the_newest_message_first_and_one_time_for_a_pair(read):
+    table = "chat_id,turn,role,content\n1,2,assistant,No.\n1,2,user,Open?\n1,1,assistant,Hello\n1,1,user,Hi\n"
+    assert [(row.input, row.output) for row in read(table)] == [("Open?", "No.")]
+
+
 def test_an_unknown_speaker_in_a_table_of_messages_is_named(read):
     with pytest.raises(InputError, match='a message is from "caller"'):
         read("chat_id,role,content\n1,caller,Open?\n1,assistant,No.\n")

@@ -112,6 +112,12 @@ def test_langfuse_observations_directly_inside_one_trace_are_not_each_a_row(read
         assert (row.id, row.input, row.output, row.context) == ("a", ASKED, "Yes.", (PASSAGE,))
 
 
+def test_spans_may_lie_very_deep(read):
+    around = [Step("a", f"s{n}", f"s{n - 1}" if n else None, "span", n, None, None) for n in range(1100)]
+    steps = [*around, FIRST[0]._replace(parent="s1099"), *FIRST[1:]]
+    assert exchanges(read(lines(map(traces.langfuse, steps)), "a.jsonl")) == [(ASKED, REPLY)]
+
+
 def test_langsmith_may_nest_its_runs(read):
     root, *inner = map(traces.langsmith, [step for step in FIRST if step.parent in (None, "aroot")])
     (row,) = read(json.dumps(root | {"child_runs": inner}), "a.json")

@@ -14,6 +14,8 @@ def in_order(items: Sequence[Item], times: Sequence[Any]) -> list[Item]:
     keys = [key for key in map(_number, times) if key is not None]
     if len(keys) < len(items):
         return list(items)
+    if keys and keys[0] > keys[-1] and keys == sorted(keys, reverse=True):
+        return list(reversed(items))  # Those with equal times are the wrong way round too.
     return [items[at] for at in sorted(range(len(items)), key=keys.__getitem__)]
 
 

@@ -35,9 +35,11 @@ def traces(spans_in: Callable[[Record], Iterable[Span]]) -> Read:
         for place, record in source.records():
             with errors_at(source, place):
                 for span in spans_in(record):
-                    span.place, span.logged = place, span.logged or record
+                    span.place, span.logged = place, record
                     spans.append(span)
-        found = _with_content(traces_of(spans), source)
+        with errors_at(source, "its spans"):
+            found = traces_of(spans)
+        found = _with_content(found, source)
         has_roots = any(trace.root for trace in found)
         examples = []
         for trace in found:
@@ -50,11 +52,7 @@ def traces(spans_in: Callable[[Record], Iterable[Span]]) -> Read:
 
 def _with_content(found: list[Trace], source: RecordSource) -> list[Trace]:
     """A file may also have traces of other work, such as health checks."""
-    kept = []
-    for trace in found:
-        with errors_at(source, trace.whole.place):
-            if trace.root or not all(span.is_blank for span in (trace.whole, *trace.whole.steps())):
-                kept.append(trace)
+    kept = [trace for trace in found if trace.root or trace.with_content]
     if not kept:
         raise InputError(
             "no span has an input or an output, such as gen_ai.input.messages or input.value.\n"
@@ -69,8 +67,7 @@ def _with_content(found: list[Trace], source: RecordSource) -> list[Trace]:
 def _of_steps(trace: Trace) -> list[tuple[int | str, Example]]:
     """Where no trace has a root, each step is an example, but only if the user says so."""
     doubt = f"{AMONG_STEPS} If every record is an example, add {map_flag('output', ('output',))}."
-    steps = [span for span in (trace.whole, *trace.whole.steps()) if not span.is_blank]
-    return [(step.place, replace(example_of(step), doubt=doubt)) for step in steps]
+    return [(step.place, replace(example_of(step), doubt=doubt)) for step in trace.with_content]
 
 
 def _of_trace(trace: Trace) -> tuple[int | str, Example]:
@@ -86,7 +83,8 @@ def example_of(root: Span, whole: Span | None = None) -> Example:
     reply = _reply_turns(root.output)
     turns = joined(asked, reply)
     example = exchange(turns)
-    example.input = question if example.input is None or (question and not reply) else example.input
+    if example.input is None or (question and not reply):
+        example.input = question
     results: Record = {}
     if not has_reply(reply) or example.output is None:
         # Whatever the request's last turns say, they are not the reply to it.

@@ -18,6 +18,10 @@ class Trace:
     #: A span around all of the trace's, which is the root itself if the export has that.
     whole: Span
 
+    @property
+    def with_content(self) -> list[Span]:
+        return [span for span in (self.whole, *self.whole.steps()) if not span.is_blank]
+
 
 def traces_of(spans: list[Span]) -> list[Trace]:
     """The traces, in the order of the file. The spans may come in any order, and twice."""
@@ -95,7 +99,7 @@ def _encloses(span: Span, other: Span | None, inside: dict[Span, Span]) -> bool:
 def _root_of(whole: Span, *, is_cut: bool) -> Span | None:
     outermost = _outermost(whole)
     if marked := [span for span in outermost if _is_root(span)]:
-        return marked[-1]
+        return marked[0] if len(marked) == 1 else None
     # The calls of an agent's loop share their question, and the last one has the most turns.
     if len({_questions(span) for span in outermost}) != 1:
         return None
@@ -107,16 +111,22 @@ def _root_of(whole: Span, *, is_cut: bool) -> Span | None:
     # Any function may be a mere step. One that answers has a model's call inside, or replies in messages.
     is_whole = any(step.kind == Kind.MODEL for step in last.steps()) or bool(turns_in(last.output))
     if _is_root(whole):
-        return last if is_whole or whole.children == [last] else None
+        is_alone = whole.children == [last] and last.is_root is not False
+        return last if is_whole or is_alone else None
     return last if is_whole and not is_cut and last.is_root is not False else None
 
 
-def _outermost(span: Span) -> list[Span]:
-    if not span.kind.may_answer:
-        return []
-    if not span.is_blank or (span.failed and span.kind != Kind.OTHER):
-        return [span]
-    return [inner for child in span.children for inner in _outermost(child)]
+def _outermost(whole: Span) -> list[Span]:
+    found, waiting = [], [whole]
+    while waiting:
+        span = waiting.pop()
+        if not span.kind.may_answer:
+            continue
+        if span.is_blank and (span.kind == Kind.OTHER or not span.failed):
+            waiting += reversed(span.children)
+        else:
+            found.append(span)
+    return found
 
 
 def _questions(span: Span) -> str:

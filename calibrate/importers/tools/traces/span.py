@@ -78,7 +78,9 @@ class Span:
 
     def steps(self, *, within: tuple[Kind, ...] = tuple(Kind)) -> list["Span"]:
         """The spans inside it, in order. Only those of the kinds ``within`` are opened."""
-        found = []
-        for child in self.children:
-            found += [child, *(child.steps(within=within) if child.kind in within else ())]
+        found, waiting = [], self.children[::-1]
+        while waiting:
+            found.append(step := waiting.pop())
+            if step.kind in within:
+                waiting += reversed(step.children)
         return found
