@@ -10,6 +10,7 @@ from calibrate.goldens.conversation import TurnsIn, with_given
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.stats.bounds import Bounds, Direction
 from calibrate.text.answer import answer_of, reply_of
+from calibrate.text.foreign.identify import Languages, languages_among
 from calibrate.text.invisible import Span, visible
 
 if TYPE_CHECKING:
@@ -184,6 +185,13 @@ class Scorer:
         """The settings that rebuild this scorer, as plain values."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items() if v is not None}
+
+
+def row_languages(row: Row) -> Languages:
+    """The languages of a row, from all its texts, since one short text says little."""
+    return languages_among(
+        (row.output, *row.texts("input"), *row.texts("reference"), *row.texts("context")[:3])
+    )
 
 
 def _without_invisible(row: Row) -> Row:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from calibrate.text.code import is_code
+
 _SOURCE = r"(?:sources?|doc(?:ument)?s?|passages?|ref(?:erence)?s?|cite|citation|context|chunk|excerpt)"
 # A link is a citation only if its text is a number.
 MARKER = re.compile(
@@ -28,7 +30,7 @@ _SOURCE_ID = re.compile(r"[1-9]\d{0,2}|[a-zA-Z]{1,3}\d+|(?=.*\d)(?=.*[a-zA-Z]).+
 _VALUE_FOLLOWS = re.compile(r"(?:\b(?:is|are|be|equals|returns|gives|becomes|prints)|[=:∈→]) ?$")
 _LIST_FOLLOWS = re.compile(r"\b(?:list|array|vector|interval|range|sequence|set|shape|get|of|on) $")
 _JOINED = re.compile(r"(?<=\])(?:,|,? and|,? or) ")
-_LOOK_BACK = 40
+_LOOK_BACK, _LINE_READ = 40, 200
 _LINK_TARGET = re.compile(r"\([^()\s]{1,500}\)")
 _OTHER_STYLES = re.compile(
     rf"\((?:see |from |per )?{_SOURCE}"
@@ -52,11 +54,22 @@ def markers(text: str, shape: re.Pattern[str] = MARKER) -> Iterator[tuple[re.Mat
     for match in shape.finditer(text):
         name = _INDEXED.search(text, max(match.start() - _LOOK_BACK, 0), match.start())
         is_variable = name and (name[0] in variables or _CODE_NAME.fullmatch(name[0]))
-        if is_variable or (name and _CODE_GOES_ON.match(text, match.end())) or match.start() == code_end:
+        is_index = is_variable or (name and _CODE_GOES_ON.match(text, match.end()))
+        if is_index or match.start() == code_end or _is_in_code(text, match):
             code_end = match.end()
             continue
         if cited := _identifiers(match[1]):
             yield match, cited
+
+
+def _is_in_code(text: str, match: re.Match[str]) -> bool:
+    """Whether the brackets stand in a line of code. After a space they may still cite a formula's source."""
+    before = text[max(match.start() - _LINE_READ, 0) : match.start()].rpartition("\n")[2]
+    after = text[match.end() : match.end() + _LINE_READ].partition("\n")[0]
+    is_apart = (
+        before.endswith(" ") and not after.strip() and not before.lstrip().startswith(("return", "yield"))
+    )
+    return match[0][0] == "[" and not is_apart and is_code(before + match[0] + after)
 
 
 def short_name(identifier: str) -> str:

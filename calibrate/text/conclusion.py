@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from calibrate.text.answer import content_of
+from calibrate.text.foreign import answers
+from calibrate.text.foreign.identify import ENGLISH, Languages, is_plainly_english
 from calibrate.text.quantities import Quantity, Stated, agree, quantities_in
 from calibrate.text.yes_no import verdicts_in
 
@@ -18,22 +20,35 @@ _BOX = re.compile(
 )
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,]|\\[()]|\\text\{|\}|\bor\b|\band\b)*")
 _MARKER = re.compile(
-    r"(?i:\b(?:answer|antwort|respuesta|réponse)(?: to (?:the|this|your) question)?[*_ ]{0,4}"
+    r"(?i:\banswer(?: to (?:the|this|your) question)?[*_ ]{0,4}"
     r"(?:[:=]|[-–—] |(?:is|would be|should be|must be)\b[*_]{0,2}:?"
     r"|(?<=final answer)\n|(?<=final answer\*\*)\n)"
     r"|\b(?:correct|right|best) (?:option|choice)(?::| is\b:?))"
-    r"|答案[是：:]|^#### (?=\S{1,30}$)|^A:",
+    r"|^#### (?=\S{1,30}$)|^A:",
     re.MULTILINE,
 )
+# "Wait, no, it is 8" takes back what came before. A bare "actually" does only if a short answer follows.
+_RESTATED = r"(?:(?:it|that)(?:['’]s| is| should be| must be)(?: actually)?|make that|I meant?)"
+_CORRECTION = re.compile(
+    r"(?i:\b(?:wait[,.!—– -]+no|no[,.!—– -]+wait|(?:actually|sorry|oops|hmm)[,.!]? no|correction|scratch that"
+    r"|my (?:mistake|bad)|that(?:['’]s| is) (?:wrong|not right|incorrect)|I made (?:a mistake|an error))"
+    rf"[,.:;!—– -]+(?:(?:sorry|actually),? )?"
+    rf"(?:{_RESTATED} |(?=[$€£]?\d[\d.,]*+(?:$|\s*[^\w\s+*/×-])|[A-J]\.?$)))"
+    r"(?=[*($€£-]{0,3}[\dA-Z])"
+    rf"|(?i:\b(?:actually|wait|sorry|oops)[,.!—– -]+{_RESTATED} )"
+    rf"(?=[*($€£-]{{0,3}}[\dA-Z]\S*(?: \w+)?(?:[.,!]|$))",
+    re.MULTILINE,
+)
+_MAY_CORRECT = ("wait", "actually", "sorry", "oops", "hmm", "correct", "scratch", "my ", "that", "i made")
 _SECOND_OPTION = re.compile(r"^B:", re.MULTILINE)
 # A line, or the list or the formula that starts on the next.
 _MARKED = re.compile(r"[*_ \t]*+(?:(\S.*)|\s*+((?:.+\n?){1,12}))")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?](?=\s+(?!Or\b)[^\sa-z]|\s*$)|\n")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?](?=\s+(?!Or\b)[^\sa-z]|\s*$)|[\n。，]")
 _BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
 
 _DENIALS = ("not ", "n't ", "n’t ", "rather than ", "instead of ")
 _OR = r"(?:[ ][a-z]+){0,2}[.,?]?[ ]\(?(?i:or)\b(?:[ ,]+[a-z]+){0,4}[ ]"
-_ALTERNATIVE = re.compile(rf"{_OR}|[-–]")
+_ALTERNATIVE = re.compile(rf"{_OR}|[-–]|{answers.OR}")
 _LISTED = re.compile(r"[,;] (?:and )?|\n")
 #: Two figures with a comma between them are more often prose than a list.
 _SHORTEST_LIST = 3
@@ -62,9 +77,17 @@ _OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Ja-j])[.):] +")
 
 
 def marked_answer(reply: str) -> str | None:
-    """The content of the last box, answer tag or JSON field, or of what follows the last "Answer:"."""
+    """The content of the last box, answer tag or JSON field, or of what follows the last "Answer:".
+
+    A correction, such as "Wait, no, it is", counts as one more "Answer:".
+    """
     boxes = list(_BOX.finditer(reply))
     markers = [m for m in _MARKER.finditer(reply) if m[0] != "A:"] or _lettered_markers(reply)
+    if not is_plainly_english(reply):
+        markers += answers.markers_in(reply)
+    if any(cue in reply.lower() for cue in _MAY_CORRECT):
+        markers += _CORRECTION.finditer(reply)
+    markers.sort(key=re.Match.end)
     if markers and not (boxes and boxes[-1].end() > markers[-1].start()):
         after = _MARKED.match(reply, markers[-1].end())
         if after:
@@ -83,14 +106,16 @@ def _lettered_markers(reply: str) -> list[re.Match[str]]:
     return [] if _SECOND_OPTION.search(reply) else list(_MARKER.finditer(reply))
 
 
-def figures_of(reply: str, question: str = "", like: Quantity | None = None) -> list[Quantity]:
+def figures_of(
+    reply: str, question: str = "", like: Quantity | None = None, languages: Languages | None = None
+) -> list[Quantity]:
     """The marked figure; else one that opens the reply on its own; else the last.
 
     In the last sentence with figures, one that is bold, new, or of the same sort as ``like`` goes first.
     """
     marked = marked_answer(reply) or ""
-    text = marked if _firm(_first_sentence(marked)) else content_of(reply)
-    figures = _firm(text)
+    text = marked if _firm(_first_sentence(marked), languages) else content_of(reply)
+    figures = _firm(text, languages)
     if not figures:
         return []
     opening = _first_sentence(text)
@@ -105,15 +130,15 @@ def figures_of(reply: str, question: str = "", like: Quantity | None = None) -> 
         ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, own[-1].start)]
         start = max(ends[-1] if ends else 0, text.rfind("=", 0, own[-1].start))
         own = [q for q in own if q.start >= start]
-    bold = {q.amounts for span in _BOLD.findall(reply) for q in quantities_in(content_of(span))}
-    asked = Stated(quantities_in(question))
+    bold = {q.amounts for span in _BOLD.findall(reply) for q in quantities_in(content_of(span), languages)}
+    asked = Stated(quantities_in(question, languages))
     own = _narrowed(_narrowed(own, lambda q: q.amounts in bold), lambda q: q not in asked)
     return _with_alternatives(text, figures, figures.index(own[0 if text is marked else -1]))
 
 
-def _firm(text: str) -> list[Quantity]:
+def _firm(text: str, languages: Languages | None) -> list[Quantity]:
     """The figures that a text states, and does not deny."""
-    return [q for q in quantities_in(text) if q.firm and not text.endswith(_DENIALS, 0, q.start)]
+    return [q for q in quantities_in(text, languages) if q.firm and not text.endswith(_DENIALS, 0, q.start)]
 
 
 def _first_sentence(text: str) -> str:
@@ -159,11 +184,14 @@ def polarity_of(reply: str) -> list[str]:
     return ["yes" if verdict else "no" for verdict in verdicts]
 
 
-def letters_of(reply: str) -> list[str]:
+def letters_of(reply: str, languages: Languages = ENGLISH) -> list[str]:
     """The letters of the options chosen, in capitals."""
     marked, content = marked_answer(reply) or "", content_of(reply)
     if len(bare := (marked or content).strip("()[]. ")) == 1 and bare.isalpha():
         return [bare.upper()]
+    is_foreign = languages.likely and not is_plainly_english(reply)
+    if is_foreign and (marked or not _OPENS_WITH_LETTER.match(content)):
+        return sorted(set(answers.letters_in(marked, content)))
     found = [m[1] for m in _OPENS_WITH_LETTER.finditer(marked)]
     if not found and (
         opening := re.match(rf"(?:either |probably |clearly )?(?:{_OPTION_WORD})?{_LETTERS}", marked)

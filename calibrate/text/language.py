@@ -5,6 +5,7 @@ from typing import Any
 
 from calibrate.display import printable
 from calibrate.text.answer import own_words, reply_of
+from calibrate.text.foreign.identify import detected
 from calibrate.text.words import count_words
 
 _CHARACTERS_READ = 1000
@@ -50,10 +51,4 @@ def _is_in_another_script(text: str) -> bool:
 
 
 def _detected(text: str, **hints: Any) -> str | None:
-    import pycld2
-
-    try:
-        reliable, _, ((name, code, percent, _), *_) = pycld2.detect(text, isPlainText=True, **hints)
-    except pycld2.error:  # a code point that Unicode reserves
-        return None
-    return name.title() if reliable and code != "un" and percent >= _MOST_OF_IT else None
+    return next((name for name, _, percent in detected(text, **hints) if percent >= _MOST_OF_IT), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from calibrate.display import excerpt
+from calibrate.text.foreign.particles import is_hangul, prefix_ends_at, suffix_starts_at
 from calibrate.text.invisible import visible
 from calibrate.text.words import fold, words
 
@@ -27,10 +28,12 @@ def readings(value: str, case_sensitive: bool = False) -> set[str]:
 
 def places(haystack: str, phrase: str, whole_words: bool = True) -> Iterator[int]:
     """Where ``phrase`` starts in ``haystack``, without overlaps. Both must be ``plain``."""
+    if phrase.startswith("ال"):  # after the Arabic "for", the article loses its first letter
+        yield from places(haystack, f"ل{phrase[1:]}", whole_words)
     start = haystack.find(phrase) if phrase else -1
     while start >= 0:
         end = start + len(phrase)
-        if not whole_words or (is_edge(haystack, start) and is_edge(haystack, end)):
+        if not whole_words or (_starts_word(haystack, start, phrase) and is_edge(haystack, end)):
             yield start
         else:
             end = start + 1
@@ -38,12 +41,18 @@ def places(haystack: str, phrase: str, whole_words: bool = True) -> Iterator[int
 
 
 def is_edge(haystack: str, index: int) -> bool:
-    """Whether no word runs across ``index``."""
+    """Whether no word runs across ``index``. A particle that is attached to one is no part of it."""
     if index <= 0 or index >= len(haystack):
         return True
     if _GOES_ON.match(haystack, index) or _CAME_BEFORE.match(haystack, index):
         return False
-    return not _one_word(haystack[index - 1 : index + 1])
+    return not _one_word(haystack[index - 1 : index + 1]) or suffix_starts_at(haystack, index)
+
+
+def _starts_word(haystack: str, index: int, phrase: str) -> bool:
+    if index and is_hangul(haystack[index - 1]) and is_hangul(phrase[0]):
+        return False
+    return is_edge(haystack, index) or prefix_ends_at(haystack, index, len(phrase))
 
 
 def quoted(items: Sequence[str], limit: int = 8) -> str:

@@ -54,6 +54,15 @@ def stem(word: str, language: str = ENGLISH) -> str:
         return without_accents(_stemmer(language).stemWord(word))
 
 
+def stem_in(word: str, code: str) -> str:
+    """A folded word's stem in the language of this ISO code. The word itself, if Snowball lacks that."""
+    try:
+        with _STEMMING:
+            return _stemmer(code).stemWord(word)
+    except KeyError:
+        return word
+
+
 def english_stems(words: Iterable[str]) -> list[str]:
     """The stems of many folded English words at once."""
     bare = (_CLITIC.sub("", word) if "'" in word else word for word in words)

@@ -4,6 +4,10 @@ import re
 import unicodedata
 from functools import cache
 
+from calibrate.text.foreign import abbreviations
+from calibrate.text.foreign.identify import Languages, languages_of
+from calibrate.text.operators import split_at_operators
+
 #: Negations are not here, nor "I" and "you": an output that brings in its own views has added something.
 FUNCTION_WORDS = frozenset(
     "a an the of in on at to for from by with as and or but is are was were be been being am it its it's "
@@ -17,6 +21,12 @@ _UNSPACED = (
 )
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNIFORM = str.maketrans("‘’‚‛ʼ“”„‟‐−", "'''''\"\"\"\"--", _INVISIBLE)
+# Vowel points that Hebrew and Arabic mostly leave out, by Unicode's combining classes, and the tatweel.
+_UNIFORM |= {code: None for code in range(0x591, 0x700) if unicodedata.combining(chr(code)) or code == 0x640}
+# Letters that writers use for one another.
+_UNIFORM |= str.maketrans("أإآٱیکёЁँ", "اااايكеЕं", "\u093c")
+_STRESS_OR_OTHER_SCRIPT = re.compile("[\u0300\u0301\u0660-\u1c59]")
+_STRESS_OR_DIGIT = re.compile(r"(?<=[а-яА-Я])[\u0300\u0301]|[^\D0-9]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=[0-9])[.,](?=[0-9]))[a-z0-9]+)*")
 _MARKS_TO_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _INSIDE_A_WORD = re.compile(r"['.,][a-z0-9]")
@@ -45,9 +55,14 @@ _LONGEST_ABBREVIATION = 12
 
 
 def fold(text: str, case_sensitive: bool = False) -> str:
-    """Text with uniform width, quotes and hyphens, no invisible characters, and by default one case."""
+    """Text with uniform width, quotes and hyphens, no invisible characters, and by default one case.
+
+    Digits of any script become 0 to 9. Marks that a script's writers may leave out are dropped; accents stay.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_UNIFORM)
+    if not text.isascii() and _STRESS_OR_OTHER_SCRIPT.search(text):
+        text = _STRESS_OR_DIGIT.sub(lambda match: str(unicodedata.decimal(match[0], "")), text)
     return text if case_sensitive else text.casefold()
 
 
@@ -63,8 +78,12 @@ def words(text: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    """The words, or for a text of symbols alone, such as ``👍`` or ``<=``, its symbols."""
-    return words(text) or [character for character in fold(text) if not character.isspace()]
+    """The words and the operators between them. A text of symbols alone, such as ``👍``, gives those."""
+    pieces = split_at_operators(text)
+    found = words(pieces[0])
+    for index in range(1, len(pieces), 2):
+        found += [pieces[index], *words(pieces[index + 1])]
+    return found or [character for character in fold(text) if not character.isspace()]
 
 
 def count_words(text: str) -> int:
@@ -75,12 +94,19 @@ def count_words(text: str) -> int:
     )
 
 
-def sentences(text: str) -> list[str]:
-    """Sentences, ended by punctuation or a line break, but not by an abbreviation or a list number."""
+def sentences(text: str, languages: Languages | None = None) -> list[str]:
+    """Sentences, ended by punctuation or a line break, but not by an abbreviation or a list number.
+
+    Abbreviations are those of English and of ``languages``, by default the text's own.
+    """
     found, start = [], 0
     for match in _SENTENCE_END.finditer(text):
-        if match.group() == "." and _is_abbreviation(text, start, match.end()):
-            continue
+        if match.group() == ".":
+            languages = languages or languages_of(text)
+            if _is_abbreviation(text, start, match.end()):
+                continue
+            if languages.likely and abbreviations.is_abbreviation(text, match.end(), languages):
+                continue
         found.append(text[start : match.end()])
         start = match.end()
     pieces = [piece.strip() for piece in (*found, text[start:])]

@@ -7,6 +7,7 @@ from calibrate.goldens import Row
 from calibrate.regression.guards.outputs import share_in, terms_of
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.answer import answer_of
+from calibrate.text.foreign.identify import languages_among
 from calibrate.text.quantities import Stated, claimed, quantities_in
 from calibrate.text.support.terms import terms_in, weights_of
 
@@ -53,6 +54,7 @@ def _held(answers: Sequence[str], passages: str) -> float:
 
 def _lost_a_figure(answers: Sequence[str], before: str, after: str) -> bool:
     """Whether each answer that had figures in ``before`` has lost one."""
-    old, new = Stated(quantities_in(before)), Stated(quantities_in(after))
-    kept = [[figure in new for figure in claimed(answer) if figure in old] for answer in answers]
+    languages = languages_among((*answers, before, after))
+    old, new = Stated(quantities_in(before, languages)), Stated(quantities_in(after, languages))
+    kept = [[figure in new for figure in claimed(answer, languages) if figure in old] for answer in answers]
     return any(kept) and not any(own and all(own) for own in kept)

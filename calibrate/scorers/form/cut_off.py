@@ -7,7 +7,7 @@ from functools import cache
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NOT_FLAGGED, RowScorer, Score
-from calibrate.text import json_
+from calibrate.text import code, json_
 from calibrate.text.answer import split_reasoning
 from calibrate.text.lexicon import word_list
 from calibrate.text.markdown import outside_code
@@ -44,10 +44,11 @@ class CutOff(RowScorer):
 
     A last line of one or two words, a list item, a result, a sign-off and an address need no full stop,
     unless they end in a word such as "the" or inside bold, or the items before have full stops. Nor does a
-    terse answer, such as "every day at noon". Where a row has a `finish_reason`, that decides.
+    terse answer, such as "every day at noon". Code with no fence is cut off if it leaves a bracket or a
+    string open, or stops at an operator or a keyword. Where a row has a `finish_reason`, that decides.
     """
 
-    version = 3
+    version = 4
     reads = "raw"
     direction = "lower"
     default_bounds = NOT_FLAGGED
@@ -67,7 +68,11 @@ class CutOff(RowScorer):
         reply = reply.rstrip()
         if unclosed := _unclosed(reply):
             return Score(1.0, f"{unclosed} is never closed")
-        if _has_ending(reply) or _is_terse(reply, row):
+        if "```" not in reply and (tail := code.closing_code(reply)):
+            is_whole = not code.is_unfinished(tail)
+        else:
+            is_whole = _has_ending(reply) or _is_terse(reply, row)
+        if is_whole:
             return Score(0.0)
         return Score(1.0, f'it stops at "…{excerpt(reply[-30:])}"')
 

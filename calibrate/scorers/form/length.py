@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from calibrate.errors import ScorerError
 from calibrate.goldens.row import Row
 from calibrate.models import hub
-from calibrate.scorers.base import PairScorer, RowScorer, Score
+from calibrate.scorers.base import PairScorer, RowScorer, Score, row_languages
 from calibrate.text import markdown
 from calibrate.text.words import count_words, sentences
 
@@ -47,8 +47,10 @@ class Characters(_Length):
 class Sentences(_Length):
     """Number of sentences."""
 
+    version = 3
+
     def score_row(self, row: Row) -> Score:
-        return Score(len(sentences(row.output)))
+        return Score(len(sentences(row.output, row_languages(row))))
 
 
 class Lines(_Length):

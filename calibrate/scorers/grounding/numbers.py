@@ -6,11 +6,19 @@ from typing import Literal
 from calibrate.display import excerpt, some
 from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score
+from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score, row_languages
+from calibrate.scorers.grounding.row_figures import RowFigures
 from calibrate.stats.bounds import Bounds
 from calibrate.text.answer import content_of
 from calibrate.text.conclusion import figures_of, marked_answer
-from calibrate.text.quantities import Quantity, Stated, claimed, distance, quantities_in, scales_in
+from calibrate.text.foreign.identify import Languages
+from calibrate.text.quantities import (
+    Quantity,
+    claimed,
+    distance,
+    quantities_in,
+    scales_in,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,14 +27,18 @@ class Numbers(PairScorer):
 
     Amounts, dates, clock times and versions count, however they are written. Two amounts agree when they are
     equal, in any units of one kind, or one is the other rounded by under 10% (20% after "about", 5% across
-    units). A figure with no unit agrees with that figure in any unit. The input or a table's heading may give
-    the scale, as with "in millions". Number words and the names of units are read in English.
+    units). A figure with no unit agrees with that figure in any unit. A table's heading may give the unit,
+    and it or the input the scale, as with "in millions". A figure that repeats the question is not made up,
+    unless it takes the place of the source's.
+
+    Number words are read in about 80 languages, and units, currencies and months in more, from Unicode's
+    CLDR. In another language, a row whose figures may differ in words that cannot be read has no score.
     """
 
     #: recall: none of their numbers is missing. precision: none of the output's is made up.
     mode: Literal["recall", "precision"] | None = None
 
-    version = 3
+    version = 4
     skips_invisible = True
     family = "numbers"
     default_bounds = Bounds(min=1)
@@ -40,10 +52,11 @@ class Numbers(PairScorer):
         what = f"numbers not in the {self.against or 'source'}" if precision else "missing numbers"
 
         def share(target: str) -> Score:
-            claims, source = (row.output, target) if precision else (target, row.output)
-            wanted = claimed(claims)
-            absent = _unconfirmed(wanted, [source], _scales(row, target))
-            return Score(1 - len(absent) / len(wanted), f"{what}: {some(absent)}") if absent else Score(1.0)
+            figures = RowFigures(row, target)
+            if not (absent := figures.added() if precision else figures.missing()):
+                return figures.unless_unread(Score(1.0))
+            wanted = claimed(row.output if precision else target, figures.languages)
+            return Score(1 - len(absent) / len(wanted), f"{what}: {some(absent)}")
 
         return self.best([share(target) for target in self.targets(row)], self.targets(row))
 
@@ -52,7 +65,7 @@ class WrongNumber(PairScorer):
     """1 when the output lacks one of the reference's numbers and gives another; leaving one out is fine."""
 
     direction = "lower"
-    version = 3
+    version = 4
     skips_invisible = True
     family = "numbers"
     default_bounds = Bounds(max=0.5)
@@ -63,23 +76,11 @@ class WrongNumber(PairScorer):
 
 
 def _swapped(row: Row, target: str) -> Score:
-    scales = _scales(row, target)
-    # Repeating a number from the question is no claim.
-    added = _unconfirmed(claimed(row.output), [target, row.input or ""], scales)
-    if added and (missing := _unconfirmed(claimed(target), [row.output], scales)):
+    figures = RowFigures(row, target)
+    added = figures.added()
+    if added and (missing := figures.missing()):
         return Score(1.0, f"it gives {some(added, 3)}, and not {some(missing, 3)}")
-    return Score(0.0)
-
-
-def _scales(row: Row, target: str) -> tuple[int, ...]:
-    return scales_in(row.input or "", target, row.output)
-
-
-def _unconfirmed(claims: list[Quantity], sources: list[str], scales: tuple[int, ...]) -> list[str]:
-    if not claims:
-        return []
-    stated = Stated((quantity for source in sources for quantity in quantities_in(source)), scales)
-    return [claim.text for claim in claims if claim not in stated]
+    return figures.unless_unread(Score(0.0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +97,7 @@ class NumberError(PairScorer):
 
     reads = "reply"
     direction = "lower"
-    version = 3
+    version = 4
     skips_invisible = True
     family = "numbers"
     default_bounds = NONE_FOUND
@@ -104,10 +105,11 @@ class NumberError(PairScorer):
 
     def score_row(self, row: Row) -> Score:
         targets = self.targets(row)
-        return self.best([self._error(row.output, text, _scales(row, text)) for text in targets], targets)
+        return self.best([self._error(row, text) for text in targets], targets)
 
-    def _error(self, output: str, target: str, scales: tuple[int, ...]) -> Score:
-        got, wanted = self._number(output), self._number(target)
+    def _error(self, row: Row, target: str) -> Score:
+        languages, scales = row_languages(row), scales_in(row.input or "", target, row.output)
+        got, wanted = self._number(row.output, languages), self._number(target, languages)
         if wanted is None:
             return Score(None, f"the {self.needs()} has no number")
         if got is None:
@@ -115,9 +117,9 @@ class NumberError(PairScorer):
         error = distance(got, wanted, scales) / (abs(wanted.value) if self.relative and wanted.value else 1)
         return Score(float(error), f"{excerpt(got.text)} instead of {excerpt(wanted.text)}" if error else "")
 
-    def _number(self, text: str) -> Quantity | None:
+    def _number(self, text: str, languages: Languages) -> Quantity | None:
         """One that the text marks as its answer goes before the last."""
-        if self.pick == "last" and claimed(marked_answer(text) or ""):
-            return figures_of(text)[-1]
-        found = [quantity for quantity in quantities_in(content_of(text)) if quantity.firm]
+        if self.pick == "last" and claimed(marked_answer(text) or "", languages):
+            return figures_of(text, languages=languages)[-1]
+        found = [quantity for quantity in quantities_in(content_of(text), languages) if quantity.firm]
         return found[-1 if self.pick == "last" else 0] if found else None

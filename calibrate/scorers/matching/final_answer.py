@@ -7,10 +7,11 @@ from typing import Literal
 
 from calibrate.display import excerpt, some
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, PairScorer, Score
+from calibrate.scorers.base import YES, PairScorer, Score, row_languages
 from calibrate.text.answer import content_of, reply_of
 from calibrate.text.clauses import clauses
 from calibrate.text.conclusion import figures_of, letters_of, marked_answer, options_in, polarity_of
+from calibrate.text.foreign.identify import Languages
 from calibrate.text.phrases import places, plain
 from calibrate.text.quantities import Quantity, Stated, agree, claimed, quantities_in, scales_in
 from calibrate.text.spelling import without_accents
@@ -46,10 +47,11 @@ class FinalAnswer(PairScorer):
     """1 when the answer that the output commits to is the reference's: a figure, choice, yes or no.
 
     That is what it boxes or puts after "Answer:"; failing that, its last figure, the option that it picks, or
-    its opening yes or no. A list of candidates scores 0. A reference may be a worked solution too.
+    its opening yes or no. A later correction replaces it. A list of candidates scores 0.
+    A reference may be a worked solution too.
     """
 
-    version = 2
+    version = 3
     skips_invisible = True
     reads = "reply"
     family = "answer"
@@ -57,8 +59,9 @@ class FinalAnswer(PairScorer):
     usual_fields = ("reference",)
 
     def score_row(self, row: Row) -> Score:
-        targets = self.targets(row)
-        return self.best([_compared(row.output, target, row.input or "") for target in targets], targets)
+        targets, languages = self.targets(row), row_languages(row)
+        scores = [_compared(row.output, target, row.input or "", languages) for target in targets]
+        return self.best(scores, targets)
 
 
 def has_final_answers(rows: Sequence[Row]) -> bool:
@@ -80,12 +83,12 @@ def _answer(reply: str) -> str:
     return (marked_answer(reply) or content_of(reply)).strip()
 
 
-def _form(answer: str) -> Form | None:
+def _form(answer: str, languages: Languages | None = None) -> Form | None:
     if _CHOICE.fullmatch(answer) or _CHOICES.fullmatch(answer):
         return "choice"
     if split_verdict(answer)[0] is not None and polarity_of(answer):
         return "yes or no"
-    figures = claimed(answer)
+    figures = claimed(answer, languages)
     if len(answer.split()) > _PHRASE_WORDS:
         return "figure" if figures else None
     if _FORMULA.search(answer):
@@ -101,22 +104,23 @@ def _outside(text: str, figures: Sequence[Quantity]) -> str:
     return " ".join(text[start:end].strip(" .,=") for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
-def _compared(output: str, reference: str, question: str) -> Score:
+def _compared(output: str, reference: str, question: str, languages: Languages) -> Score:
     answer, options = _answer(reference), options_in(question)
-    form = _form(answer)
+    form = _form(answer, languages)
     if form == "choice" and (choice := _CHOICE.fullmatch(answer)):
         letter = choice[1].upper()
-        return _choice(output, letter, {letter: choice[2]} | options if choice[2] else options, question)
+        options = {letter: choice[2]} | options if choice[2] else options
+        return _choice(output, letter, options, question, languages)
     if form == "choice":
-        given = ", ".join(letters_of(output))
+        given = ", ".join(letters_of(output, languages))
         return _verdict([given] if given else [], ", ".join(letters_of(answer)))
     lettered = [letter for letter, text in options.items() if _bare(text) == _bare(answer)]
-    if lettered and letters_of(output):
-        return _verdict(letters_of(output), lettered[0])
+    if lettered and (letters := letters_of(output, languages)):
+        return _verdict(letters, lettered[0])
     if form == "yes or no":
         return _verdict(polarity_of(output), polarity_of(answer)[0])
     if form == "figure":
-        return _figure(output, reference, question)
+        return _figure(output, reference, question, languages)
     if form == "formula":
         return _same_formula(_answer(output), answer)
     if form == "phrase":
@@ -134,30 +138,35 @@ def _verdict(candidates: list[str], wanted: str, is_same: bool | None = None) ->
     return Score(0, f"it answers {excerpt(candidates[0], 40)}; expected {excerpt(wanted, 40)}")
 
 
-def _choice(output: str, letter: str, options: dict[str, str], question: str) -> Score:
+def _choice(output: str, letter: str, options: dict[str, str], question: str, languages: Languages) -> Score:
     """An output may give an option's text in place of its letter."""
-    if letters := letters_of(output):
+    if letters := letters_of(output, languages):
         return _verdict(letters, letter)
-    named = [name for name, text in options.items() if _form(text) and _names(output, text, question)]
+    named = [
+        name for name, text in options.items() if _form(text) and _names(output, text, question, languages)
+    ]
     return _verdict(named, letter)
 
 
-def _names(output: str, option: str, question: str) -> bool:
-    is_figure = _form(option) == "figure"
-    return bool((_figure(output, option, question) if is_figure else _phrase(output, option)).value)
+def _names(output: str, option: str, question: str, languages: Languages) -> bool:
+    is_figure = _form(option, languages) == "figure"
+    return bool(
+        (_figure(output, option, question, languages) if is_figure else _phrase(output, option)).value
+    )
 
 
-def _figure(output: str, reference: str, question: str) -> Score:
+def _figure(output: str, reference: str, question: str, languages: Languages) -> Score:
     answer = _answer(reference)
-    wanted = claimed(answer) if len(answer.split()) <= _PHRASE_WORDS else figures_of(reference, question)
+    is_short = len(answer.split()) <= _PHRASE_WORDS
+    wanted = claimed(answer, languages) if is_short else figures_of(reference, question, None, languages)
     wanted = [figure for figure in wanted if answer.endswith(("=", "= "), 0, figure.start)] or wanted
     scales = scales_in(question)
-    given = figures_of(output, question, like=wanted[-1])
+    given = figures_of(output, question, wanted[-1], languages)
     if len(wanted) == 1:
         is_same = bool(given) and _same(given[0].in_scales(scales), wanted[0].in_scales(scales))
         return _verdict([figure.text for figure in given], wanted[0].text, is_same)
     # An answer of several figures, such as a date or two roots, needs them all and no other beside them.
-    stated, allowed = Stated(quantities_in(_answer(output)), scales), Stated(wanted, scales)
+    stated, allowed = Stated(quantities_in(_answer(output), languages), scales), Stated(wanted, scales)
     is_same = all(figure in stated for figure in wanted) and all(figure in allowed for figure in given)
     return _verdict([_answer(output)] if given else [], answer, is_same)
 

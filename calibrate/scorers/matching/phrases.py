@@ -38,7 +38,7 @@ class Contains(FallbackScorer):
     whole_words: bool = True
     case_sensitive: bool = False
 
-    version = 3
+    version = 4
     reads = "reply"
     default_bounds = YES
     own_setting = "phrases"
@@ -72,7 +72,7 @@ class _Phrases(RowScorer):
     whole_words: bool = True
     case_sensitive: bool = False
 
-    version = 3
+    version = 4
     reads: ClassVar[View] = "reply"
     default_bounds = YES
 

@@ -9,6 +9,7 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, FallbackScorer, Score, View, YesNo
 from calibrate.settings import require_items
 from calibrate.text.answer import answer_of
+from calibrate.text.code import differ_only_in_spacing
 from calibrate.text.phrases import choice, plain
 
 _AROUND = " .,;:!?。！？\"'`*"
@@ -24,7 +25,9 @@ def bare(value: str) -> str:
 
 def _is_same(output: str, wanted: str) -> bool:
     """The wanted text may have markup of its own, which the output has lost."""
-    return bare(output) in (bare(wanted), bare(answer_of(wanted)))
+    if bare(output) in (bare(wanted), bare(answer_of(wanted))):
+        return True
+    return differ_only_in_spacing(plain(output).rstrip(" .;"), plain(answer_of(wanted)).rstrip(" .;"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +35,13 @@ class Equals(FallbackScorer):
     """The output is the reference, or the given `text`.
 
     Case, spacing, markup, the shape of quotes and punctuation at the ends count only if `exact` is true.
+    So do the spaces around the operators and brackets of code, and the vowel marks of Arabic and Hebrew.
     """
 
     text: str | None = None
     exact: bool = False
 
-    version = 3
+    version = 4
     default_bounds = YES
     own_setting = "text"
 
@@ -67,7 +71,7 @@ class OneOf(YesNo):
     labels: tuple[str, ...]
     exact: bool = False
 
-    version = 3
+    version = 4
 
     def __post_init__(self) -> None:
         require_items("labels", self.labels)

@@ -22,7 +22,7 @@ _BLOCKS_TRIED = 6
 class Fuzzy(PairScorer):
     """How well the shorter text fits somewhere inside the longer one."""
 
-    version = 2
+    version = 3
     family = "containment"
 
     def compare(self, output: str, target: str) -> Score:

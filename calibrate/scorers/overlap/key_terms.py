@@ -7,7 +7,9 @@ from rapidfuzz import fuzz
 
 from calibrate.display import some
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import PairScorer, Score, row_languages
+from calibrate.text.foreign.identify import Languages
+from calibrate.text.foreign.particles import hosts
 from calibrate.text.quantities import CARDINALS, Stated, quantities_in
 from calibrate.text.stems import stem, stemming_language
 from calibrate.text.words import FUNCTION_WORDS, tokens
@@ -32,6 +34,7 @@ class KeyRecall(PairScorer):
     """Share of the reference's key terms that the output has. Repeating the question earns nothing.
 
     Another ending or spelling of a word earns most of its credit, and a number counts however it is written.
+    An operator, such as `<`, is a term. An attached particle, as in Korean, does not hide a word.
     """
 
     version = 3
@@ -40,11 +43,11 @@ class KeyRecall(PairScorer):
     def score_row(self, row: Row) -> Score:
         # A context is not an answer to the input, so their shared words still count there.
         asked = set(tokens(row.input or "")) if self.field_of(row) == "reference" else set()
-        targets = self.targets(row)
+        targets, languages = self.targets(row), row_languages(row)
         if self.family == "recall":
-            scores = [_share_found(target, row.output, asked, "missing") for target in targets]
+            scores = [_share_found(target, row.output, asked, "missing", languages) for target in targets]
         else:
-            scores = [_share_found(row.output, target, asked, "added") for target in targets]
+            scores = [_share_found(row.output, target, asked, "added", languages) for target in targets]
         return self.best(scores, targets)
 
 
@@ -68,14 +71,17 @@ def _terms(value: str) -> list[str]:
     return [term for term in terms if term not in FUNCTION_WORDS or term in working] or terms
 
 
-def _share_found(text: str, other: str, asked: set[str], absent_are: str) -> Score:
+def _share_found(text: str, other: str, asked: set[str], absent_are: str, languages: Languages) -> Score:
     terms, offered = _terms(text), _terms(other)
     wanted = [term for term in terms if term not in asked] or terms
     if not wanted:
         return Score(0.0, "the output is empty")
     unmatched = set(wanted).difference(offered)
-    if any(_NUMERIC.match(term) or term in CARDINALS for term in unmatched):
-        unmatched -= _terms_of_same_quantities(text, other)
+    if languages.likely or any(_NUMERIC.match(term) or term in CARDINALS for term in unmatched):
+        unmatched -= _terms_of_same_quantities(text, other, languages)
+    if unmatched and languages.likely:
+        bare = {host for term in offered for host in hosts(term)}
+        unmatched = {term for term in unmatched if bare.isdisjoint(hosts(term))}
     language = stemming_language(max(text, other, key=len)) if unmatched else ""
     forms = {stem(term, language): term for term in offered} if unmatched else {}
     credit, absent = float(len(wanted) - len(unmatched)), []
@@ -87,9 +93,10 @@ def _share_found(text: str, other: str, asked: set[str], absent_are: str) -> Sco
     return Score(credit / len(wanted), f"{absent_are}: {some(absent, 6)}" if absent else "")
 
 
-def _terms_of_same_quantities(text: str, other: str) -> set[str]:
+def _terms_of_same_quantities(text: str, other: str, languages: Languages) -> set[str]:
     """The terms that spell those of the text's quantities that the other has too."""
-    if not (given := quantities_in(other)):
+    if not (given := quantities_in(other, languages)):
         return set()
     stated = Stated(given)
-    return {term for quantity in quantities_in(text) if quantity in stated for term in _terms(quantity.text)}
+    same = (quantity for quantity in quantities_in(text, languages) if quantity in stated)
+    return {term for quantity in same for term in _terms(quantity.text)}

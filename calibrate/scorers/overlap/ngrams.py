@@ -16,7 +16,7 @@ class _Ngrams(PairScorer):
     #: How many words or characters make one n-gram.
     n: int = 1
 
-    version = 2
+    version = 3
     characters: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -99,7 +99,7 @@ _RARE = (1 + math.log(3 / 2)) ** 2
 class Tfidf(PairScorer):
     """Cosine of the pair's TF-IDF vectors: the same words, in any order."""
 
-    version = 2
+    version = 3
     family = "overlap"
 
     def compare(self, output: str, target: str) -> Score:

@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 
 from calibrate.text.quantities.quantity import Amount, Code, Quantity
-from calibrate.text.quantities.units import MONEY, SHARE
+from calibrate.text.quantities.units import CLOCK_HOUR, MONEY, SHARE
 
 # The share by which rounding may move an amount. Without a limit, 2 cups would do for 1.5.
 ROUNDING = Decimal("0.1")
@@ -80,7 +80,7 @@ def _confirms(source: Quantity, claim: Quantity, rounding: Decimal) -> bool:
         return not set(_implied(source)).isdisjoint(claim.codes)
     if source.codes or claim.codes:
         coded, plain = (source, claim) if source.codes else (claim, source)
-        if not (plain.amounts[0].unit or plain.scaled):
+        if plain.amounts[0].unit in (None, CLOCK_HOUR if coded.kind == "time" else None) and not plain.scaled:
             return any(_same_figure(a, b) for a in coded.amounts for b in plain.amounts)
         if coded.kind != "version":  # what looked like one in "Margin 12.47" was not
             return False

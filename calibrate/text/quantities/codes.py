@@ -1,28 +1,27 @@
 """Dates, clock times and versions: figures that name something, and are never rounded."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 from calibrate.text.quantities.numerals import CARDINALS, ORDINALS, figure
 from calibrate.text.quantities.quantity import Code, Quantity
 
-_MONTH_NAMES = """january jan januar janvier enero; february feb februar février febrero;
-    march mar märz mars marzo; april apr avril abril; may mai mayo; june jun juni juin junio;
-    july jul juli juillet julio; august aug août agosto; september sep sept septembre septiembre;
-    october oct oktober octobre octubre; november nov novembre noviembre;
-    december dec dezember décembre diciembre"""
+_MONTH_NAMES = """january jan; february feb; march mar; april apr; may; june jun; july jul; august aug;
+    september sep sept; october oct; november nov; december dec"""
 MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(";"), 1) for name in names.split()}
 _ALSO_WORDS = ("may", "march", "mar")
 NAMED_HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 
 _DAY = r"(?P<day>\d\d?(?:st|nd|rd|th|er)?|(?:twenty|thirty)[- ][a-z]+(?:st|nd|rd|th)|[a-z]+(?:st|nd|rd|th))\b"
-_MONTH = r"(?P<month>[^\W\d]{3,10})\b"
+_MONTH = r"(?P<month>(?:[^\W\d]|[\u0900-\u0dff]){2,12}+)(?!\w)"
 _NOT_A_DAY = r"(?![.,:]\d|%| (?:[ap]\.?m\b|percent|million|billion))"
 _DAY_FIRST = re.compile(rf"{_DAY}(?:\.? |-| of | de ){_MONTH}", re.I)
 _MONTH_FIRST = re.compile(
     rf"{_MONTH}\.?(?: (?:the )?{_DAY}{_NOT_A_DAY}|(?=(?:,| of| de)? [12]\d{{3}}\b))", re.I
 )
-_YEAR_FIRST = re.compile(r"([12]\d{3})[-/.年](\d\d?)[-/.月](\d\d?)日?(?!\d|\.\d)")
+_YEAR_FIRST = re.compile(r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)(?!\d|\.\d)")
+_EAST_ASIAN_DATE = re.compile(r"(\d\d?) ?[月월](?: ?(\d\d?) ?[日일号號])?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2([12]\d{3}|(?<=/)\d\d)(?!\d|[./]\d)")
 
 _HALF_DAY = r"(?:\s?(?P<half>[ap])(?:\.\s?m\b\.?|m\b))"
@@ -35,6 +34,10 @@ _CLOCKS = (
     ),
     re.compile(r"(?P<hour>\d\d?)h(?P<minute>[0-5]\d)\b(?! ?m)(?P<half>)"),
     re.compile(rf"(?P<hour>\d\d?|[a-z]+)(?:\.(?P<minute>[0-5]\d))?(?:{_HALF_DAY}| o['’]clock| Uhr\b)", re.I),
+)
+_EAST_ASIAN_CLOCK = re.compile(
+    r"(?P<hour>\d\d?) ?[時时点點시](?![間间간])"
+    r"(?: ?(?P<minute>[0-5]?\d) ?[分분]| ?(?P<thirty>[半반]))?(?P<half>)"
 )
 _SPOKEN_CLOCK = re.compile(r"(?:(half) past|(?:a )?quarter (?:(past)|to)) (\d\d?|[a-z]+)\b", re.I)
 _PART_OF_DAY = re.compile(r" (?:in the (?:(morning)|afternoon|evening)|noon)\b", re.I)
@@ -55,8 +58,15 @@ _LONG_NUMBER = re.compile(r"\d{25,}")
 _WORD = re.compile(r"[a-z]+", re.I)
 
 
-def date_at(text: str, start: int) -> list[Quantity]:
-    """The day of a date, and its year where the two are written as one."""
+def date_at(text: str, start: int, other_months: Mapping[str, int] | None = None) -> list[Quantity]:
+    """The day of a date, and its year where the two are written as one.
+
+    ``other_months`` has the months' names in the text's languages, if that is not English.
+    """
+    if other_months is not None and (match := _EAST_ASIAN_DATE.match(text, start)) and int(match[1]) <= 12:
+        if match[2]:
+            return _date(match, start, match.end(), [(int(match[1]), int(match[2]))])
+        return [_month(match, int(match[1]))]
     if match := _YEAR_FIRST.match(text, start):
         day = _date(match, match.start(2), match.end(), [(int(match[2]), int(match[3]))])
         return day and [_year(match, 1), *day]
@@ -66,7 +76,10 @@ def date_at(text: str, start: int) -> list[Quantity]:
         day = _date(match, start, match.end(3), orders)
         return day and [*day, _year(match, 4)]
     for pattern in (_DAY_FIRST, _MONTH_FIRST):
-        if not (match := pattern.match(text, start)) or not (month := MONTHS.get(match["month"].lower())):
+        if not (match := pattern.match(text, start)):
+            continue
+        name = match["month"].lower()
+        if not (month := (other_months or MONTHS).get(name) or MONTHS.get(name)):
             continue
         if match["month"] in _ALSO_WORDS and not re.match(
             r",? [12]\d{3}\b", text[match.end() : match.end() + 7]
@@ -74,8 +87,12 @@ def date_at(text: str, start: int) -> list[Quantity]:
             continue
         if match["day"]:
             return _date(match, start, match.end(), [(month, _day_number(match["day"].lower()))])
-        return [Quantity(match[0], start, match.end(), (figure(str(month)),), "date", (("date", month),))]
+        return [_month(match, month)]
     return []
+
+
+def _month(match: re.Match[str], month: int) -> Quantity:
+    return Quantity(match[0], *match.span(), (figure(str(month)),), "date", (("date", month),))
 
 
 def _day_number(day: str) -> int:
@@ -99,25 +116,32 @@ def _year(match: re.Match[str], group: int) -> Quantity:
     return Quantity(digits, *match.span(group), tuple(map(figure, years)))
 
 
-def time_at(text: str, start: int) -> list[Quantity]:
+def time_at(text: str, start: int, half_days: Mapping[str, str] | None = None) -> list[Quantity]:
+    """``half_days`` has "a" or "p" for the parts of the day, if the text is not in English."""
+    clocks = _CLOCKS if half_days is None else (*_CLOCKS, _EAST_ASIAN_CLOCK)
     if (word := _WORD.match(text, start)) and word[0].lower() in NAMED_HOURS:
         return [_time(text, start, word.end(), [NAMED_HOURS[word[0].lower()]], 0)]
     if (spoken := _SPOKEN_CLOCK.match(text, start)) and (hour := _hour(spoken[3])) <= 12:
         minutes = 30 if spoken[1] else 15 if spoken[2] else -15
         hour, minutes = divmod(60 * hour + minutes, 60)
         return [_time(text, start, spoken.end(), [hour % 12, hour % 12 + 12], 60 * minutes)]
-    if not (match := next(filter(None, (clock.match(text, start) for clock in _CLOCKS)), None)):
+    if not (match := next(filter(None, (clock.match(text, start) for clock in clocks)), None)):
         return []
     written, end, half = match["hour"], match.end(), (match["half"] or "").lower()
     if (hour := _hour(written)) > 24:
         return []
     if part := _PART_OF_DAY.match(text, end):
         end, half = part.end(), "a" if part[1] else "p"
+    if half_days and not half:
+        before, after = text[max(start - 8, 0) : start].rstrip(), text[end : end + 20].lstrip()
+        named = (half for name, half in half_days.items() if before.endswith(name) or after.startswith(name))
+        half = next(named, "")
     if hour > 12 or (written[0] == "0" and not half):
         hours = [hour % 24]
     else:
         hours = {"a": [hour % 12], "p": [hour % 12 + 12], "": [hour, (hour + 12) % 24]}[half]
-    seconds = 60 * int(match["minute"] or 0) + int(match.groupdict().get("second") or 0)
+    minutes = 30 if match.groupdict().get("thirty") else int(match["minute"] or 0)
+    seconds = 60 * minutes + int(match.groupdict().get("second") or 0)
     return [_time(text, start, end, hours, seconds)]
 
 

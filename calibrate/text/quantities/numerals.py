@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Set
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -25,6 +26,11 @@ OPENERS = frozenset([*CARDINALS, *ORDINALS, *_LOOSE, "half", "quarter"])
 VULGAR = "¼-¾⅐-⅞"
 _ONE, _EXACT = Decimal(1), Decimal(0)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--", "{}()^ ")
+
+_MAY_BE_OTHER = re.compile("[\u060c-\u1c59\uff05-\uff1a]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_OTHER_MARK = re.compile(r"[，،](?<=\d.)(?=\d{3}(?!\d))|[٬٫．：／](?<=\d.)(?=\d)|[％٪－]")
+_PLAIN_MARKS = dict(zip("，،٬٫．：／％٪－", ",,,..:/%%-", strict=True))
 
 _DIGITS = re.compile(
     r"""(?: (?P<commas> [1-9]\d{0,2} (?: (?:(?:,|\{,\})\d{3})+ | (?:,\d\d)+,\d{3} ) (?:\.\d+)? )
@@ -75,6 +81,7 @@ class Numeral(NamedTuple):
     #: An ordinal, or a decade, takes no unit.
     counts: bool = True
     scaled: bool = False
+    scale: int = 1
 
 
 def _plain(value: Decimal | int, end: int, *, firm: bool = True, counts: bool = True) -> Numeral:
@@ -86,7 +93,16 @@ def figure(digits: str) -> Amount:
     return Amount(Decimal(digits), _ONE.scaleb(-len(digits.partition(".")[2])))
 
 
-def digits_at(text: str, start: int) -> Numeral | None:
+def with_plain_digits(text: str) -> str:
+    """The text, at the same length, with the digits and the numbers' marks of any script as in ASCII."""
+    if text.isascii() or not _MAY_BE_OTHER.search(text):
+        return text
+    text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
+    return _OTHER_MARK.sub(lambda mark: _PLAIN_MARKS[mark[0]], text)
+
+
+def digits_at(text: str, start: int, decimal_marks: Set[str] = frozenset()) -> Numeral | None:
+    """``decimal_marks`` are those of the text's languages, if that is not English."""
     if fraction := _FRACTION.match(text, start):
         whole, *parts = fraction.groups("")
         above, below = _ratio("/".join(filter(None, parts)))
@@ -95,7 +111,7 @@ def digits_at(text: str, start: int) -> Numeral | None:
         )
     if not (match := _DIGITS.match(text, start)):
         return None
-    readings, end = tuple(map(figure, _spellings(match))), match.end()
+    readings, end = tuple(map(figure, _spellings(match, decimal_marks))), match.end()
     if ordinal := _ORDINAL_END.match(text, end):
         return Numeral(readings, ordinal.end(), counts=False)
     if (power := _POWER.match(text, end)) and not text[start - 1 : start].isalpha():
@@ -112,9 +128,13 @@ def _ratio(fraction: str) -> list[str]:
     return unicodedata.normalize("NFKC", fraction).replace("⁄", "/").split("/")
 
 
-def _spellings(match: re.Match[str]) -> list[str]:
+def _spellings(match: re.Match[str], decimal_marks: Set[str]) -> list[str]:
     """The digits with no grouping, and a point for the decimal mark."""
     digits, text = match[0], match.string
+    if decimal_marks and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        whole, mark, rest = digits[:-4], digits[-4], digits[-3:]
+        grouped = [whole + rest] if decimal_marks - {mark} else []
+        return grouped + ([f"{whole}.{rest}"] if mark in decimal_marks else [])
     if match["commas"]:
         return [re.sub(r"[{,}]", "", digits)]
     if match["dots"]:

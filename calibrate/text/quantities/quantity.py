@@ -42,6 +42,8 @@ class Quantity(NamedTuple):
     rough: bool = False
     #: Written with a scale, such as "million".
     scaled: bool = False
+    #: That scale, which the other end of a range may share.
+    scale: int = 1
 
     @property
     def value(self) -> Decimal:

@@ -19,10 +19,14 @@ class Unit(NamedTuple):
 
 
 SHARE, TIME, MONEY = "share", "time", "money"
+#: Most languages tell the time with their word for hours: "15 heures".
+CLOCK_HOUR = Unit(f"{TIME} of day", Decimal(3600))
+#: Of a reading that only a figure with no unit agrees with.
+BARE = Unit("bare", Decimal(1))
 
 # For each kind, sizes with their names. "_" is a space, and a name of over two letters may take an "s".
 _TABLE = {
-    SHARE: "0.01 % ％ percent per_cent pct percentage_point pp prozent; 0.001 ‰; 0.0001 bp bps basis_point",
+    SHARE: "0.01 % percent per_cent pct percentage_point pp; 0.001 ‰ permille; 0.0001 bp bps basis_point",
     TIME: """1e-9 ns nanosecond; 1e-6 µs μs microsecond; 0.001 ms millisecond; 1 s sec second;
         60 m min minute; 3600 h hr hrs hour; 86400 d day night; 604800 wk wks week; 1209600 fortnight;
         2629800 mo month; 31557600 yr yrs year annum; 315576000 decade; 3155760000 century centuries""",
@@ -55,8 +59,8 @@ _TABLE = {
     "money dollar Mexico": "1 MXN MX$ peso",
     "money euro": "1 € EUR euro",
     "money pound": "1 £ GBP pound; 0.01 pence",
-    "money yen": "1 ¥ ￥ JPY yen 円",
-    "money yuan": "1 ¥ ￥ CNY RMB yuan 元",
+    "money yen": "1 ¥ ￥ JPY yen",
+    "money yuan": "1 ¥ ￥ CNY RMB yuan",
     "money rupee": "1 ₹ INR Rs Rs. rupee",
     "money franc": "1 CHF franc",
     "money real": "1 BRL R$ reais",
@@ -77,13 +81,11 @@ SCALE_WORDS = {
     "billion": 10**9, "trillion": 10**12,
 }  # fmt: skip
 _SCALE_NAMES = {
-    10**3: "k K tsd thousands",
-    10**4: "万 萬",
+    10**3: "k K thousands",
     10**5: "lakhs",
-    10**6: "M MM mn mln mio millions millionen millones millón",
+    10**6: "M MM mn mln millions",
     10**7: "cr crores",
-    10**8: "億 亿",
-    10**9: "B bn bln mrd billions milliarde milliarden milliard milliards",
+    10**9: "B bn bln billions",
     10**12: "tn trn trillions",
 }
 SCALES = SCALE_WORDS | {name: scale for scale, names in _SCALE_NAMES.items() for name in names.split()}

@@ -1,0 +1,1 @@
+"""What it takes to read other languages than English. Their libraries load only for text that needs them."""
