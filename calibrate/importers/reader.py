@@ -85,6 +85,7 @@ class Reader:
             return
         source, unread = self.source, Unread(self.layout.fields, self.layout.unmapped)
         left_out: dict[tuple[str, str], tuple[int, int | str]] = {}
+        filler: list[int | str] = []
         for place, record in self._respelled(chain(_drained(self._head), self._records)):
             if not self._every_row and (why := self._why_left_out(record)):
                 times, first = left_out.get(why, (0, place))
@@ -95,12 +96,23 @@ class Reader:
             except InputError as error:
                 cause = self.layout.labels.unknown(record) or error
                 raise cause.at(source.name, source.where(place)) from None
+            if self._every_row and not row.output and self._is_filler(record):
+                filler.append(place)
             unread.look_at(row, source, place)
             unread.count_parts(record.get(UNREAD), source, place)
             yield _told_apart(row) if source.is_log else row
         for (noun, reason), (times, first) in left_out.items():
             self.notes.append(f"Left out {count(times, noun)} {reason}, from {source.where(first)}.")
+        if filler:
+            self.notes.append(
+                f"Warning: judged {count(len(filler), 'row')} with totals or no texts as empty outputs, "
+                f"from {source.where(filler[0])}. Remove such rows from a run."
+            )
         self.notes += unread.notes()
+
+    def _is_filler(self, record: Record) -> bool:
+        is_table = self.source.cells and not (self.source.is_log and self._need_output)
+        return is_table and gaps.is_filler(record, self.layout)
 
     def _row(self, record: Record) -> Row:
         is_judged = self._every_row and self._need_output
@@ -111,9 +123,7 @@ class Reader:
     def _why_left_out(self, record: Record) -> tuple[str, str] | None:
         layout, source = self.layout, self.source
         if not (self._need_output and gaps.is_failed_call(record, layout, source)):
-            is_table = source.cells and not (source.is_log and self._need_output)
-            is_filler = is_table and gaps.is_filler(record, layout)
-            return ("unlabelled row", "with totals or no texts") if is_filler else None
+            return ("unlabelled row", "with totals or no texts") if self._is_filler(record) else None
         if record.get(NO_OUTPUT) == NO_ROOT:
             return "trace", "with no root that holds its answer"
         is_labelled = layout.value(record, "label") not in (None, "")

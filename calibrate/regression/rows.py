@@ -17,7 +17,7 @@ from calibrate.files import checksum
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, LASTING_FAULT, MASKED_INPUT, RESULTS
 from calibrate.goldens.credentials import with_credentials_masked
-from calibrate.goldens.labels import MODEL
+from calibrate.goldens.labels import MODEL, USUAL_WORDS, YES_OR_NO, word
 from calibrate.goldens.row import TOOL_CALLS, without_results
 from calibrate.regression.usage import Usage
 from calibrate.stats.paired import POINTS
@@ -300,7 +300,9 @@ def is_critical(row: Row) -> bool:
     if not row.extra:
         return False
     given = next((value for name, value in row.extra.items() if name.casefold() == CRITICAL), None)
-    return str(given).strip().casefold() in ("true", "yes", "y", "x", "1", "1.0")
+    # A spreadsheet writes true in its own language, and people tick a cell.
+    answer = word(given)
+    return answer in ("x", "✓", "✔", "✅") or (answer in YES_OR_NO and USUAL_WORDS.read(answer) == "pass")
 
 
 def _squeezed(text: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 from calibrate.goldens import Row
 from calibrate.goldens.store import GoldenFile
 from calibrate.importers.read import as_rows, iter_rows, iter_stored_rows
+from calibrate.regression.rows import is_critical
 from calibrate.scorers.metric import Metric
 
 
@@ -95,3 +96,27 @@ def test_a_table_with_no_outputs_passes_no_check_of_text(tmp_path):
     rows = list(iter_rows(tmp_path / "a.csv", every_row=True))
     assert [score.value for score in Metric.build("column:cost").score(rows)] == [2, 3]
     assert [score.value for score in Metric.build("emails").score(rows)] == [None, None]
+
+
+def test_a_row_of_totals_in_a_run_is_named(tmp_path, caplog):
+    (path := tmp_path / "run.csv").write_text("id,input,output,cost\na,Why?,,1\nb,How?,So.,2\nTotal,,,3\n")
+    assert len(list(iter_rows(path, every_row=True))) == 3
+    assert "1 row with totals or no texts as empty outputs, from row 4" in caplog.text
+
+
+def test_a_baseline_that_was_saved_in_a_code_page_says_so(tmp_path, caplog):
+    (path := tmp_path / "b.jsonl").write_bytes('{"output": "Die Größe ändert sich."}'.encode("cp1252"))
+    assert [row.output for row in iter_stored_rows(path)] == ["Die Größe ändert sich."]
+    assert "no longer UTF-8, and was read as" in caplog.text
+
+
+def test_a_critical_row_is_marked_in_any_spreadsheets_words():
+    marks = {"WAHR": True, "Oui": True, " X ": True, "✓": True, 1.0: True, "FALSCH": False, None: False}
+    assert {mark: is_critical(Row("a", extra={"Critical": mark})) for mark in marks} == marks
+
+
+def test_no_text_shows_no_decoded_line(cli, checks, tmp_path):
+    (path := tmp_path / "run.csv").write_bytes("input,output\nWie?,Die Größe ändert sich.\n".encode("cp1252"))
+    for command in (["check", checks(), path], ["compare", checks(), path, path]):
+        done = cli(*command, "--no-text", status=None)
+        assert "ndert" not in done.stdout + done.stderr

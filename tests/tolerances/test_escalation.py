@@ -1,9 +1,9 @@
 """A rule with a second stage, in `check`, the assertions, the gate and the exports."""
 
 import json
+import re
 import runpy
 import shutil
-from xml.etree import ElementTree
 
 import pytest
 
@@ -96,8 +96,8 @@ def test_check_says_which_stage_decided(load, cli, cli_process, jsonl, project):
     )
     assert [json.loads(line)["stage"] for line in done.stdout.splitlines()] == [1, 1, 2, 2, 1]
     assert "2 of 5 rows, to judge" in done.stderr
-    stages = ElementTree.parse(project / "j.xml").findall(".//property[@name='calibrate.stage']")
-    assert [each.get("value") for each in stages] == ["1", "1", "2", "2", "1"]
+    stages = re.findall(r"calibrate\.stage=(\d)", (project / "j.xml").read_text())
+    assert stages == ["1", "1", "2", "2", "1"]
     cli("check", "tolerances.toml", jsonl([ROWS[0], ROWS[3]]), env={"FAULT": "raises"}, status=3)
 
 

@@ -1,11 +1,13 @@
 """JSON Lines, streamed, and JSON documents, read whole."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from calibrate.encoding import Guess
 from calibrate.errors import InputError
 from calibrate.files import missing
 from calibrate.goldens.jsonl import DECODER, cause_of, parse_line, past_limit
@@ -34,13 +36,17 @@ def read_lines(file: TextFile) -> RecordSource:
 def stored_rows(path: Path) -> Iterator[Row]:
     """Each line as a row, with its fields taken at their word."""
     try:
-        source = read_lines(TextFile(path, str(path)))
+        source = read_lines(file := TextFile(path, str(path)))
     except FileNotFoundError:
         raise missing(path) from None
     except OSError as error:
         raise InputError(
             f"{path} could not be read: {error.strerror or error}.\nCheck the path and its permissions."
         ) from None
+    if isinstance(file.encoding, Guess):
+        logging.getLogger("calibrate").warning(
+            "%s is no longer UTF-8, and was read as %s. Restore it, or save it as UTF-8.", path, file.encoding
+        )
     for place, record in source.records():
         try:
             yield Row.from_dict(record)
