@@ -132,7 +132,7 @@ def grid(verdict: Verdict, *, text: bool = True, marks: str = "✓✗?") -> list
         blended.pop(finding.name, None)
     if verdict.deferred:
         near = "; ".join(finding.comparison() for finding in verdict.deferred)
-        lines.insert(1, (lines[0][0], f"   escalated from {near}"))
+        lines.insert(1, (lines[0][0], f"   near the cut: {near}"))
     elif blended:
         parts = ", ".join(f"{name} {number(value)}" for name, value in blended.items())
         tuned = sum(not finding.fixed for finding in verdict.findings)
