@@ -62,7 +62,9 @@ def with_second_stage(
     scores = [Score(None, "a required check fails")] * len(tried.rows)
     for at, score in zip(asked, answers, strict=True):
         scores[at] = score
-    sample = replace(tried.sample, second=_sample_of(metric, scores, tried, suite))
+    second = _sample_of(metric, scores, tried, suite)
+    _require_learnt_in_range(metric, second)
+    sample = replace(tried.sample, second=second)
     left_out = tried.found.left_out
     found = find_rule(tried.rows, tried.metrics, sample, suite, lambda _: None, left_out, metric)
     fitted = replace(sample, criteria={name: found.labels[name] for name in found.tuned})
@@ -82,6 +84,15 @@ def _sample_of(metric: Metric, scores: Sequence[Score], tried: Attempt, suite: S
         learners=learners_of([metric], tried.rows, suite.checks),
         rederive=None,
     )
+
+
+def _require_learnt_in_range(metric: Metric, second: Sample) -> None:
+    values = second.learn()[0].values
+    if (outside := values[(values < 0) | (values > 1)]).size:
+        raise InputError(
+            f"once {metric.name} has learnt, it gives scores such as {outside[0]:.2g}, "
+            "and a second stage must give a number from 0 to 1. Name it with --metric instead."
+        )
 
 
 def _require_enough(

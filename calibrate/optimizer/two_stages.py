@@ -86,7 +86,7 @@ class Scale(NamedTuple):
         ends = self.centre + self.unit * np.array([reading, reading - 0.05, reading + 0.05])
         score, below, above = 1 / (1 + np.exp(-ends)) if self.shape.scale else ends
         gap = max(abs(above - below), 1e-12)
-        return round(float(score), 1 - int(np.floor(np.log10(gap))))
+        return round(float(np.clip(score, 0, 1)), 1 - int(np.floor(np.log10(gap))))
 
 
 def second_scores(sample: Sample) -> tuple[Sample, dict[str, Learnt]]:

@@ -10,6 +10,27 @@ import numpy as np
 from calibrate.regression.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow
 from calibrate.stats.paired import pass_chances
+from calibrate.tolerances import Finding, Verdict
+
+
+def clause_margins(verdict: Verdict) -> list[tuple[str, float]]:
+    """Each clause's name and margin. A rule with a second stage has only verdicts, as 1 and -1.
+
+    Its clear rows are no surer than the escalated ones, so a move into the band must not count as a fall.
+    """
+    tuned = [found for found in verdict.findings if not found.fixed]
+    if not verdict.stage:
+        return [(found.name, _margin(found)) for found in tuned]
+    signs = {True: 1.0, False: -1.0, None: math.nan}
+    if verdict.deferred:
+        return [(found.name, signs[tuned[0].passed]) for found in verdict.deferred]
+    return [(found.name, signs[found.passed]) for found in tuned]
+
+
+def _margin(finding: Finding) -> float:
+    if finding.value is None:
+        return -math.inf if finding.passed is False else math.nan
+    return float(finding.bounds.margin(finding.value))
 
 
 def set_chances(inputs: Sequence[ComparedInput]) -> None:

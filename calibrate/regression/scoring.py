@@ -19,13 +19,14 @@ from calibrate.regression.answers.references import (
     reading_the_reference,
 )
 from calibrate.regression.boilerplate.finding import Boilerplate
+from calibrate.regression.chances import clause_margins
 from calibrate.regression.checks import is_budget
 from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.results.store import Results
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash
 from calibrate.regression.rule_parts import facts_and_form
 from calibrate.text.answer import content_of, reply_of
-from calibrate.tolerances import Finding, Tolerances, Verdict
+from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.escalation import escalate
 from calibrate.tolerances.tolerances import BATCH_ROWS
 from calibrate.tolerances.verdict import is_checked, within_bounds
@@ -195,7 +196,7 @@ class RunScorer:
         for index, (job, verdict) in enumerate(zip(jobs, verdicts, strict=True)):
             scored = job.scored
             left_out = () if scored.is_scored else self._of_reference
-            margins = _margins(verdict)
+            margins = clause_margins(verdict)
             scored.margins = tuple(math.nan if name in left_out else margin for name, margin in margins)
             if left_out:
                 verdict = verdicts[index] = _without_scores(verdict, left_out, scored)
@@ -281,26 +282,6 @@ def _are_alike(answers: Sequence[str]) -> bool:
 def _copy_judgement(source: RunRow, target: RunRow) -> None:
     target.passed, target.margins, target.reason = source.passed, source.margins, source.reason
     target.failed, target.failed_checks = source.failed, source.failed_checks
-
-
-def _margins(verdict: Verdict) -> list[tuple[str, float]]:
-    """Each clause's name and margin. A rule with a second stage has only verdicts, as 1 and -1.
-
-    Its clear rows are no surer than the escalated ones, so a move into the band must not count as a fall.
-    """
-    tuned = [found for found in verdict.findings if not found.fixed]
-    if not verdict.stage:
-        return [(found.name, _margin(found)) for found in tuned]
-    signs = {True: 1.0, False: -1.0, None: math.nan}
-    if verdict.deferred:
-        return [(found.name, signs[tuned[0].passed]) for found in verdict.deferred]
-    return [(found.name, signs[found.passed]) for found in tuned]
-
-
-def _margin(finding: Finding) -> float:
-    if finding.value is None:
-        return -math.inf if finding.passed is False else math.nan
-    return float(finding.bounds.margin(finding.value))
 
 
 def _batches(inputs: Iterable[ComparedInput]) -> Iterator[list[ComparedInput]]:

@@ -177,6 +177,7 @@ def test_a_lambda_cannot_be_saved_and_is_not_called_for_a_fit_that_would_save_it
         ({"max_false_pass": 0.3, "confidence": 0.9}, InputError, "--confidence guarantees one bound"),
         ({"escalate": "column:a"}, InputError, "no rule to escalate from"),
         ({"escalate": "jduge"}, InputError, "judge"),
+        ({"escalate": "wording"}, InputError, "once wording has learnt"),
         ({"escalate": 3}, InputError, "escalate"),
         ({"escalate": "words"}, ScorerError, "gave 7, and a second stage must give a number from 0 to 1"),
         ({"escalate": lambda row: 1 / 0}, ScorerError, "could not score 12 of 12 rows: .*ZeroDivisionError"),
