@@ -57,7 +57,7 @@ def wrong_figures(claim: Claim, source: Source, evidence: Sequence[int], asked: 
         detail = Detail(span, own, weights_around(span, subject), is_in, partial(rivals_in, figure))
         return rival_of(detail, source, evidence, _SAME_SUBJECT)
 
-    for figure in (figure for figure in figures if figure.firm):
+    for figure in (figure for figure in figures if figure.firm and figure.text not in claim.derived):
         span = figure.start, figure.end
         is_in = partial(source.states, figure=figure)
         if len(figures) <= _MOST_WEIGHED and (rival := weighed(figure)):
@@ -132,7 +132,9 @@ def reversals(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator
     """A word that the source denies or has the opposite of, with the claim's own "not" before it."""
     words, statements = words_of(claim.text), source.index.statements
     near = [at for sentence in evidence for at in source.with_neighbours(sentence)]
-    for term, against, certainty in claim.conflicts:
+    for term, against, certainty, figure in claim.conflicts:
+        if figure:
+            continue
         word = next((word for word in words if word.key == term.key), None)
         sentence = next((at for at in [*near, *source.flags] if statements[at].text == against), None)
         if word is None or sentence is None:

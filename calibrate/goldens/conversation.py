@@ -72,10 +72,10 @@ def with_given(row: Row, field: str, turns_in: TurnsIn = "input") -> Row:
     context = row.texts("context")
     if sources := [source.text for source in given_sources(row)]:
         # Without a context, the reference was the source, and a tool's result must not displace it.
-        context = (*(context or row.texts("reference")), *sources)
+        context = (*(context if context or row.retrieved_nothing else row.texts("reference")), *sources)
     if turns_in == "context" and context:
         return replace(row, context=(*context, *_said(row, True)))
-    return replace(row, context=context or None, input=asked(row) or None)
+    return replace(row, context=context or row.context, input=asked(row) or None)
 
 
 def earlier_replies(row: Row) -> list[Row]:

@@ -57,6 +57,11 @@ def texts(name: str, value: Any) -> str | tuple[str, ...] | None:
     return optional_text(name, value)
 
 
+def passages(value: Any) -> str | tuple[str, ...] | None:
+    """A context. An empty list says that nothing was retrieved, and stays."""
+    return texts("context", value) or (() if isinstance(value, (list, tuple)) else None)
+
+
 def tags(value: Any) -> tuple[str, ...]:
     """A list of tags, or one text with commas or semicolons between them."""
     if is_missing(value):

@@ -92,7 +92,7 @@ class Row:
             fields.optional_text("id", get("id")) or "",
             fields.optional_text("input", get("input")),
             fields.texts("reference", get("reference")),
-            fields.texts("context", get("context")),
+            fields.passages(get("context")),
             label,
             labelled_by,
             fields.optional_text("note", get("note")),
@@ -104,9 +104,13 @@ class Row:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The row as one JSON Lines record, without its empty fields."""
+        """The row as one JSON Lines record, without its empty fields. An empty retrieval is kept."""
         values = {key: getattr(self, key) for key in (*FIELDS, LABELS)}
-        kept = {key: value for key, value in values.items() if value not in (None, (), {})}
+        kept = {
+            key: value
+            for key, value in values.items()
+            if value not in (None, (), {}) or (key == "context" and value == ())
+        }
         return {key: list(v) if isinstance(v, tuple) else v for key, v in kept.items()} | dict(self.extra)
 
     def texts(self, name: str) -> tuple[str, ...]:
@@ -144,6 +148,11 @@ class Row:
     def trace(self) -> dict[str, Any]:
         """The earlier turns and the tool calls, of those that the row has."""
         return {name: self.extra[name] for name in (HISTORY, TOOL_CALLS) if self.extra.get(name)}
+
+    @property
+    def retrieved_nothing(self) -> bool:
+        """Whether the context is a list with no passage, as opposed to not being given."""
+        return isinstance(self.context, tuple | list) and not self.texts("context")
 
     @property
     def has_derived_id(self) -> bool:

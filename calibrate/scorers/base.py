@@ -264,13 +264,13 @@ class PairScorer(RowScorer):
     def field_of(self, row: Row) -> Against:
         """The field that this row is compared with."""
         names = self._candidates()
-        return next((name for name in names if row.texts(name)), names[0])
+        return next((name for name in names if self._has(row, name)), names[0])
 
     def targets(self, row: Row) -> tuple[str, ...]:
         """The alternatives to compare with. The passages of a context form one text."""
         for name in self._candidates():
-            if texts := row.texts(name):
-                return ("\n\n".join(texts),) if name == "context" else texts
+            if self._has(row, name):
+                return ("\n\n".join(row.texts(name)),) if name == "context" else row.texts(name)
         return ()
 
     def score_row(self, row: Row) -> Score:
@@ -297,6 +297,10 @@ class PairScorer(RowScorer):
         if not (self.turns_in and row.trace):
             return row
         return with_given(row, self.field_of(with_given(row, "context")), self.turns_in)
+
+    def _has(self, row: Row, name: Against) -> bool:
+        """To a scorer of grounding, an empty retrieval is a context: one that supports nothing."""
+        return bool(row.texts(name) or (name == "context" and self.turns_in and row.retrieved_nothing))
 
     def _candidates(self) -> tuple[Against, ...]:
         return (self.against,) if self.against else self.usual_fields

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 _VERB = r"(?:is|are|was|were|do|does|did|can|cannot|ca|will|wo|may|must|should|has|have)(?:n['’]t)?\b"
 _SUBJECT = r"(?:i|it|they|he|she|we|you|there|this)\b"
 #: Words that only join clauses.
-CONJUNCTIONS = "but however although though while whereas because unless if when which".split()
+CONJUNCTIONS = "but however although though while whereas because unless if when which instead".split()
 _JOINT = re.compile(
     # A colon before a word or two gives a value, as in "Refundable: no".
     r"[;()—\n]|[.!?](?=\s)|:(?=(?:\s++\S++){3})"
-    rf"|\b(?:{'|'.join(CONJUNCTIONS)})\b|\b(?:so|yet)(?= {_SUBJECT}| the\b)"
+    rf"|\b(?:{'|'.join(CONJUNCTIONS)})\b(?! of\b)|\b(?<!not )(?:so|yet)(?= {_SUBJECT}| the\b| that\b| as\b)"
     rf"|,(?: (?:so|yet)\b|(?: and)?(?= {_SUBJECT}| the\b| {_VERB}))"
     r"|(?P<weak>,(?!\d)(?: and\b)?|\band\b)|(?P<that>\bthat(?= (?:we|you|your|the|our)\b))",
     re.IGNORECASE,

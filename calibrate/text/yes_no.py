@@ -25,10 +25,20 @@ _FIRST_WORD = re.compile(
 )
 _ALONE = re.compile(rf"\b(?P<denied>not )?(?P<word>{_PLAIN})(?=[\"'”]?(?:[.,;:!]|$))", re.I | re.MULTILINE)
 _BOTH = re.compile(rf"\b({_PLAIN}),?(?:/| (?:or|and|(?:or |but )?maybe) )({_PLAIN})\b", re.IGNORECASE)
-_VALUES = {
-    **dict.fromkeys(("yes", "true", *"✓✔✅☑"), True),
-    **dict.fromkeys(("no", "false", "none", *"✗✘✕✖❌"), False),
-}
+#: What a feature is said to be, if it is there.
+PRESENT = "available|included|allowed|permitted|supported|offered|provided"
+_VALUE = re.compile(
+    rf"(?:(?P<yes>yes|true|{PRESENT}|[✓✔✅☑])|no|false|none|(?:not |un)(?:{PRESENT})|[✗✘✕✖❌])"
+    r"\ufe0f?(?: (?:yes|no))?(?: \([^()]*\))?[.?]?",
+    re.IGNORECASE,
+)
+#: These ask for more than a yes or a no: "Can you tell me the fee?", "Is it open, and when?"
+_OPEN_QUESTION = re.compile(
+    r"\byou (?:please )?(?:tell|explain|give|list|show|describe|summari[sz]e|know)\b"
+    r"(?! (?:me |us )?(?:if|whether)\b)"
+    r"|(?:^|[.?!,] |\b(?:and|so) )(?:what|how|why|where|who|which)\b|\?.*\?",
+    re.IGNORECASE,
+)
 
 
 def split_verdict(text: str, *, assent: bool = False) -> tuple[bool | None, str]:
@@ -54,7 +64,14 @@ def verdicts_in(answer: str) -> list[bool]:
 
 def flag_of(value: str) -> bool | None:
     """The yes or no that is all of a cell or a field, as a word or a tick. ``None`` for any other value."""
-    return _VALUES.get(value.strip(" .*\ufe0f").lower())
+    match = _VALUE.fullmatch(value.strip(" *"))
+    return bool(match["yes"]) if match else None
+
+
+def is_yes_no_question(question: str) -> bool:
+    """Whether an opening yes or no can be the whole answer to it."""
+    last = question.strip().rpartition("\n")[2][-300:]
+    return bool(last) and not _OPEN_QUESTION.search(last)
 
 
 def _said(match: re.Match[str]) -> bool:

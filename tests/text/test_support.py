@@ -44,9 +44,8 @@ def test_spans_are_in_the_output_as_written_where_reasoning_and_citations_claim_
 
 
 def test_a_word_of_the_question_is_not_new():
-    assert unsupported(
-        claims_in("Your terrier goes in a kennel.", PASSAGES, "Where does my terrier go?")[0]
-    ) == ["your"]
+    claim = claims_in("Your terrier goes in a heated kennel.", PASSAGES, "Where does my terrier go?")[0]
+    assert unsupported(claim) == ["heated"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from calibrate.display import excerpt, some
 from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import Against, PairScorer, Score
+from calibrate.scorers.verdict import decided
 from calibrate.text.support import Claim, claims_in
 from calibrate.text.words import tokens
 
@@ -31,7 +32,7 @@ class ClaimScorer(PairScorer):
         """The alternatives to compare with, each as its passages."""
         name = self.field_of(row)
         texts = row.texts(name)
-        return [texts] if name == "context" and texts else [(text,) for text in texts]
+        return [texts] if name == "context" and self.targets(row) else [(text,) for text in texts]
 
     def score_row(self, row: Row) -> Score:
         return self.best([self.judge(row, passages) for passages in self.sources(row)], self.targets(row))
@@ -45,6 +46,9 @@ class ClaimScorer(PairScorer):
         if claim is None or not claim.doubt:
             return ""
         sentence, field = excerpt(claim.text, SHOWN), self.field_of(row)
+        if misplaced := next((each for each in claim.conflicts if each.figure), None):
+            against = excerpt(misplaced.against)
+            return f'in "{sentence}", {misplaced.term.word} goes against the {field}: "{against}"'
         if claim.unsupported:
             return f'the {field} does not support "{sentence}" (it lacks: {_rarest(claim)})'
         return f'the {field} has the words of "{sentence}", but not together'
@@ -63,7 +67,10 @@ class Unsupported(ClaimScorer):
 
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         claims = self.claims(row, passages)
-        amounts = (((claim.new + claim.apart) / 2) ** 2 / (claim.weight + _SMOOTHING) for claim in claims)
+        amounts = (
+            ((claim.new + claim.apart) / 2 + claim.misplaced) ** 2 / (claim.weight + _SMOOTHING)
+            for claim in claims
+        )
         return Score(math.log1p(sum(amounts)), self.weakest(row, claims))
 
 
@@ -86,14 +93,16 @@ class WeakestClaim(ClaimScorer):
 class Support(ClaimScorer):
     """Share of the output's terms, and of its pairs of neighbouring terms, that the context has.
 
-    An output that claims nothing gets 0.
+    An output that claims nothing gets 0, unless nothing was retrieved.
     """
 
     family = "precision"
 
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         if not (claims := self.claims(row, passages)):
-            return Score(0.0, "the output claims nothing")
+            return (
+                Score(0.0, "the output claims nothing") if passages or not row.output.strip() else Score(1.0)
+            )
         terms = _share_found(claims)
         # Texts of a word or two have hardly any pairs, so their terms stand in for one.
         pairs = (sum(claim.kept_pairs for claim in claims) + terms) / (
@@ -105,7 +114,8 @@ class Support(ClaimScorer):
 class Completeness(ClaimScorer):
     """How much of the reference the output says: the mean of the whole and of its least covered sentence.
 
-    Words of the input earn nothing, unless the reference has no others.
+    Words of the input earn nothing, unless the reference has no others. For a yes-or-no question, the yes or
+    no decides.
     """
 
     family = "recall"
@@ -113,7 +123,10 @@ class Completeness(ClaimScorer):
     turns_in = None
 
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
-        stated = "\n".join(passages)
+        score = self._covered(row, "\n".join(passages))
+        return decided(score, row, passages[0]) if self.field_of(row) == "reference" else score
+
+    def _covered(self, row: Row, stated: str) -> Score:
         claims = claims_in(stated, (row.output,), row.input or "", echoes=False) or claims_in(
             stated, (row.output,)
         )

@@ -10,7 +10,10 @@ from calibrate.scorers.base import Score
 from calibrate.scorers.grounding.claims import SHOWN, ClaimScorer
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.quantities import Stated, claimed, quantities_in, scales_in
-from calibrate.text.support import Claim
+from calibrate.text.support import Claim, source_of
+from calibrate.text.support.arithmetic import Arithmetic
+from calibrate.text.support.close_reading import LONGEST_READ
+from calibrate.text.support.conflicts import figure_term
 
 
 class _Detail(NamedTuple):
@@ -23,8 +26,9 @@ class WrongDetails(ClaimScorer):
     """Names and numbers that the context lacks, and words that reverse it: 0 is none, 0.69 one, 1.1 two.
 
     It is the logarithm of one plus their count. A reversal is a "not" added or dropped, an opposite such
-    as "fell" for "rose", or a claim about a field of a JSON context that is false or null. One that the
-    context leaves room for counts in part. Numbers may be rounded or converted.
+    as "fell" for "rose", a claim against the yes or no of a table or a record, or a value taken from another
+    row. One that the context leaves room for counts in part. Numbers may be rounded or converted, or be a
+    sum, difference, product, percentage or count of those that the sentence speaks of.
     """
 
     direction = "lower"
@@ -34,7 +38,7 @@ class WrongDetails(ClaimScorer):
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         claims, sources, field = self.claims(row, passages), (*passages, row.input or ""), self.field_of(row)
         details = [
-            *_new_numbers(claims, sources, field),
+            *_new_numbers(claims, passages, row.input or "", field),
             *_reversals(claims, field),
             *_new_names(claims, sources, field),
         ]
@@ -48,13 +52,24 @@ class WrongDetails(ClaimScorer):
         )
 
 
-def _new_numbers(claims: Sequence[Claim], sources: Sequence[str], field: str) -> Iterator[_Detail]:
+def _new_numbers(
+    claims: Sequence[Claim], passages: tuple[str, ...], asked: str, field: str
+) -> Iterator[_Detail]:
     given = {quantity.text: (quantity, claim) for claim in claims for quantity in claimed(claim.text)}
     if not given:
         return
+    index = source_of(passages)
+    # Commas part the cells of a row, though "9,100" looks like one number.
+    cells = [cell.value for grid in index.grids for row in grid.rows for cell in row if "," in cell.text]
+    sources = (*passages, asked, "\n".join(cells))
     stated = Stated((each for source in sources for each in quantities_in(source)), scales_in(*sources))
+    derived = {text for claim in claims for text in claim.derived}
+    arithmetic = Arithmetic(index, asked[-LONGEST_READ:])
     for quantity, claim in given.values():
-        if quantity not in stated:
+        if quantity.text in derived or quantity in stated:
+            continue
+        # Digits that the source has in another unit were not tried as a result.
+        if not (figure_term(quantity).key in index and arithmetic.follows(quantity, claim.text)):
             yield _Detail(1.0, claim, f'"{excerpt(quantity.text)}" is not in the {field}')
 
 
@@ -67,6 +82,6 @@ def _new_names(claims: Sequence[Claim], sources: Sequence[str], field: str) -> I
 
 def _reversals(claims: Sequence[Claim], field: str) -> Iterator[_Detail]:
     for claim in claims:
-        for term, against, certainty in claim.conflicts:
-            said = f"not {term.word}" if term.denied else term.word
+        for term, against, certainty, figure in claim.conflicts:
+            said = figure.text if figure else f"not {term.word}" if term.denied else term.word
             yield _Detail(certainty, claim, f'"{said}" goes against the {field}: "{excerpt(against)}"')

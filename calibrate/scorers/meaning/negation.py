@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from calibrate.display import excerpt
+from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score
 from calibrate.text.clauses import clauses
 from calibrate.text.nearest import TermIndex
 from calibrate.text.negation import NEGATION, NEGATION_HINT, may_negate, negated_words
 from calibrate.text.stems import stem
+from calibrate.text.support.terms import asked_keys, terms_in
 from calibrate.text.words import fold, sentences, words
 from calibrate.text.yes_no import split_verdict
 
@@ -41,7 +43,11 @@ class Negation(PairScorer):
     default_bounds = YES
     english_only = True
 
-    def compare(self, output: str, target: str) -> Score:
+    def score_row(self, row: Row) -> Score:
+        targets = self.targets(row)
+        return self.best([self.compare(row.output, target, row.input or "") for target in targets], targets)
+
+    def compare(self, output: str, target: str, question: str = "") -> Score:
         wanted, target = split_verdict(fold(target))
         said, output = split_verdict(fold(output), assent=bool(wanted))
         if said is not None and wanted is not None and said != wanted and self.against != "context":
@@ -51,6 +57,12 @@ class Negation(PairScorer):
         if said is None and wanted is None and not (may_negate(output) or may_negate(target)):
             return Score(1.0)
         ours, theirs = _clauses(output, target), _clauses(target, output)
+        if said is not None and said == wanted:
+            # A clause that puts the question's words as the answer says what the yes or no does.
+            asked = asked_keys(question)
+            ours = [
+                c for c in ours if c.negated == said or not asked.issuperset(t.key for t in terms_in(c.text))
+            ]
         matched = list(_twins(ours, theirs))
         for clause, twins_negated in matched:
             if clause.negated not in twins_negated:

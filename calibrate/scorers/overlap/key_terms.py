@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from calibrate.display import some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score, row_languages
+from calibrate.scorers.verdict import decided
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.foreign.particles import hosts
 from calibrate.text.quantities import CARDINALS, Stated, quantities_in
@@ -35,6 +36,7 @@ class KeyRecall(PairScorer):
 
     Another ending or spelling of a word earns most of its credit, and a number counts however it is written.
     An operator, such as `<`, is a term. An attached particle, as in Korean, does not hide a word.
+    For a yes-or-no question, the yes or no decides.
     """
 
     version = 3
@@ -48,6 +50,8 @@ class KeyRecall(PairScorer):
             scores = [_share_found(target, row.output, asked, "missing", languages) for target in targets]
         else:
             scores = [_share_found(row.output, target, asked, "added", languages) for target in targets]
+        if self.field_of(row) == "reference":
+            scores = [decided(score, row, target) for score, target in zip(scores, targets, strict=True)]
         return self.best(scores, targets)
 
 

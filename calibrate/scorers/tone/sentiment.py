@@ -3,21 +3,31 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice, pairwise
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score
+from calibrate.text.clauses import clause_spans
 from calibrate.text.lexicon import sentiment_analyser
 from calibrate.text.words import fold
 
 # TextBlob takes quadratic time over a run of punctuation.
 _LONG_RUN = re.compile(r"([^\w\s]{32})[^\w\s]+")
-# It knows "not" only as a word of its own, and only just before the word that it negates.
+# It knows few negations, and those only just before the word that they negate.
 _NEGATION = re.compile(
-    r"(?:n't|(?<=\bcan)not|\b(?:not(?! only\b)|never|hardly|no longer))"
-    r"(?: (?:an?|the|be|been|at all|all|that|so|too|as|exactly|even|quite|look|seem|feel|sound|taste|work"
-    r"|have been|had|do|think|say|call(?:ed)?|find|it|it's|this|that's|is|was)\b){0,5}",
+    r"n't\b|\b(?:cannot|not(?! only\b| just\b)|never|hardly|barely|scarcely"
+    r"|no(?! (?:doubt|problem|wonder|matter)\b)"
+    r"|nothing(?! (?:but|short of|less than|beats)\b)|nobody|none|neither|nor|far from|anything but)\b",
     re.IGNORECASE,
 )
+#: "It could not be better" and "I cannot praise it enough" deny nothing.
+_SUPERLATIVE = re.compile(
+    r"(?:(?:could|can) ?(?:not|'t|n't)|never|nothing)\b.{0,30}\b(?:better|happier|worse|more \w+|enough)\b",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[a-z]+", re.IGNORECASE)
+#: A negation applies to the first word of feeling among so many.
+_SCOPE = 8
 # It knows emoticons, and no emoji. Those are told apart by the words of their Unicode names.
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 _SAD = re.compile(
@@ -33,7 +43,7 @@ _GLAD = re.compile(
 class Sentiment(RowScorer):
     """Polarity, from -1 (negative) through 0 (neutral) to 1 (positive)."""
 
-    version = 2
+    version = 3
     direction = "band"
     family = "sentiment"
     english_only = True
@@ -54,9 +64,31 @@ class Subjectivity(Sentiment):
 @lru_cache(maxsize=1024)
 def _assess(output: str) -> tuple[float, float]:
     text = _EMOJI.sub(_emoticon, fold(output, case_sensitive=True))
-    text = _NEGATION.sub(" not", _LONG_RUN.sub(r"\1", text))
+    text = _LONG_RUN.sub(r"\1", text)
+    if _NEGATION.search(text):
+        edges = [0, *(start for start, _ in clause_spans(text, phrases=True)), len(text)]
+        text = "".join(_negated(text[start:end]) for start, end in pairwise(edges))
     polarity, subjectivity = sentiment_analyser()(text)
     return polarity, subjectivity
+
+
+def _negated(phrase: str) -> str:
+    """With each negation as a "not" just before the word of feeling that it applies to."""
+    first, *denied = _NEGATION.split(phrase)
+    if _SUPERLATIVE.search(phrase):
+        return " ".join([first, *denied])
+    return " ".join([first, *map(_with_not, denied)])
+
+
+def _with_not(denied: str) -> str:
+    lexicon, start = sentiment_analyser(), None
+    for word in islice(_WORD.finditer(denied), _SCOPE):
+        senses = lexicon.get(word[0].lower(), {})
+        start = (word.start() if start is None else start) if senses else None
+        # An adverb goes with the word after it, as in "not very good".
+        if senses and senses[None][0] and ("RB" not in senses or not word[0].endswith(("ly", "very"))):
+            return f"{denied[:start]}not {denied[start:]}"
+    return f"not{denied}"
 
 
 def _emoticon(emoji: re.Match[str]) -> str:

@@ -7,14 +7,19 @@ from itertools import pairwise
 
 from calibrate.text.answer import answer_of, reply_of
 from calibrate.text.refusals import refusal_in
+from calibrate.text.support.close_reading import CloseReader, Reading
 from calibrate.text.support.conflicts import Conflict, conflicts_of
+from calibrate.text.support.pleasantries import without_pleasantries
 from calibrate.text.support.remarks import is_courtesy, only_declines, without_remarks
 from calibrate.text.support.source import SourceIndex, source_of
-from calibrate.text.support.terms import ContentWord, terms_in, weights_of
+from calibrate.text.support.terms import ContentWord, asked_keys, terms_in, weights_of
 from calibrate.text.words import sentences
+from calibrate.text.yes_no import split_verdict
 
 #: The metrics of a rule read the same batch of rows one after another.
 _REMEMBERED = 1024
+#: A pleasantry stands among so many sentences at either end of a text.
+_EDGE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,13 @@ class Claim:
     #: How many pairs of neighbouring terms it has, and how many of them stand together in the source.
     pairs: int
     kept_pairs: int
+    #: Its figures that follow from the source's by arithmetic, as they are written.
+    derived: tuple[str, ...] = ()
+
+    @property
+    def misplaced(self) -> float:
+        """The weight of its figures that the source gives for something else. They are as bad as new."""
+        return sum({each.term.key: each.term.weight for each in self.conflicts if each.figure}.values())
 
     @property
     def doubt(self) -> float:
@@ -44,7 +56,8 @@ class Claim:
         New terms, terms from elsewhere and new pairings count alike. A claim of few terms is doubted less.
         """
         recombined = self.weight * (1 - self.kept_pairs / self.pairs) if self.pairs else self.new
-        return (self.new + self.apart + recombined) / 3 / (self.weight + 1)
+        faults = min(self.new + self.apart + recombined + 2 * self.misplaced, 3 * self.weight)
+        return faults / 3 / (self.weight + 1)
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -53,16 +66,36 @@ def claims_in(
 ) -> tuple[Claim, ...]:
     """Each sentence that says something.
 
-    A term of the question is never unsupported. With ``echoes`` it earns support if the source has it.
+    A term of the question is never unsupported. With ``echoes`` it earns support if the source has it,
+    and each figure and cell is held to its own subject.
     """
     source = source_of(passages)
-    given = {term.key for term in terms_in(asked) if not (echoes and term.key in source)}
-    found = []
-    for sentence, start in _placed(sentences(text), text):
-        terms = [term for term in terms_in(without_remarks(sentence)) if term.key not in given]
-        if terms and not is_courtesy(sentence) and not only_declines(sentence):
-            found.append(_claim(sentence, start, source.aligned(terms), source))
-    return tuple(found)
+    repeated = asked_keys(asked)
+    # With no source, to repeat the question as a statement is to make up its answer.
+    given = {key for key in repeated if passages and not (echoes and key in source)}
+    reader = CloseReader(source, asked) if echoes else None
+    placed = list(_placed(sentences(text), text))
+    found, pleasantries = [], []
+    for at, (sentence, start) in enumerate(placed):
+        if is_courtesy(sentence) or only_declines(sentence):
+            continue
+        said = without_remarks(sentence)
+        terms = [term for term in terms_in(said) if term.key not in given]
+        if not _EDGE <= at < len(placed) - _EDGE and any(term.key not in source for term in terms):
+            rest = without_pleasantries(said, repeated)
+            if terms and not rest:
+                pleasantries.append(_claim(sentence, start, terms, source))
+                continue
+            terms = terms if rest == said else [term for term in terms_in(rest) if term.key not in given]
+        # The yes or no before an explanation is no claim of its own.
+        if not at and len(placed) > 1 and not split_verdict(sentence)[1].strip():
+            terms = []
+        terms = source.aligned(terms)
+        reading = reader.read(sentence, terms) if reader else Reading()
+        if terms or reading.conflicts:
+            found.append(_read_closely(sentence, start, terms, source, reading))
+    # A text of nothing but feelings is not excused as a whole.
+    return tuple(found or pleasantries)
 
 
 def support_of(output: str, passages: Sequence[str], asked: str = "") -> list[Claim]:
@@ -89,6 +122,27 @@ def _placed(pieces: Iterable[str], text: str) -> Iterator[tuple[str, int]]:
         at += len(piece)
 
 
+def _read_closely(
+    sentence: str, start: int, terms: list[ContentWord], source: SourceIndex, reading: Reading
+) -> Claim:
+    terms = terms or [conflict.term for conflict in reading.conflicts]
+    results = {term.key for figure in reading.derived for term in terms_in(figure.text)}
+    stated = [term for term in terms if term.key not in results]
+    claim = _claim(sentence, start, stated or terms, source)
+    if not (results or reading.conflicts or reading.settled):
+        return claim
+    if not stated:
+        claim = replace(claim, unsupported=(), new=0.0, apart=0.0, kept_pairs=claim.pairs)
+    # Where a grid has given its yes or no, the words alone have no more to say.
+    rest = [
+        conflict
+        for conflict in claim.conflicts
+        if conflict.term.key not in reading.settled and not (reading.settled and conflict.term.denied)
+    ]
+    derived = tuple(figure.text for figure in reading.derived)
+    return replace(claim, conflicts=(*reading.conflicts, *rest), derived=derived)
+
+
 def _claim(sentence: str, start: int, terms: list[ContentWord], source: SourceIndex) -> Claim:
     weights = weights_of(terms)
     window = source.window(weights)
@@ -96,7 +150,7 @@ def _claim(sentence: str, start: int, terms: list[ContentWord], source: SourceIn
     rest = {key: weight for key, weight in weights.items() if key not in held}
     weight, apart = sum(weights.values()), sum(rest.values())
     unsupported = tuple({term.key: term for term in terms if term.key not in source}.values())
-    conflicts = conflicts_of(terms, source, window, 1 - apart / weight)
+    conflicts = conflicts_of(sentence, terms, source, window, 1 - apart / weight)
     return Claim(
         text=sentence,
         start=start,

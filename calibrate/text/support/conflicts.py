@@ -1,16 +1,32 @@
 """Where a claim says the opposite of its source: by a "not", an opposite word, or against a field of JSON."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
+from calibrate.text.clauses import clauses
+from calibrate.text.quantities import Quantity
+from calibrate.text.stems import ENGLISH, stem
 from calibrate.text.support.opposites import opposites
+from calibrate.text.support.rarity import rarity
 from calibrate.text.support.source import SourceIndex
-from calibrate.text.support.terms import ContentWord
+from calibrate.text.support.terms import ContentWord, terms_in
+from calibrate.text.yes_no import PRESENT
 
 #: How sure a conflict is when the source also has room for the claim's reading.
 _UNSURE = 0.5
 #: How many terms after a "not" it surely applies to.
-_REACH = 3
+_SCOPE = 3
+#: Words look alike with so many letters the same at the start, or this percentage in all.
+_SAME_START, _SAME_LETTERS = 5, 80
+#: A "not" says nothing of these.
+_PERSONS = ("i", "me", "my", "we", "us", "our", "you", "your")
+_NON = re.compile(r"non-(\w+)")
+#: This denies what stands before it: "parking is not available".
+ABSENT = re.compile(rf"(?:(?:\bnot|n['’]t) (?:\w+ly )?|\bun)(?:{PRESENT}|accepted|possible)\b", re.IGNORECASE)
 
 #: A stem, and whether it is denied.
 _Said = tuple[str, bool]
@@ -22,10 +38,20 @@ class Conflict(NamedTuple):
     against: str
     #: From 0 to 1.
     certainty: float
+    #: For a figure that the source gives for something else.
+    figure: Quantity | None = None
+
+
+def figure_term(figure: Quantity) -> ContentWord:
+    """The term that is its number."""
+    terms = terms_in(figure.text)
+    return next(
+        (term for term in terms if term.key[0].isdigit()), ContentWord(figure.text, figure.text, False)
+    )
 
 
 def conflicts_of(
-    terms: Sequence[ContentWord], source: SourceIndex, evidence: Sequence[int], held: float
+    sentence: str, terms: Sequence[ContentWord], source: SourceIndex, evidence: Sequence[int], held: float
 ) -> list[Conflict]:
     """``evidence`` are the statements that bear on the claim, and ``held`` the share of it that they hold."""
     ours = {(term.key, term.denied): term for term in terms}
@@ -34,21 +60,64 @@ def conflicts_of(
         for index in reversed(evidence)
         for term in source.statements[index].terms
     }
-    found = list(_against_flags(list(ours.values()), source)) or list(_negated(ours, theirs, held))[:1]
-    return found + list(_opposed(ours, theirs, source, held))[:1]
+    absent = _absent(sentence)
+    flagged = [term._replace(denied=True) if term.key in absent else term for term in ours.values()]
+    found = list(_against_flags(flagged, source))
+    if not found and absent.isdisjoint(source.flags):
+        found = list(_negated(ours, theirs, held))[:1]
+    found += list(_opposed(ours, theirs, source, held))[:1]
+    return found or list(_mistaken(terms, source, evidence))[:1]
+
+
+def _absent(sentence: str) -> set[str]:
+    """The stem just before each "is not available" or the like, and that after each "non-"."""
+    subjects = (ABSENT.split(part) for part in clauses(sentence)) if ABSENT.search(sentence) else ()
+    found = {term.key for before, *rest in subjects if rest for term in terms_in(before)[-1:]}
+    return found | {stem(word) for word in _NON.findall(sentence.lower())}
 
 
 def _negated(ours: dict[_Said, ContentWord], theirs: dict[_Said, str], held: float) -> Iterator[Conflict]:
     """One side denies, and the other says outright one of the first things that is denied."""
-    we_deny, they_deny = ([key for key, denied in side if denied][:_REACH] for side in (ours, theirs))
+    we_deny, they_deny = ([key for key, denied in side if denied][:_SCOPE] for side in (ours, theirs))
     if bool(we_deny) == bool(they_deny):
         return
     for key in we_deny or they_deny:
-        term = ours.get((key, bool(we_deny)))
+        term = None if key in _PERSONS else ours.get((key, bool(we_deny)))
         if term and (against := theirs.get((key, not we_deny))):
             yield Conflict(term, against, held)
         elif any((other, False) in (theirs if we_deny else ours) for other in opposites(key)):
             return  # "did not fall" agrees with "rose"
+
+
+def _mistaken(
+    terms: Sequence[ContentWord], source: SourceIndex, evidence: Sequence[int]
+) -> Iterator[Conflict]:
+    """The one new word of a copy stands in the place of one that looks like it, and is no form of it."""
+    new = [at for at, term in enumerate(terms) if stem(term.word) not in source]
+    if len(new) != 1 or len(terms) == 1 or source.language != ENGLISH:
+        return
+    term, keys = terms[new[0]], {term.key for term in terms}
+    for statement in (source.statements[at] for at in evidence if keys - source.keys[at] <= {term.key}):
+        for at, other in enumerate(statement.terms):
+            if (other.key == term.key or other.key not in keys) and _look_alike(term.word, other.word):
+                (before, after), theirs = _beside(terms, new[0]), _beside(statement.terms, at)
+                if before in ([], theirs[0]) and after in ([], theirs[1]):
+                    yield Conflict(term, statement.text, 1.0)
+
+
+def _beside(terms: Sequence[ContentWord], at: int) -> tuple[list[str], list[str]]:
+    return [term.key for term in terms[max(at - 1, 0) : at]], [term.key for term in terms[at + 1 : at + 2]]
+
+
+def _look_alike(word: str, other: str) -> bool:
+    """As "internal" and "international" do. ``other`` is the source's, where it may be a slip of the pen."""
+    shorter, longer = sorted((stem(word), stem(other)), key=len)
+    is_long = min(len(word), len(other)) > _SAME_START and (word + other).isalpha()
+    is_slip = OSA.distance(word, other) == 1 and rarity(stem(other)) == 1
+    # Snowball leaves the endings of "delivery" and "shipment".
+    if longer.removeprefix(shorter) in ("i", "ment") or is_slip or not is_long:
+        return False
+    return word[:_SAME_START] == other[:_SAME_START] or fuzz.ratio(word, other) >= _SAME_LETTERS
 
 
 def _against_flags(terms: Sequence[ContentWord], source: SourceIndex) -> Iterator[Conflict]:

@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 from calibrate.text.nearest import TermIndex
 from calibrate.text.stems import ENGLISH, stem, stemming_language
-from calibrate.text.support.statements import Statement, statements_in
+from calibrate.text.support.grid import Grid, grids_of
+from calibrate.text.support.statements import Statement, read_passage
 from calibrate.text.support.terms import ContentWord, Weights
 
 #: Two terms stand together when they are at most this far apart.
 _NEAR = 3
 #: So many statements that share rare terms with a claim are weighed, and the best few kept.
 _READ_IN_FULL, _CANDIDATES = 12, 6
+_MOST_GRIDS = 8
+#: A stem of at least so many letters is related to one that adds at most so many.
+_OPENING, _LONGEST_ENDING = 5, 2
 
 
 class SourceIndex:
     def __init__(self, passages: Sequence[str]) -> None:
-        found = [(at, each) for at, passage in enumerate(passages) for each in statements_in(passage)]
+        read = [read_passage(passage) for passage in passages]
+        found = [(at, each) for at, (statements, _) in enumerate(read) for each in statements]
+        self._records = [record for _, records in read for record in records]
         self.passage_of = [at for at, _ in found]
         self.statements = [statement for _, statement in found]
         #: The stems of each statement.
@@ -30,20 +36,35 @@ class SourceIndex:
         for statement in self.statements:
             self._add(statement)
         self._index = TermIndex(self.keys)
-        self._language = stemming_language(passages[0]) if passages else ENGLISH
-        foreign = () if self._language == ENGLISH else self.statements
-        self._forms = {stem(term.word, self._language): term.key for each in foreign for term in each.terms}
+        self.language = stemming_language(passages[0]) if passages else ENGLISH
+        foreign = () if self.language == ENGLISH else self.statements
+        self._forms = {stem(term.word, self.language): term.key for each in foreign for term in each.terms}
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        """The largest few."""
+        return sorted(grids_of(self._records), key=lambda grid: -len(grid.rows))[:_MOST_GRIDS]
 
     def aligned(self, terms: list[ContentWord]) -> list[ContentWord]:
-        """The terms, each with the key of its other form in the source, if that is not in English."""
-        if not self._forms:
-            return terms
-        return [
-            term
-            if term.key in self
-            else term._replace(key=self._forms.get(stem(term.word, self._language), term.key))
-            for term in terms
-        ]
+        """The terms, each new one with the key of a related word of the source, if there is one."""
+        return [term if term.key in self else term._replace(key=self._related(term)) for term in terms]
+
+    def _related(self, term: ContentWord) -> str:
+        """Another form in the source's language, or one stem with more to it: "deliver" and "delivery"."""
+        if self._forms:
+            return self._forms.get(stem(term.word, self.language), term.key)
+        for key in self._by_opening.get(term.key[:_OPENING], ()) if term.key.isalpha() else ():
+            shorter, longer = sorted((key, term.key), key=len)
+            if longer.startswith(shorter) and len(longer) - len(shorter) <= _LONGEST_ENDING:
+                return key
+        return term.key
+
+    @cached_property
+    def _by_opening(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for key in sorted({key for key, _ in self.said if len(key) >= _OPENING and key.isalpha()}):
+            found[key[:_OPENING]].append(key)
+        return {opening: keys[:_READ_IN_FULL] for opening, keys in found.items()}
 
     def __contains__(self, key: str) -> bool:
         return (key, False) in self.said or (key, True) in self.said

@@ -1,4 +1,4 @@
-"""A source as a list of statements: the sentences of prose, and the fields of JSON."""
+"""A source as a list of statements: the sentences of prose, the rows of tables, and fields."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from calibrate.text import json_
 from calibrate.text.stems import stem
+from calibrate.text.support.records import LONGEST_VALUE, Field, Record, json_records, spaced, text_records
 from calibrate.text.support.terms import ContentWord, terms_in
 from calibrate.text.words import sentences
-from calibrate.text.yes_no import flag_of
+from calibrate.text.yes_no import flag_of, split_verdict
 
-_WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_-]")
 _CLOCK = re.compile(r"\b(1[3-9]|2[0-3]|00?):\d")
-_LONGEST, _LONGEST_NAME = 800, 200
+_LONGEST = 800
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST // 2}}}(?!\S)|\S{{1,{_LONGEST // 2}}}")
 
 
@@ -25,15 +25,44 @@ class Statement(NamedTuple):
     value: bool | None = None
     #: For JSON, the position of its value among all the record's strings, numbers, booleans and nulls.
     field: int | None = None
+    #: Whether its figures are in a record, and are read there.
+    is_field: bool = False
 
 
-def statements_in(passage: str) -> Iterator[Statement]:
+def read_passage(passage: str) -> tuple[list[Statement], list[Record]]:
+    """Its statements, in order, and its records."""
     if passage.lstrip().startswith(("{", "[")):
         try:
-            return _fields(json_.parse(passage))
+            value = json_.parse(passage)
+            return list(_fields(value)), list(json_records(value))
         except json_.NotJson:
             pass
-    return (Statement(sentence, terms_in(sentence)) for sentence in _sentences(passage))
+    lines, records = text_records(passage)
+    statements, done = [], 0
+    for start, end, fields in lines:
+        # A field may hold a paragraph, which is read as prose.
+        if end - start > _LONGEST or (len(fields) == 1 and len(fields[0].value.split()) > LONGEST_VALUE):
+            continue
+        terms = [term for field in fields for term in _terms(field)]
+        statements += [
+            *_prose(passage[done:start]),
+            Statement(passage[start:end].strip(), terms, is_field=True),
+        ]
+        done = end
+    return statements + _prose(passage[done:]), records
+
+
+def _prose(text: str) -> list[Statement]:
+    found = [Statement(sentence, terms_in(sentence)) for sentence in _sentences(text)]
+    return [statement for statement in found if statement.text.strip("|-: ")]
+
+
+def _terms(field: Field) -> list[ContentWord]:
+    """A value of no denies the field's name."""
+    if (flag := flag_of(field.value)) is None:
+        return terms_in(field.name) + terms_in(field.value)
+    told = [] if split_verdict(field.value)[0] is not None else terms_in(field.value)
+    return [term._replace(denied=not flag) for term in terms_in(field.name)] + told
 
 
 def _sentences(text: str) -> list[str]:
@@ -51,26 +80,28 @@ def _fields(record: Any) -> Iterator[Statement]:
     while waiting:
         parent, name, value = waiting.pop()
         if isinstance(value, dict):
-            waiting += [
-                (name, _WORD_BREAK.sub(" ", key[:_LONGEST_NAME]), own) for key, own in reversed(value.items())
-            ]
+            waiting += [(name, spaced(key), own) for key, own in reversed(value.items())]
         elif isinstance(value, list):
             waiting += [(parent, name, item) for item in reversed(value)]
         else:
-            field = next(fields)
-            yield from (statement._replace(field=field) for statement in _field(parent, name, value))
+            field, is_short = next(fields), len(str(value).split()) <= LONGEST_VALUE
+            yield from (
+                statement._replace(field=field, is_field=is_short)
+                for statement in _field(parent, name, value)
+            )
 
 
 def _field(parent: str, name: str, value: Any) -> Iterator[Statement]:
     """A field that is false denies its name. A text of several sentences is a statement for each."""
     path, named = f"{parent} {name}".strip(), terms_in(name)
+    told = value if isinstance(value, str) and split_verdict(value)[0] is None else ""
     if value is None:
         yield Statement(f"{path}: null", [], _called(named))
-    elif flag_of(str(value)) is False:
+    elif (flag := flag_of(str(value))) is False:
         denied = [term._replace(denied=True) for term in named]
-        yield Statement(f"{path}: no", [*terms_in(parent), *denied], _called(named), False)
-    elif flag_of(str(value)):
-        yield Statement(f"{path}: yes", terms_in(path), _called(named), True)
+        yield Statement(f"{path}: no", [*terms_in(parent), *denied, *terms_in(told)], _called(named), False)
+    elif flag:
+        yield Statement(f"{path}: yes", terms_in(f"{path} {told}"), _called(named), True)
     else:
         first, *rest = _sentences(str(value)) or [""]
         text = f"{path}: {first}" if path else first

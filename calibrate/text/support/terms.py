@@ -11,6 +11,7 @@ from calibrate.text.quantities import CARDINALS
 from calibrate.text.stems import stem
 from calibrate.text.support.rarity import rarity
 from calibrate.text.words import FUNCTION_WORDS, words
+from calibrate.text.yes_no import split_verdict
 
 _LINKING_WORDS = FUNCTION_WORDS.union(
     CONJUNCTIONS,
@@ -28,7 +29,7 @@ _LACKS = ("lack", "lacks", "lacked", "lacking")
 _NO_NEGATION = re.compile(
     r"\bnot (?:only|just)\b|\bor not\b|\bno (?:matter|doubt|\w+er than)\b", re.IGNORECASE
 )
-_AVOIDS = re.compile(r"\b(?<!to )[Aa]voids?(?= \w+ing\b)")
+_AVOIDS = re.compile(r"\b(?<!to )[Aa]void(?:s|ing)?(?= \w+ing\b)")
 _NUMERAL = re.compile(r"(\d[\d.,]*?)(?:\.0+)?(?:st|nd|rd|th|s)?")
 _DIGIT_AND_LETTER = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[A-Za-z]{1,4}\b)")
 #: Even the commonest word that is a term says something.
@@ -57,6 +58,9 @@ class ContentWord(NamedTuple):
 
 def terms_in(sentence: str) -> list[ContentWord]:
     """In their order, with repeats."""
+    # An opening "No," answers a question, and denies nothing that follows it.
+    verdict, rest = split_verdict(sentence)
+    sentence = rest if verdict is not None and words(rest) else sentence
     text = _DIGIT_AND_LETTER.sub(" ", _NO_NEGATION.sub(" ", sentence))
     text = _AVOIDS.sub("not", text) if "void" in text else text
     if not any(map(is_negator, every := words(text))):
@@ -70,6 +74,18 @@ def terms_in(sentence: str) -> list[ContentWord]:
             elif key := _key(word):
                 found.append(ContentWord(word, key, denied))
     return found
+
+
+@lru_cache(maxsize=1024)
+def keys_in(text: str) -> frozenset[str]:
+    """The stems of a short text's terms."""
+    return frozenset(term.key for term in terms_in(text))
+
+
+def asked_keys(question: str) -> set[str]:
+    """The stems that an answer may repeat. The question's "I" is the answer's "you"."""
+    keys = {term.key for term in terms_in(question)}
+    return keys if keys.isdisjoint(("i", "me", "my")) else keys | set(map(stem, ("you", "your", "yourself")))
 
 
 def weights_of(terms: Iterable[ContentWord]) -> Weights:

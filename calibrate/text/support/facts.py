@@ -1,0 +1,100 @@
+"""A source's figures, each with the words that say what it measures."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from calibrate.text.clauses import clause_spans
+from calibrate.text.quantities import Quantity, agree, quantities_in
+from calibrate.text.support.conflicts import Conflict, figure_term
+from calibrate.text.support.source import SourceIndex
+from calibrate.text.support.terms import ContentWord, terms_in, weights_of
+
+_REFERS_BACK = re.compile(r"\W*(?:it|its|they|their|this|that|these|he|she|his|her)\b", re.IGNORECASE)
+#: A sentence with more figures is a list, and is not read figure by figure.
+MOST_FIGURES = 12
+#: So few words beside a figure are its label, as in "Adults: $18".
+_LABEL = 2
+_RATE = re.compile(r"\b(?:each|per|every|apiece)\b", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+#: Kinds of figure that are points in time.
+CLOCK, YEAR = "time of day", "year"
+
+
+class Fact(NamedTuple):
+    figure: Quantity
+    #: The stems of its phrase, less those of figures.
+    keys: frozenset[str]
+    #: Whether it is the amount for each of something.
+    is_rate: bool = False
+    is_cell: bool = False
+    #: Whether the phrase leaves its subject to an earlier one.
+    refers_back: bool = False
+
+
+@lru_cache(maxsize=1024)
+def facts_in(sentence: str) -> tuple[Fact, ...]:
+    """A phrase with no figure belongs to the next that has one, or at the end, to the last."""
+    figures = [figure for figure in quantities_in(sentence) if figure.firm]
+    if not 0 < len(figures) <= MOST_FIGURES:
+        return ()
+    ends = [end for _, end in clause_spans(sentence, phrases=True)]
+    cuts = sorted({next((end for end in ends if end >= figure.end), len(sentence)) for figure in figures})
+    found = []
+    for start, end in zip([0, *cuts[:-1]], [*cuts[:-1], len(sentence)], strict=True):
+        text, own = sentence[start:end], [figure for figure in figures if start <= figure.start < end]
+        keys = frozenset(term.key for term in terms_in(text) if not term.key[0].isdigit())
+        # In "3 boxes at $4 each", the last figure is the rate.
+        rate = own[-1] if own and _RATE.search(text) else None
+        refers_back = bool(_REFERS_BACK.match(text))
+        found += [Fact(figure, keys, figure is rate, refers_back=refers_back) for figure in own]
+    return tuple(found)
+
+
+def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: SourceIndex) -> Iterator[Conflict]:
+    """Figures that the source gives for another subject, while it gives this subject another figure."""
+    numbers = {term.key for term in terms if term.key[0].isdigit() and term.key in source}
+    if not numbers:
+        return
+    weights = {key: weight for key, weight in weights_of(terms).items() if not key[0].isdigit()}
+    near = dict.fromkeys([*source.candidates(weights), *source.candidates(weights_of(terms))])
+    prose = [each for each in map(source.statements.__getitem__, near) if not each.is_field]
+    # Most sentences have no rival, and then no figure need be read.
+    if len({term.key for each in prose for term in each.terms if term.key[0].isdigit()}) <= 1:
+        return
+    ours = [fact for fact in facts_in(sentence) if figure_term(fact.figure).key in numbers]
+    theirs = [(fact, each.text) for each in prose for fact in facts_in(each.text)] if ours else []
+    for figure, keys, *_ in ours:
+        holders = [fact for fact, _ in theirs if agree(figure, fact.figure)]
+        alike = [(fact, text) for fact, text in theirs if kind_of(figure) == kind_of(fact.figure)]
+        rival, text = max(alike, key=lambda pair: len(pair[0].keys & keys), default=(None, ""))
+        if not (rival and holders and all(_is_of_another(holder, rival, keys) for holder in holders)):
+            continue
+        if not any(agree(rival.figure, own.figure) for own in ours if own.keys <= keys):
+            yield Conflict(figure_term(figure), text, 1.0, figure)
+
+
+def kind_of(figure: Quantity) -> str:
+    """What it measures, such as "money"; blank for a bare number."""
+    if figure.kind != "amount":
+        return CLOCK if figure.kind == "time" else figure.kind
+    unit = figure.amounts[0].unit
+    return unit.kind.split()[0] if unit else YEAR if _YEAR.fullmatch(figure.text) else ""
+
+
+def size_of(figure: Quantity) -> Decimal:
+    """Its value in its kind's base unit."""
+    unit = figure.amounts[0].unit
+    return figure.value * (unit.size if unit and figure.kind == "amount" else 1)
+
+
+def _is_of_another(holder: Fact, rival: Fact, keys: frozenset[str]) -> bool:
+    """The two are worded alike, and where they differ, the claim has only the rival's words."""
+    theirs, ours = holder.keys - rival.keys, rival.keys - holder.keys
+    are_alike = holder.keys & rival.keys or max(len(holder.keys), len(rival.keys)) <= _LABEL
+    is_close = 2 * len(rival.keys & keys) >= len(rival.keys)
+    return bool(
+        are_alike and is_close and theirs and ours & keys and not (theirs & keys or holder.refers_back)
+    )
