@@ -25,6 +25,12 @@ def word_list(name: str) -> list[tuple[str, str]]:
 
 
 @cache
+def parts_of_speech() -> dict[str, str]:
+    """Each English word's usual Penn tag, as it is capitalised."""
+    return dict(word_list("en-lexicon.txt"))
+
+
+@cache
 def sentiment_analyser() -> Any:
     """A function from a text to its polarity and subjectivity, equal to ``TextBlob(text).sentiment``."""
     spec: Any = spec_from_file_location("textblob_text", textblob_file("_text.py"))  # it needs no library

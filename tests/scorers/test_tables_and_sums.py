@@ -165,6 +165,20 @@ TABLE = FORMS["markdown"]
             "The total is $42.",
             "The total is $45.",
         ),
+        ("You have 20 vacation days. You used 7.", "How many are left?", "13 days are left.", "14 days."),
+        ("The crew has 12 cooks and 18 sailors.", "How many people?", "There are 30.", "There are 32."),
+        (
+            "Lite costs $4 and has 3 seats. Max costs $9 and has 8 seats.",
+            None,
+            "Max has 8 seats.",
+            "Max has 3 seats.",
+        ),
+        (
+            "In stock: false\nPets allowed: No",
+            None,
+            "It is out of stock, and pets are banned.",
+            "It is in stock.",
+        ),
         ("The bill is $120.", "We are 4. What does each pay?", "Each pays $30.", "Each pays $40."),
         (
             "The walk takes 45 minutes and the boat 30 minutes.",

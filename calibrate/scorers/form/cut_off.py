@@ -9,7 +9,7 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import NOT_FLAGGED, RowScorer, Score
 from calibrate.text import code, json_
 from calibrate.text.answer import split_reasoning
-from calibrate.text.lexicon import word_list
+from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.markdown import outside_code
 from calibrate.text.words import FUNCTION_WORDS, count_words, fold, sentences, words
 
@@ -95,7 +95,7 @@ def _is_terse(reply: str, row: Row) -> bool:
 def _words_that_need_more() -> frozenset[str]:
     """Prepositions, determiners, conjunctions and verbs in the present."""
     tags = ("IN", "TO", "DT", "CC", "MD", "PRP$", "WDT", "VBZ", "VBP")
-    return frozenset(word for word, tag in word_list("en-lexicon.txt") if tag in tags)
+    return frozenset(word for word, tag in parts_of_speech().items() if tag in tags)
 
 
 def _unclosed(reply: str) -> str | None:

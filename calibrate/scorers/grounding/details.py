@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import Score
+from calibrate.scorers.base import Score, row_languages
 from calibrate.scorers.grounding.claims import SHOWN, ClaimScorer
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.quantities import Stated, claimed, quantities_in, scales_in
@@ -38,7 +38,7 @@ class WrongDetails(ClaimScorer):
     def judge(self, row: Row, passages: tuple[str, ...]) -> Score:
         claims, sources, field = self.claims(row, passages), (*passages, row.input or ""), self.field_of(row)
         details = [
-            *_new_numbers(claims, passages, row.input or "", field),
+            *_new_numbers(claims, passages, row, field),
             *_reversals(claims, field),
             *_new_names(claims, sources, field),
         ]
@@ -53,16 +53,15 @@ class WrongDetails(ClaimScorer):
 
 
 def _new_numbers(
-    claims: Sequence[Claim], passages: tuple[str, ...], asked: str, field: str
+    claims: Sequence[Claim], passages: tuple[str, ...], row: Row, field: str
 ) -> Iterator[_Detail]:
-    given = {quantity.text: (quantity, claim) for claim in claims for quantity in claimed(claim.text)}
+    asked, languages = row.input or "", row_languages(row)
+    given = {each.text: (each, claim) for claim in claims for each in claimed(claim.text, languages)}
     if not given:
         return
     index = source_of(passages)
-    # Commas part the cells of a row, though "9,100" looks like one number.
-    cells = [cell.value for grid in index.grids for row in grid.rows for cell in row if "," in cell.text]
-    sources = (*passages, asked, "\n".join(cells))
-    stated = Stated((each for source in sources for each in quantities_in(source)), scales_in(*sources))
+    sources = (*passages, asked)
+    stated = Stated((q for text in sources for q in quantities_in(text, languages)), scales_in(*sources))
     derived = {text for claim in claims for text in claim.derived}
     arithmetic = Arithmetic(index, asked[-LONGEST_READ:])
     for quantity, claim in given.values():

@@ -10,7 +10,7 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score
 from calibrate.text import markdown
 from calibrate.text.citations import without_citations
-from calibrate.text.lexicon import word_list
+from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.phrases import quoted
 from calibrate.text.spelling import without_accents
 from calibrate.text.words import fold, sentences
@@ -45,11 +45,11 @@ class Names(PairScorer):
 
     def score_row(self, row: Row) -> Score:
         sources = [self.against] if self.against else ["reference", "context"]
-        if not (texts := [value for name in sources for value in row.texts(name)]):
+        if not (texts := [value for name in sources for value in row.texts(name)]) and not self.targets(row):
             return self.best([], [])
         names = list({_key(name): name for name in names_in(without_citations(row.output))}.values())
         unknown = unknown_names(names, [*texts, *row.texts("input")])
-        where = " or ".join(name for name in sources if row.texts(name))
+        where = " or ".join(name for name in sources if row.texts(name)) or "context"
         return Score(
             1 - len(unknown) / max(len(names), 1),
             f"names not in the {where}: {quoted(unknown)}" if unknown else "",
@@ -102,4 +102,4 @@ def _key(word: str) -> str:
 
 @cache
 def _everyday_words() -> frozenset[str]:
-    return frozenset(word.lower() for word, tag in word_list("en-lexicon.txt") if not tag.startswith("NNP"))
+    return frozenset(word.lower() for word, tag in parts_of_speech().items() if not tag.startswith("NNP"))

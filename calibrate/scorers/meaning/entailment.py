@@ -12,6 +12,7 @@ from calibrate.models.classifiers import Classifier, choose_classifier, infer, r
 from calibrate.scorers.base import Located, PairScorer, Score
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import Shape
+from calibrate.text.support import claims_in
 from calibrate.text.words import sentences, words
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
@@ -62,7 +63,9 @@ class Entailment(PairScorer):
         self._classifier().prefetch()
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
-        plans = [[self._claims(row, target) for target in self.targets(row)] for row in rows]
+        plans = [
+            [self._declined(row) or self._claims(row, target) for target in self.targets(row)] for row in rows
+        ]
         if self.contrast:
             require_contradiction(self._classifier())
         pairs = list({pair: None for plan in plans for claims in plan for _, own in claims for pair in own})
@@ -77,6 +80,11 @@ class Entailment(PairScorer):
             self.best([weigh(claims) for claims in plan], self.targets(row))
             for row, plan in zip(rows, plans, strict=True)
         ]
+
+    def _declined(self, row: Row) -> list[Pairs]:
+        """With nothing retrieved, an output that claims nothing needs no support."""
+        is_empty = row.retrieved_nothing and self.field_of(row) == "context"
+        return [(row.output, [])] if is_empty and row.output.strip() and not claims_in(row.output, ()) else []
 
     def _classifier(self) -> Classifier:
         usual = DEFAULT_REVISION if self.model == DEFAULT_MODEL else None

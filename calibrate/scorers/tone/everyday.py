@@ -1,10 +1,9 @@
 """The words of a text that are safe to learn: a hash hides nothing that can be guessed."""
 
 import re
-from functools import cache
 
 from calibrate.scorers.language import is_foreign
-from calibrate.text.lexicon import word_list
+from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.words import fold, words
 
 # A part of a code, an address, a handle or a path.
@@ -41,7 +40,7 @@ def everyday_words(text: str) -> set[str]:
 
 
 def _is_everyday_english(word: str, opens_clause: bool) -> bool:
-    tags, lower = _tags(), word.lower()
+    tags, lower = parts_of_speech(), word.lower()
     if tags.get(lower, _NAME).startswith((_NUMBER, _NAME)):
         return False
     is_also_a_name = tags.get(lower.capitalize(), "").startswith(_NAME)
@@ -49,9 +48,3 @@ def _is_everyday_english(word: str, opens_clause: bool) -> bool:
         # The dictionary has some names, such as "john", as common nouns too.
         return not (is_also_a_name and tags[lower].startswith("NN"))
     return lower.partition("'")[0] == "i" or ((opens_clause or word.isupper()) and not is_also_a_name)
-
-
-@cache
-def _tags() -> dict[str, str]:
-    """Each word's usual part of speech, as it is capitalised."""
-    return dict(word_list("en-lexicon.txt"))

@@ -4,12 +4,14 @@ Any figure can be reached from enough others. So the sentence or its question mu
 operands must be those that it speaks of, their units must fit, and only a division may be rounded.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from decimal import Decimal
 
 from calibrate.text.quantities import Quantity, Stated, agree, quantities_in
 from calibrate.text.quantities.units import MONEY, SHARE, TIME
+from calibrate.text.stems import stem
 from calibrate.text.support import operations
 from calibrate.text.support.facts import CLOCK, MOST_FIGURES, YEAR, Fact, facts_in, kind_of, size_of
 from calibrate.text.support.operands import closest, counts_of, pools_for
@@ -17,6 +19,7 @@ from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import keys_in, terms_in
 
 _MOST_COUNTED = 50
+_HOW_MANY = re.compile(r"\bhow many (\w{4,})", re.IGNORECASE)
 _NOISE = Decimal("1e-9")
 #: The seconds from one hour to the next, and from one year to the next.
 _SECONDS = {CLOCK: 3600, YEAR: 31557600}
@@ -49,6 +52,12 @@ class Arithmetic:
         counts = [count for count in _counts(sentence) if count.figure in given] + _counts(self._asked)
         counts = [count for count in counts if not agree(count.figure, figure)]
         pools += [shown, [*shown, *self._results[-2:]]]
+        if self._results:  # a share of the last result
+            subject = next(fact.keys for fact in facts_in(sentence) if fact.figure == figure)
+            pools.append([*closest(pools[0], subject, 1)[:1], self._results[-1]])
+        # "How many students?", of a source that counts boys and girls.
+        if (counted := _HOW_MANY.search(self._asked)) and stem(counted[1].lower()) not in self._source:
+            cues = cues if "difference" in cues else cues | {"sum"}
         return any(_is_result(figure, pool, counts, keys_in(text), cues) for pool in pools if pool)
 
     def _is_counted(self, figure: Quantity, sentence: str) -> bool:
@@ -101,8 +110,10 @@ def _is_result(
             exact += [span * _SECONDS[kind] for span in operations.spans(values, cues) if wanted == TIME]
         elif wanted == SHARE and kind != SHARE:
             rounded += operations.percentages(values, cues)
-        # A cell may leave its unit to the heading.
-        elif kind == wanted or (not kind and any(fact.is_cell for fact in own)):
+        # A unit may stand apart from its number: in a heading, or as in "20 vacation days".
+        elif kind == wanted or (
+            not kind and any(fact.is_cell or fact.keys & keys_in(figure.text) for fact in own)
+        ):
             scale = unit.size if unit and not kind else 1
             prices = [fact for fact in rates if kind_of(fact.figure) == kind]
             prices = [fact for fact in prices if not any(agree(fact.figure, n.figure) for n in counts)]

@@ -9,7 +9,7 @@ from calibrate.text.support.conflicts import ABSENT, Conflict, figure_term
 from calibrate.text.support.facts import kind_of
 from calibrate.text.support.grid import Cell, Grid, is_name, is_same, stems_of
 from calibrate.text.support.mentions import Part, Phrase, parts_of
-from calibrate.text.support.terms import is_negator, terms_in
+from calibrate.text.support.terms import is_negator, keys_in, terms_in
 from calibrate.text.yes_no import split_verdict
 
 #: So many of the cells that a part speaks of are read.
@@ -89,7 +89,10 @@ class GridReader:
             terms = terms_in(self._cells({min(holding)}, {column})[0].value)
             in_rows = {key for cell in self._cells(part.rows, set()) for key in stems_of(cell.value)}
             said = set(stems_of(sentence)) - {term.key for term in terms}
-            is_unsaid = all(is_name(c) and said.isdisjoint(t.key for t in terms_in(c.value)) for c in rivals)
+            is_unsaid = all(
+                (is_name(cell) or column in phrase.columns) and said.isdisjoint(keys_in(cell.value))
+                for cell in rivals
+            )
             if rivals and is_unsaid and (new := [term for term in terms if term.key not in in_rows]):
                 yield Conflict(new[0], rivals[0].text, 1.0)
 
@@ -119,7 +122,11 @@ def _polarities(parts: list[Part]) -> Iterator[bool]:
 
 def _is_denied(phrase: Phrase) -> bool:
     """After the last name only a verb's "not" denies: "it has backups at no cost" affirms them."""
-    is_before = "non" in phrase.lead[-2:] or any(map(is_negator, phrase.lead))
+    is_before = (
+        phrase.lead[-2:-1] == ["non"]
+        or phrase.lead[-3:-1] == ["out", "of"]
+        or any(map(is_negator, phrase.lead))
+    )
     return is_before or bool(_DENIES.search(phrase.text) or ABSENT.search(phrase.text))
 
 

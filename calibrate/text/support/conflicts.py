@@ -24,9 +24,13 @@ _SCOPE = 3
 _SAME_START, _SAME_LETTERS = 5, 80
 #: A "not" says nothing of these.
 _PERSONS = ("i", "me", "my", "we", "us", "our", "you", "your")
-_NON = re.compile(r"non-(\w+)")
+_NON = re.compile(r"\b(?:non-|out of )(\w+)")
 #: This denies what stands before it: "parking is not available".
-ABSENT = re.compile(rf"(?:(?:\bnot|n['’]t) (?:\w+ly )?|\bun)(?:{PRESENT}|accepted|possible)\b", re.IGNORECASE)
+ABSENT = re.compile(
+    rf"(?:(?:\bnot|n['’]t) (?:\w+ly )?|\bun)(?:{PRESENT}|accepted|possible)\b"
+    r"|(?<!not )\b(?:prohibited|forbidden|banned|missing)\b",
+    re.IGNORECASE,
+)
 
 #: A stem, and whether it is denied.
 _Said = tuple[str, bool]
@@ -63,14 +67,14 @@ def conflicts_of(
     absent = _absent(sentence)
     flagged = [term._replace(denied=True) if term.key in absent else term for term in ours.values()]
     found = list(_against_flags(flagged, source))
-    if not found and absent.isdisjoint(source.flags):
+    if not found and not any(key in source.flags or (key, True) in theirs for key in absent):
         found = list(_negated(ours, theirs, held))[:1]
     found += list(_opposed(ours, theirs, source, held))[:1]
     return found or list(_mistaken(terms, source, evidence))[:1]
 
 
 def _absent(sentence: str) -> set[str]:
-    """The stem just before each "is not available" or the like, and that after each "non-"."""
+    """The stem just before each "is not available" or the like, and that after each "non-" or "out of"."""
     subjects = (ABSENT.split(part) for part in clauses(sentence)) if ABSENT.search(sentence) else ()
     found = {term.key for before, *rest in subjects if rest for term in terms_in(before)[-1:]}
     return found | {stem(word) for word in _NON.findall(sentence.lower())}

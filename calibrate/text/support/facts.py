@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from calibrate.text.clauses import clause_spans
+from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.quantities import Quantity, agree, quantities_in
 from calibrate.text.support.conflicts import Conflict, figure_term
 from calibrate.text.support.source import SourceIndex
@@ -42,15 +43,26 @@ def facts_in(sentence: str) -> tuple[Fact, ...]:
         return ()
     ends = [end for _, end in clause_spans(sentence, phrases=True)]
     cuts = sorted({next((end for end in ends if end >= figure.end), len(sentence)) for figure in figures})
-    found = []
+    found: list[Fact] = []
+    opening: list[ContentWord] = []
     for start, end in zip([0, *cuts[:-1]], [*cuts[:-1], len(sentence)], strict=True):
         text, own = sentence[start:end], [figure for figure in figures if start <= figure.start < end]
-        keys = frozenset(term.key for term in terms_in(text) if not term.key[0].isdigit())
+        lead = terms_in(sentence[start : own[0].start]) if own and len(cuts) > 1 else []
+        terms = [*terms_in(text), *_understood(lead, opening)]
+        keys, opening = frozenset(term.key for term in terms if not term.key[0].isdigit()), opening or lead
         # In "3 boxes at $4 each", the last figure is the rate.
         rate = own[-1] if own and _RATE.search(text) else None
         refers_back = bool(_REFERS_BACK.match(text))
         found += [Fact(figure, keys, figure is rate, refers_back=refers_back) for figure in own]
     return tuple(found)
+
+
+def _understood(lead: list[ContentWord], opening: list[ContentWord]) -> list[ContentWord]:
+    """What a phrase of one word before its figure takes from the first: the subject, or else the verb."""
+    if len(lead) > 1 or len(opening) <= 1:
+        return []
+    is_verb = not lead or lead[0].key == "cost" or parts_of_speech().get(lead[0].word, "").startswith("VB")
+    return opening[:-1] if is_verb else opening[-1:]
 
 
 def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: SourceIndex) -> Iterator[Conflict]:
@@ -67,8 +79,8 @@ def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: Sourc
     ours = [fact for fact in facts_in(sentence) if figure_term(fact.figure).key in numbers]
     theirs = [(fact, each.text) for each in prose for fact in facts_in(each.text)] if ours else []
     for figure, keys, *_ in ours:
-        holders = [fact for fact, _ in theirs if agree(figure, fact.figure)]
         alike = [(fact, text) for fact, text in theirs if kind_of(figure) == kind_of(fact.figure)]
+        holders = [fact for fact, _ in alike if agree(figure, fact.figure)]
         rival, text = max(alike, key=lambda pair: len(pair[0].keys & keys), default=(None, ""))
         if not (rival and holders and all(_is_of_another(holder, rival, keys) for holder in holders)):
             continue

@@ -30,10 +30,14 @@ def pools_for(text: str, source: SourceIndex) -> list[list[Fact]]:
     facts = [fact for each in statements if not each.is_field for fact in facts_in(each.text)]
     pools = [facts]
     for grid in source.grids:
-        columns = _facts_by_column(grid, text)
+        stems = stems_of(text)
+        mentions = next(filter(None, (names.mentions(stems) for names in grid.row_names.values())), [])
+        named = [grid.rows[at] for at in sorted({row for mention in mentions for row in mention.named})]
+        # One row may be compared with another that goes unnamed, as in "up on last year".
+        columns = _facts_by_column(grid, named if len(named) > 1 else grid.rows)
         facts += [fact for column in columns for fact in column]
         if not any(keys & keys_in(heading) for heading in grid.headings[1:]):
-            pools += filter(None, columns)
+            pools += filter(None, _facts_by_column(grid, named) if named else columns)
     return pools
 
 
@@ -73,14 +77,11 @@ def counts_of(figure: Quantity, sentence: str, asked: str, source: SourceIndex) 
         yield from _listed(rest[opening.end() :])
 
 
-def _facts_by_column(grid: Grid, text: str) -> list[list[Fact]]:
-    """Of the rows that the text names, if it names several, and else of all."""
-    stems, headings = stems_of(text), list(map(keys_in, grid.headings))
-    mentions = next(filter(None, (names.mentions(stems) for names in grid.row_names.values())), [])
-    named = sorted({row for mention in mentions for row in mention.named})
+def _facts_by_column(grid: Grid, rows: list[list[Cell]]) -> list[list[Fact]]:
+    headings = list(map(keys_in, grid.headings))
     has_quantity = any(map(_QUANTITY.search, grid.headings))
     columns: list[list[Fact]] = [[] for _ in headings]
-    for row in ([grid.rows[at] for at in named] if len(named) > 1 else grid.rows)[:_MOST_ROWS]:
+    for row in rows[:_MOST_ROWS]:
         names = keys_in(" ".join(cell.value for cell in row if is_name(cell)))
         for cell in (cell for cell in row if cell.column or not is_name(cell)):
             is_rate = has_quantity and not _QUANTITY.search(grid.headings[cell.column])
