@@ -30,6 +30,8 @@ DEFAULT_DIALECT = "sqlite"
 
 Node = Any
 
+#: It also ends the backtracking of the parser, which doubles with each JOIN that has no ON.
+_MAX_NODES = 10_000
 _STATEMENTS = (exp.Query, exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable)
 _CLAUSES = {"expressions": "select", "group": "group_by", "order": "order_by", "this": "target"}
 _IN_ORDER = ("select", "order_by")
@@ -57,7 +59,7 @@ def parse(text: str, dialect: str | None = None) -> list[Node]:
     if len(text) > MAX_CHARACTERS:
         raise NotSql(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
     try:
-        parsed = sqlglot.parse(text, read=dialect or DEFAULT_DIALECT)
+        parsed = sqlglot.parse(text, read=dialect or DEFAULT_DIALECT, max_nodes=_MAX_NODES)
         statements = [each for each in parsed if each and not isinstance(each, exp.Semicolon)]
         if not statements or not all(isinstance(each, _STATEMENTS) for each in statements):
             raise NotSql("not valid SQL: it is not a query, or a change to a table")
