@@ -40,6 +40,14 @@ def fit_decisive(sample: Sample, objective: Objective) -> Clause | None:
     return alone if is_within_limit and stops_some else None
 
 
+def lone_decisive(blend: Clause, sample: Sample) -> Clause | None:
+    """A blend of a decisive metric alone, as that metric's own threshold, which is plainer to read."""
+    alone = (
+        column.name for column in sample.columns if column.decisive and blend.weights == {column.name: 1}
+    )
+    return next((Clause.on(name, blend.bounds) for name in alone), None)
+
+
 def _can_reject_more(sample: Sample, *, must: bool) -> bool:
     """Whether some metric tells apart the rows that are left, by more than the luck of a whole panel."""
     rest, _ = sample.unblocked(Objective())

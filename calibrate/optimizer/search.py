@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.optimizer.blend import fit_blend
-from calibrate.optimizer.decisive import fit_decisive
+from calibrate.optimizer.decisive import fit_decisive, lone_decisive
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.stats.rule import Clause, Kind, Rule
@@ -35,6 +35,8 @@ def fit_rule(sample: Sample, kind: Kind, objective: Objective, *, bands: bool = 
         return None
     if tuned_on.blocked.any():
         clauses = tuple(map(sample.cleared, clauses))
+    if kind == "blend" and not sample.criteria and (alone := lone_decisive(clauses[0], sample)):
+        kind, clauses = "best", (alone,)
     return Rule(kind, clauses) if _loss(sample, clauses, objective) < OVER_LIMIT else None
 
 

@@ -1,11 +1,12 @@
 """What the terminal and the report both say of a fit."""
 
-from calibrate.display import count
+from calibrate.display import count, excerpt
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.fitting.samples import input_groups
 from calibrate.optimizer.held_out import Estimate
 from calibrate.regression.sensitivity import sensitivity_of_suite
+from calibrate.text.structure.allowances import read_table
 
 
 def labels(result: Calibration) -> str:
@@ -35,6 +36,10 @@ def rule_lines(result: Calibration) -> list[str]:
     if rule.kind == "criteria":
         lines = [f"{each.name} ({each.status}): {each.clause or each.note}" for each in result.criteria]
     lines += [rule.stage.in_words(rule.clauses)] if rule.stage else []
+    for name in rule.reads:
+        if table := result.tolerances.thresholds[name].signature.get("allow"):
+            entries = (f"{excerpt(each.key, 50)} ({each.text})" for each in read_table(table))
+            lines.append(f"where {name} allows {', '.join(entries)}")
     for check in result.tolerances.checks:
         scope = f" on {', '.join(check.tags)}" if check.tags else ""
         lines.append(f"and {check.name} {check.bounds}{scope} ({'fixed' if check.required else 'advisory'})")

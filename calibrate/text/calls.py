@@ -15,6 +15,8 @@ _ARGUMENTS = (
     "arguments", "input", "args", "parameters", "input_parameters", "tool_input", "kwargs", "params",
 )  # fmt: skip
 _RESULTS = ("result", "output", "response")
+#: A record that is no call may well have one of these.
+_EVERYDAY_ARGUMENTS = ("input", "parameters", "params")
 #: In a call with no key for its arguments, any other key is an argument.
 _ABOUT_A_CALL = frozenset(
     (*_NAMES, *_RESULTS, "id", "call_id", "tool_call_id", "toolCallId", "type", "index", "status", "error")
@@ -102,10 +104,13 @@ def _is_only_calls(value: dict[str, Any]) -> bool:
     if not value.keys().isdisjoint(("tool_calls", "function_call", "role", "choices", "candidates")):
         return _names_arguments(json.dumps(value))
     if any(isinstance(value.get(wrapper), dict) for wrapper in _WRAPPERS):
+        return len(value.keys() - _ABOUT_A_CALL) == 1
+    rest = value.keys() - _ABOUT_A_CALL
+    if len(rest) != 1 or (key := rest.pop()) not in _ARGUMENTS:
+        return False
+    if key not in _EVERYDAY_ARGUMENTS or re.search("tool|function", str(value.get("type"))):
         return True
-    arguments = [value[key] for key in value.keys() - _ABOUT_A_CALL if key in _ARGUMENTS]
-    is_text = "arguments" not in value and not all(isinstance(each, dict) for each in arguments)
-    return len(arguments) == len(value.keys() - _ABOUT_A_CALL) == 1 and not is_text
+    return isinstance(value[key], dict) and len(value) == 2
 
 
 def _names_arguments(text: str) -> bool:

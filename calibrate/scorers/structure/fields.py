@@ -129,7 +129,8 @@ class Fields(PairScorer):
     def _diffs(self, row: Row) -> list[Diff]:
         """One for each reference that can be read. With none, it raises ``Unreadable``."""
         if not (targets := self.targets(row)):
-            raise Unreadable(f"the row has no {self.needs()}")
+            way_out = '. If no call is right, write "[]", as text' if self.form == "calls" else ""
+            raise Unreadable(f"the row has no {self.needs()}{way_out}")
         form = self.form or reading.form_of(row) or "json"
         diffs, errors = [], []
         for target in targets:

@@ -37,6 +37,11 @@ class Allowance(NamedTuple):
     #: What follows "similar", "within" or "before", as it is written.
     amount: str = ""
 
+    @property
+    def text(self) -> str:
+        """The tolerance as the table has it, such as ``within 0.001``."""
+        return f"{self.word} {self.amount}".strip()
+
     def excuses(self, traits: Traits) -> bool:
         if traits.overtaken is not None:
             return self._excuses_order(traits.field, traits.overtaken)
@@ -118,8 +123,8 @@ def read_table(table: Mapping[str, Any]) -> list[Allowance]:
 def write_table(allowances: Iterable[Allowance]) -> dict[str, str | list[str]]:
     """The table that ``read_table`` takes back, sorted by field."""
     texts = defaultdict(list)
-    for key, word, amount in sorted(allowances):
-        texts[key].append(f"{word} {amount}".strip())
+    for allowance in sorted(allowances):
+        texts[allowance.key].append(allowance.text)
     return {key: each[0] if len(each) == 1 else each for key, each in texts.items()}
 
 

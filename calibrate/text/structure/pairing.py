@@ -18,18 +18,29 @@ def pair(got: Mapping[int, Any], expected: Mapping[int, Any]) -> dict[int, int]:
     ours, theirs = [at for at in got if at not in taken], [at for at in expected if at not in pairs]
     if min(len(ours), len(theirs)) == 0 or not 1 < len(ours) * len(theirs) <= _MOST_PAIRS:
         return pairs | dict(zip(theirs, ours, strict=False))
-    our_parts = {at: frozenset(_parts(got[at])) for at in ours}
-    their_parts = {at: frozenset(_parts(expected[at])) for at in theirs}
-    ranked = sorted(
-        (-_overlap(our_parts[one], their_parts[other]), abs(our_rank - their_rank), other, one)
-        for their_rank, other in enumerate(theirs)
-        for our_rank, one in enumerate(ours)
-    )
-    for _, _, other, one in ranked:
+    for other, one in _best_first({at: got[at] for at in ours}, {at: expected[at] for at in theirs}):
         if other not in pairs and one not in taken:
             pairs[other] = one
             taken.add(one)
-    return pairs
+    left = (at for at in theirs if at not in pairs), (at for at in ours if at not in taken)
+    return pairs | dict(zip(*left, strict=False))
+
+
+def _best_first(got: Mapping[int, Any], expected: Mapping[int, Any]) -> list[tuple[int, int]]:
+    """The positions, in ``expected`` and in ``got``, of items that share something. Ties keep the order."""
+    ours, theirs = ({at: frozenset(_parts(item)) for at, item in side.items()} for side in (got, expected))
+    common = frozenset().union(*ours.values()) & frozenset().union(*theirs.values())
+    our_items, their_items = (
+        [(rank, at, parts) for rank, (at, parts) in enumerate(side.items()) if not common.isdisjoint(parts)]
+        for side in (ours, theirs)
+    )
+    ranked = sorted(
+        (-overlap, abs(our_rank - their_rank), other, one)
+        for their_rank, other, their_parts in their_items
+        for our_rank, one, our_parts in our_items
+        if (overlap := _overlap(our_parts, their_parts))
+    )
+    return [(other, one) for _, _, other, one in ranked]
 
 
 def pair_equal(got: Mapping[int, Any], expected: Mapping[int, Any]) -> dict[int, int]:

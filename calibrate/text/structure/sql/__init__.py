@@ -5,7 +5,7 @@ Importing this package loads sqlglot, which is slow.
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -137,13 +137,23 @@ def _clauses(statement: Node, dialect: str) -> dict[str, Any]:
             clauses["set" if isinstance(statement, exp.Update) else name] = [written(each) for each in part]
         else:
             clauses[name] = written(part)
+    return clauses | _sources(statement, written)
+
+
+def _sources(statement: Node, written: Callable[[Node], str]) -> dict[str, Any]:
+    """The tables and the conditions that join them. Their order counts only with an outer join."""
+    clauses: dict[str, Any] = {}
     sources = [statement.args["from_"].this] if statement.args.get("from_") else []
     tables, conditions = list(map(written, sources)), list[str]()
     for join in statement.args.get("joins") or ():
         kind = " ".join(word for word in (join.method, join.side, join.kind) if word not in _PLAIN_JOINS)
         tables.append(f"{kind} JOIN {written(join.this)}" if kind else written(join.this))
-        conditions += map(written, [*_conditions(join.args.get("on")), *(join.args.get("using") or ())])
-    if any(join.side for join in statement.args.get("joins") or ()):
+        joined_on = [*_conditions(join.args.get("on")), *(join.args.get("using") or ())]
+        # A condition of an outer join belongs to that join, and filters no row.
+        conditions += [
+            f"{written(each)} (of {tables[-1]})" if join.side else written(each) for each in joined_on
+        ]
+    if sources and any(join.side for join in statement.args.get("joins") or ()):
         clauses["first_table"] = tables[0]
     return clauses | {"from": sorted(tables), "on": sorted(conditions)}
 

@@ -26,7 +26,7 @@ def canonical(statement: Node) -> Node:
             node.set("expressions", sorted(node.expressions, key=_rank))
         elif isinstance(node, exp.Connector) and type(node.parent) is not type(node):
             node = node.replace(_in_order(node))
-        elif type(node) in (*_MIRRORED, *_SYMMETRIC) and _rank(node.expression) < _rank(node.this):
+        elif _can_be_mirrored(node) and _rank(node.expression) < _rank(node.this):
             mirrored = _MIRRORED.get(type(node), type(node))
             node = node.replace(mirrored(this=node.expression, expression=node.this))
         if _needs_brackets(node):
@@ -40,6 +40,12 @@ def _in_order(chain: Node) -> Node:
     if isinstance(chain, exp.Or) and all(type(p) is exp.EQ and p.this == parts[0].this for p in parts):
         return exp.In(this=parts[0].this, expressions=sorted((p.expression for p in parts), key=_rank))
     return reduce(lambda left, right: type(chain)(this=left, expression=right), parts)
+
+
+def _can_be_mirrored(node: Node) -> bool:
+    """The ``=`` of ``SET a = b`` is no comparison."""
+    is_assignment = node.arg_key == "expressions" and isinstance(node.parent, exp.Update | exp.OnConflict)
+    return type(node) in (*_MIRRORED, *_SYMMETRIC) and not is_assignment
 
 
 def _rank(node: Node) -> tuple[bool, str]:
