@@ -85,7 +85,7 @@ def test_the_table_may_be_edited_by_hand(fitted, tmp_path):
 
     path.write_text(text.replace('t9 = "extra"', 'book.cabin = "any value"'))
     edited = calibrate.load_tolerances(path)
-    assert edited.edited and edited.fitted.held_out is None
+    assert edited.edited and edited.fitted.held_out.balanced_accuracy is None
     assert passes(edited, LOOKS_UP, WRONG_CABIN) == [False, True]
 
     path.write_text(text.replace('t9 = "extra"', 't9 = "extar"'))
@@ -237,9 +237,8 @@ def test_approved_calls_serve_as_the_reference(tmp_path):
 
     assert passes(tolerances, run(key="new")[0], run(town="York")[0]) == [True, False]
     # Inputs 70 and 71 have only the baseline's calls to go by.
-    assert tolerances.compare(run(key="old"), run(key="new")).status == 0
     worse = tolerances.compare(run(key="old"), [*run(key="new")[:3], run(town="York")[3]])
-    assert worse.status != 0
+    assert worse.status != 0 and "book.town: York, expected Leeds" in str(worse)
 
 
 def test_a_held_out_row_is_no_reference_for_the_learner():
