@@ -83,6 +83,8 @@ def _verdict_of_picked(result: Calibration) -> str:
 
 def next_steps(result: Calibration) -> list[Step]:
     """What would make the rule better or surer, most useful first."""
+    if result.is_blind_to_code:
+        return [Step("Run the code's tests in a function of your own: more labels will not mend this rule.")]
     return [
         *map(Step, _on_picked(result)),
         *map(Step, _on_checks(result)),

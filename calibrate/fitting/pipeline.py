@@ -14,6 +14,7 @@ from calibrate.fitting.approved import best_attempt
 from calibrate.fitting.attempt import Attempt
 from calibrate.fitting.classes import are_classes, confusion
 from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule, second_stage_outcomes
+from calibrate.fitting.code import CODE_CAUTION, is_blind_to_code
 from calibrate.fitting.escalation import require_stage_possible, with_second_stage
 from calibrate.fitting.learning import is_blank
 from calibrate.fitting.probes import run_probes
@@ -135,6 +136,8 @@ def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:
         yield "Saved tolerances read approved answers from the golden set's file. Fit on one, to save them."
     if picked := int(tried.sample.prioritised.sum()):
         yield f"The held-out figures leave out {count(picked, 'row')} that a review or --scarce-first picked."
+    if is_blind_to_code(tried.rows, (metric.scorer_name for metric in tried.metrics)):
+        yield CODE_CAUTION
     stored = tried.found.metrics.values() if tried.found else ()
     if not goldens.path and any(each.metric.signature().get("example_hashes") for each in stored):
         yield "Saved tolerances read a judge's examples from the golden set's file. Fit on one, to save them."

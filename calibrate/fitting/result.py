@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from calibrate.fitting import code
 from calibrate.fitting.classes import Confusion
 from calibrate.goldens import Row
 from calibrate.optimizer.held_out import Estimate, Status
@@ -269,6 +270,12 @@ class Calibration:
         """The rules that need no fit, by name."""
         everything = {"pass everything": self.passing_everything} if self.passing_everything else {}
         return self.customary | everything
+
+    @property
+    def is_blind_to_code(self) -> bool:
+        """Whether the outputs are code, and were judged as text."""
+        scorers = (threshold.signature["scorer"] for threshold in self.tolerances.thresholds.values())
+        return code.is_blind_to_code(self.rows, scorers)
 
     @property
     def model_labelled(self) -> int:

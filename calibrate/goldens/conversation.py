@@ -10,7 +10,8 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
-from calibrate.text.results import results_in
+from calibrate.text.calls import FailedCall
+from calibrate.text.results import results_of
 
 #: The field of a row that takes the earlier turns.
 TurnsIn = Literal["input", "context"]
@@ -46,7 +47,8 @@ def given_sources(row: Row) -> list[Turn]:
     """
     if not row.trace:
         return []
-    results = [Turn(*result) for result in results_in(row.extra.get(TOOL_CALLS))]
+    returned = results_of(row.extra.get(TOOL_CALLS))
+    results = [Turn(call.name, text) for call, text in returned if text and not isinstance(call, FailedCall)]
     turns = [turn for turn in earlier_turns(row) if turn.is_source and turn.text.strip()]
     has_facts = results or row.texts("context") or any(turn.role in ("tool", "function") for turn in turns)
     return results + turns if has_facts else []

@@ -6,10 +6,12 @@ from rich.console import Console
 from rich.text import Text
 
 from calibrate.display import excerpt, printable
-from calibrate.evidence import Annotation, CheckedClaim, Mark, annotate
+from calibrate.evidence import Annotation, CheckedClaim, Mark
 from calibrate.evidence.excerpts import Piece, quoted, split_at
+from calibrate.evidence.structure import annotate_beside, side_by_side
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import tool_calls, turns
+from calibrate.labelling.structure_text import structure_parts
 
 # Underlined as well as coloured, for those who cannot tell the colours apart.
 _IN_OUTPUT, _WHOLE_CLAIM, _IN_SOURCE = "underline bold yellow", "underline", "underline cyan"
@@ -20,22 +22,30 @@ _WHOLE_QUOTE = 400
 
 def row_parts(row: Row, console: Console, lines: int | None) -> list[tuple[str, Text]]:
     """Each text with its title. Evidence is added while the output fits ``lines``; with ``None``, all is."""
-    found, (earlier, question) = annotate(row), turns(row)
+    structure = side_by_side(row)
+    found, (earlier, question) = annotate_beside(row, structure), turns(row)
     several = len(found.passages) > 1
     numbered = (f"[{name}] {text}" if several and text[0] != "[" else text for name, text in found.passages)
     before = {
         "Context": "\n".join(numbered),
         "Earlier turns": "\n".join(f"{turn.role}: {turn.text}" for turn in earlier),
         "Input": question,
-        "Tool calls": "\n".join(tool_calls(row)),
+        "Tool calls": ""
+        if structure and structure.form == "calls" and structure.output
+        else "\n".join(tool_calls(row)),
     }
     parts = [(title, Text(printable(text))) for title, text in before.items() if text.strip()]
-    if references := row.texts("reference"):
+    if (references := row.texts("reference")) and not (structure and structure.is_whole_reference):
         bullet = "• " * (len(references) > 1)
         marked = zip(references, found.reference_marks, strict=True)
         texts = [Text(bullet) + _styled(split_at(text, _spans(marks)), _IN_SOURCE) for text, marks in marked]
         parts.append(("Reference" + " (any of these)" * bool(bullet), Text("\n").join(texts)))
     width = max(console.width - 2, 10)
+    # With no reference, JSON is better read with the context's evidence under each claim.
+    if structure and (structure.differences is not None or structure.form == "calls" or not found.claims):
+        parts += structure_parts(structure, console, width)
+        if structure.is_whole_output:
+            return parts
     kept = sum(1 + min(len(text[: 2 * width].wrap(console, width)), _KEPT_LINES) for _, text in parts)
     room = None if lines is None else lines - 1 - kept
     return [*parts, (_title(row, found), _fitting_output(row, found, console, room))]

@@ -84,6 +84,7 @@ class Comparison(Measurements):
             "drift": self.runs.drift and self.runs.drift.to_dict(),
             "setup": {name: {"old": old, "new": new} for name, (old, new) in self.setup.items()},
             "fell_most": [self._example(example) for example in self.examples],
+            "fields": self.runs.fields.to_dict() if self.runs.fields and self.settings.text else {},
             "tags": {tag: group._asdict() for tag, group in self.tags().items()},
             **{key: getattr(self.gaps, key) for key in gaps},
         }

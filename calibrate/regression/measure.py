@@ -9,7 +9,7 @@ import numpy as np
 from calibrate.regression.answers.agreement import measure_agreement
 from calibrate.regression.answers.fairness import Borrowing, is_unapproved, measure_borrowing
 from calibrate.regression.answers.references import reading_the_reference
-from calibrate.regression.answers.words import DIFFERENCES
+from calibrate.regression.answers.words import DIFFERENCES, changes_in_words
 from calibrate.regression.chances import as_unchanged, scored_samples, with_labels
 from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
@@ -22,9 +22,11 @@ from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import FaultTally, Shows, tally
 from calibrate.regression.usage import changes_of_setup, paired_means
+from calibrate.scorers.structure.outputs import calls_made, form_of_reply
 from calibrate.stats.counts import count_test
 from calibrate.stats.paired import Change, paired_change
 from calibrate.tolerances import Check
+from calibrate.tolerances.fields import field_reader
 from calibrate.tolerances.gate_settings import RULE_SHARE
 
 #: The texts of this many of the inputs that got worse are kept.
@@ -76,7 +78,7 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         borrowing=_borrowing(runs, compared, scored),
     )
     shown = found.worsened[:KEPT_EXAMPLES]
-    return replace(found, examples=[_example(each, old, new, runs.settings.text) for each in shown])
+    return replace(found, examples=[_example(each, runs) for each in shown])
 
 
 def _is_excused(each: ComparedInput) -> bool:
@@ -164,16 +166,24 @@ def _got_worse(each: ComparedInput, row: RunRow, old: StoredRun, new: StoredRun)
         return False
     if (best.passed and row.passed is False) or set(row.faults) - set(best.faults):
         return True
+    # Where the rule has read the fields of a reply that has nothing else, what it excuses is not lost.
+    if row.wrong_fields is not None and form_of_reply(new.masked(row).output):
+        return False
     return answer_lost_a_fact(old.masked(best), new.masked(row))
 
 
-def _example(each: ComparedInput, old: StoredRun, new: StoredRun, text: bool) -> Example:
-    worst = each.worst_new
+def _example(each: ComparedInput, runs: ScoredRuns) -> Example:
+    old, new, worst = runs.old, runs.new, each.worst_new
     faults = [f"the output {GUARDS[name].fault}" for name in worst.faults]
-    reason = "; ".join(filter(None, [*faults, worst.reason, DIFFERENCES.get(worst.difference)]))
-    if not text:
+    difference = None if worst.wrong_fields and worst.reason else DIFFERENCES.get(worst.difference)
+    reason = "; ".join(filter(None, [*faults, worst.reason, difference]))
+    if not runs.settings.text:
         return Example(each, "", False, None, "", reason)
     row = new.masked(worst)
-    before = old.masked(each.best_old).output if each.old else None
+    before = old.masked(each.best_old) if each.old else None
+    has_structure = any(calls_made(own) or form_of_reply(own.output) for own in (before, row) if own)
+    if before and worst.difference in ("call", "value") and not worst.wrong_fields:
+        reason += changes_in_words(row, before, field_reader(runs.tolerances, deciding=True))
     asked = row.input or "\n\n".join(row.texts("context"))
-    return Example(each, asked, not row.input, before, row.output, reason)
+    rows = (before, row) if has_structure else None
+    return Example(each, asked, not row.input, before.output if before else None, row.output, reason, rows)

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
+from calibrate.goldens import Row
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.answers.fairness import Borrowing
 from calibrate.regression.gaps import Gaps
@@ -40,6 +41,8 @@ class Example(NamedTuple):
     old: str | None
     new: str
     reason: str
+    #: Those two rows, if either has tool calls, JSON or SQL.
+    rows: tuple[Row | None, Row] | None = None
 
 
 class GroupChange(NamedTuple):

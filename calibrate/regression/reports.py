@@ -3,6 +3,7 @@
 from calibrate.regression import words
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
+from calibrate.runs import fields
 from calibrate.runs.layout import aligned, cell, code, markdown_table
 
 _MARKS = {PASSED: "✅", FAILED: "❌", UNDECIDED: "⚠️"}
@@ -12,6 +13,7 @@ _ROWS_IN_MARKDOWN = 10
 def terminal(comparison: Comparison) -> list[str]:
     """The lines above the headline."""
     lines = [*words.example_lines(comparison), ""] if comparison.examples else []
+    lines += fields.terminal(words.field_columns(comparison))
     if tags := words.tag_rows(comparison):
         lines += aligned([words.TAG_HEADS, *tags[: words.LISTED_TAGS]])
         lines += [*words.left_out(len(tags), words.LISTED_TAGS, "tag"), ""]
@@ -34,6 +36,7 @@ def markdown(comparison: Comparison) -> str:
     if comparison.review_offer:
         why, command = comparison.review_offer
         lines += ["", f"{why} {code(command)}"]
+    lines += fields.markdown(words.field_columns(comparison))
     if tags := words.tag_rows(comparison):
         rows = [(cell(tag), *rest) for tag, *rest in tags[: words.LISTED_TAGS]]
         lines += ["", *markdown_table(words.TAG_HEADS, rows), ""]

@@ -79,6 +79,8 @@ class RunRow:
     #: The guards that it trips.
     faults: tuple[str, ...] = ()
     basis: Basis = ""
+    #: The fields and tools in which it differs from its reference, unexcused. ``None`` if none was compared.
+    wrong_fields: tuple[str, ...] | None = None
     #: Its mean share of the key words of the old samples, itself aside, and the kind of fact in which it
     #: differs from them all. An input whose samples are all alike has neither.
     agreement: float | None = None

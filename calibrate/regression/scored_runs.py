@@ -10,6 +10,7 @@ import numpy as np
 from calibrate.goldens import Row
 from calibrate.regression import checks
 from calibrate.regression.answers.agreement import Spreads, has_several_answers, has_varied, is_resampled
+from calibrate.regression.answers.fields import FieldTables
 from calibrate.regression.answers.samples import read_spread
 from calibrate.regression.boilerplate.finding import Boilerplate, SharedSentence
 from calibrate.regression.chances import set_chances
@@ -26,6 +27,7 @@ from calibrate.regression.rows import ComparedInput, StoredRun
 from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.scoring import RunScorer
 from calibrate.tolerances import Check, Tolerances
+from calibrate.tolerances.fields import field_reader
 from calibrate.tolerances.gate_settings import GateSettings
 
 #: Boilerplate is found in at most this many changed inputs, and the guards read as many.
@@ -64,6 +66,8 @@ class ScoredRuns:
     tone_read: bool
     #: What costly scorers said of these runs.
     results: Results
+    #: How each field or tool fared in each run, if the tolerances compare structure.
+    fields: FieldTables | None
     #: Set where the old run is a baseline, and others were accepted since the last reviewed one.
     drift: Drift | None = None
 
@@ -147,6 +151,7 @@ def _score_runs(
         applied=scorer.applied,
         tone_read=tone_read,
         results=results,
+        fields=scorer.fields.tables if scorer.fields else None,
     )
 
 
@@ -179,7 +184,10 @@ def _spreads(
     most = _INPUTS_FOR_A_SHARE if only_the_share else SAMPLED_INPUTS
     sampled = _evenly(list(filter(has_several_answers, inputs)), most)
     read = {each.new[0].position: each for each in (*sampled, *_evenly(calling, SAMPLED_INPUTS))}
-    return {at: read_spread(each, old, new, boilerplate, in_detail=in_detail) for at, each in read.items()}
+    rule = field_reader(tolerances, deciding=True)
+    return {
+        at: read_spread(each, old, new, boilerplate, rule, in_detail=in_detail) for at, each in read.items()
+    }
 
 
 def _is_steady(changed: int, inputs: Sequence[ComparedInput]) -> bool:

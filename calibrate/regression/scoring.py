@@ -12,6 +12,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, PASSED_UNMASKED
 from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import notify
+from calibrate.regression.answers.fields import FieldCounter
 from calibrate.regression.answers.references import (
     LabelOf,
     borrow_references,
@@ -28,6 +29,7 @@ from calibrate.regression.rule_parts import facts_and_form
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.escalation import escalate
+from calibrate.tolerances.fields import field_reader
 from calibrate.tolerances.tolerances import BATCH_ROWS
 from calibrate.tolerances.verdict import is_checked, within_bounds
 
@@ -70,6 +72,8 @@ class RunScorer:
         self._of_reference = reading_the_reference(tolerances)
         self._facts, self._form = facts_and_form(tolerances)
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
+        reader = field_reader(tolerances)
+        self.fields = FieldCounter(reader, old, new) if reader else None
         #: Whether the rule or a required check has applied to any new row.
         self.applied = False
         #: The inputs with an output that is empty or may be an error, which the guards must not pass over.
@@ -91,6 +95,8 @@ class RunScorer:
         reworded: list[tuple[_Job, Verdict | None]] = []
         for each, (old, new) in zip(inputs, jobs, strict=True):
             by_answer = {job.key: next(known) for job in new}
+            if self.fields:
+                self.fields.add(each, new[0].references)
             reworded += [(job, by_answer.get(job.key)) for job in old]
             self._copy_unchanged(each, {job.scored.position for job in old})
         unknown = [job.to_score(job.answer) for job, was in reworded if was is None]

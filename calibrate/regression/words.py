@@ -1,6 +1,8 @@
 """A comparison in sentences, which the terminal, a failed test, Markdown and the page all use."""
 
+import json
 from collections import Counter
+from collections.abc import Sequence
 
 from rapidfuzz.distance import Prefix
 
@@ -15,6 +17,10 @@ from calibrate.regression.measurements import Example, GroupChange, Measurements
 from calibrate.regression.review import words as review_words
 from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.sensitivity import in_words, measured_sensitivity
+from calibrate.runs import fields
+from calibrate.scorers.structure.outputs import calls_made
+from calibrate.text.calls import Call
+from calibrate.tolerances.fields import FieldTable
 
 LISTED_ROWS = 5
 LISTED_TAGS = 10
@@ -171,7 +177,13 @@ def sensitivity_of_comparison(found: Measurements) -> str:
 def account(found: Measurements) -> list[str]:
     """Plain lines: the facts, what the suite can notice, and the rows that fell most."""
     lines = [f"{heading}: {text}" for heading, text in facts(found)]
-    return [*lines, sensitivity_of_comparison(found), *example_lines(found)]
+    table = fields.terminal(field_columns(found))[:-1]
+    return [*lines, sensitivity_of_comparison(found), *table, *example_lines(found)]
+
+
+def field_columns(found: Measurements) -> dict[str, FieldTable]:
+    """The columns of the table by field or tool. A field's name is text of the rows."""
+    return found.runs.fields.columns if found.runs.fields and found.settings.text else {}
 
 
 def examples_title(found: Measurements) -> str:
@@ -206,7 +218,7 @@ def reason(example: Example, limit: int = 1000) -> str:
 
 def differing(example: Example | Drifted) -> tuple[str, str]:
     """A line of each output, from a little before the place where they part."""
-    old, new = example.old or "", example.new
+    old, new = _texts(example)
     shared = Prefix.similarity(old, new)
     start = old.rfind(" ", 0, max(shared - _LEAD_IN, 0)) + 1
     if max(len(old), len(new)) <= _SHOWN_CHARACTERS or old == new:
@@ -214,6 +226,19 @@ def differing(example: Example | Drifted) -> tuple[str, str]:
     lead = "…" if start else ""
     first, second = (lead + excerpt(text[start:], _SHOWN_CHARACTERS) or "(empty)" for text in (old, new))
     return "(none)" if example.old is None else first, second
+
+
+def _texts(example: Example | Drifted) -> tuple[str, str]:
+    """The calls stand for the outputs where they are what changed."""
+    before, after = example.rows or (None, None) if isinstance(example, Example) else (None, None)
+    if before and after and (old := calls_made(before)) != (new := calls_made(after)):
+        return _in_a_line(old), _in_a_line(new)
+    return example.old or "", example.new
+
+
+def _in_a_line(calls: Sequence[Call]) -> str:
+    written = (f"{name} {json.dumps(arguments, ensure_ascii=False)}" for name, arguments in calls)
+    return "; ".join(written) or "(no call)"
 
 
 def tag_rows(found: Measurements) -> list[tuple[str, ...]]:

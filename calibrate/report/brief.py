@@ -16,13 +16,15 @@ from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import confusion, phrases, second_stage
+from calibrate.report.structure import golden_fields
+from calibrate.runs.fields import in_a_line
 from calibrate.runs.layout import aligned
 
 MAX_LINES = 25
 STATUS_STYLES = {"usable": "bold green", "promising": "bold yellow", "unproven": "bold red"}
 
 _CORE_METRICS = ("embedding", "tfidf", "sentiment")
-_FLIPS_SHOWN = _CLAUSES_SHOWN = 3
+_FLIPS_SHOWN = _CLAUSES_SHOWN = _FIELDS_SHOWN = 3
 _BLIND_SPOTS_SHOWN = 4
 _INDENT, _NO_BREAK = "  ", "\N{NO-BREAK SPACE}"
 
@@ -60,6 +62,9 @@ class NextStep(NamedTuple):
 def next_step(result: Calibration, tolerances: Path, goldens: Path) -> NextStep:
     """What to do after a fit. Only a usable rule is offered for export."""
     refit = ["calibrate", "fit", str(tolerances)]
+    if result.is_blind_to_code:
+        first = "Write a function that runs the code's tests."
+        return NextStep(shell_line([*refit, "--metric", "MODULE:FUNCTION"]), first)
     if result.held_out.status == "usable":
         test = f"tests/test_{file_name(tolerances.resolve().parent.name).replace('-', '_')}.py"
         return NextStep(shell_line(["calibrate", "export", str(tolerances), "--to", "pytest", "--out", test]))
@@ -84,6 +89,7 @@ class _Screen:
             self._rule,
             self._errors,
             self._classes,
+            self._fields,
             self._metrics,
             self._blind_spots,
             self._changes,
@@ -156,6 +162,12 @@ class _Screen:
         head, *body = aligned([("Each alone, on the golden rows", "bad let through", "good rejected"), *rows])
         yield Text(head, "bold")
         yield from (Text(printable(line)) for line in body)
+
+    def _fields(self) -> Iterator[Text]:
+        if rows := golden_fields(self.result, by_label=False, most=_FIELDS_SHOWN).rows:
+            most = 1 if self.squeeze >= Squeeze.LONG_LINES else 2
+            listed = (in_a_line(row).replace(" ", _NO_BREAK) for row in rows)
+            yield from self._wrapped("Most often wrong: ", "; ".join(listed), most=most)
 
     def _blind_spots(self) -> Iterator[Text]:
         is_short = self.squeeze >= Squeeze.LONG_LINES

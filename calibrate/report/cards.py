@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from calibrate.display import count, printable
 from calibrate.evidence import Annotation, CheckedClaim, annotate
 from calibrate.evidence.excerpts import quoted, split_at
+from calibrate.evidence.structure import SideBySide
 from calibrate.evidence.words import Span
 from calibrate.goldens.row import Row
 from calibrate.report.blame import Blame
@@ -70,6 +71,12 @@ def row_texts(
         for name, text in texts.items()
     }
     return [(name, pieces) for name, pieces in (fields | {"Evidence": evidence}).items() if pieces]
+
+
+def differences(structure: SideBySide | None, limit: int) -> list[tuple[str, list[Piece]]]:
+    """For a card with no room for calls and fields: how they differ from the reference's, if they do."""
+    listed = [text + " (excused)" * excused for text, excused in (structure and structure.differences) or ()]
+    return [("Differences", _pieces("\n".join(listed), None, limit, ()))] if listed else []
 
 
 def _claim_at(found: Annotation, blame: Blame | None) -> CheckedClaim | None:

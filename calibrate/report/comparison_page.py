@@ -19,6 +19,8 @@ from calibrate.regression.comparison import Comparison
 from calibrate.report.differences import with_middle_cut
 from calibrate.report.drawing import COLOURS
 from calibrate.report.html import templates
+from calibrate.report.structure import MOST_FIELDS, changed_structure
+from calibrate.runs.fields import field_rows
 
 #: Past this many inputs the marks are small, and the SVG holds them as one image.
 _CROWD = 500
@@ -52,6 +54,8 @@ def render_comparison(comparison: Comparison, old: Path, new: Path) -> str:
         plots=plots,
         most_tags=_MOST_TAGS,
         words=words,
+        fields=field_rows(words.field_columns(comparison), MOST_FIELDS),
+        changed_structure=changed_structure,
         with_middle_cut=with_middle_cut,
     )
 

@@ -18,6 +18,7 @@ from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
 from calibrate.report.drawing import COLOURS
 from calibrate.report.figure_files import SCORES_FRAME, file_stems, render_svgs
+from calibrate.report.structure import golden_fields, structure_of
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Verdict
 
@@ -51,6 +52,7 @@ def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
         clauses=clauses,
         clause_plots=[] if is_first else render_svgs(clauses, "scores"),
         alone=alone,
+        fields=golden_fields(calibration, by_label=True),
         misses=calibration.distinct_misses[:MAX_MISSES],
         blind_spots=advice.blind_spots(calibration),
         shares=calibration.influence,
@@ -91,6 +93,7 @@ def templates() -> Environment:
         count=count,
         texts=cards.row_texts,
         blame_of=blame_of,
+        structure_of=structure_of,
         altered=marked_differences,
     )
     environment.filters.update(
@@ -154,7 +157,8 @@ def _slider_data(calibration: Calibration, results: list[MetricResult]) -> dict[
     limit = min(cards.SHOWN_CHARACTERS, max(80, _SLIDER_CHARACTERS // (3 * len(calibration.rows))))
 
     def texts(verdict: Verdict) -> list[Any]:
-        fields = cards.row_texts(verdict.row, limit=limit)
+        structure = structure_of(verdict.row, calibration.tolerances)
+        fields = cards.row_texts(verdict.row, limit=limit) + cards.differences(structure, limit)
         return [[name, [[each.kind, each.sign or each.text] for each in pieces]] for name, pieces in fields]
 
     return {

@@ -13,12 +13,14 @@ from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import confusion, phrases, second_stage
 from calibrate.report.brief import STATUS_STYLES
+from calibrate.report.structure import golden_fields
+from calibrate.runs.fields import LISTED_FIELDS
 
 _MISSES_SHOWN, _TAGS_SHOWN = 5, 8
 
 
 def render(result: Calibration) -> Iterator[RenderableType]:
-    sections = (_verdict, _rule, _held_out, _classes, _metrics, _misses, _tags, _probes, _advice)
+    sections = (_verdict, _rule, _held_out, _classes, _metrics, _fields, _misses, _tags, _probes, _advice)
     for index, parts in enumerate(filter(None, (list(section(result)) for section in sections))):
         yield from [Text(), *parts] if index else parts
 
@@ -72,6 +74,14 @@ def _auc(metric: MetricResult) -> str:
 def _ranges(metric: MetricResult) -> str:
     spans = (span for span in (metric.min_range, metric.max_range) if span)
     return "; ".join(f"{number(low, 2)} to {number(high, 2)}" for low, high in spans)
+
+
+def _fields(result: Calibration) -> Iterator[RenderableType]:
+    heads, rows, rest = golden_fields(result, by_label=True, most=LISTED_FIELDS)
+    if rows:
+        yield _heading("By field or tool")
+        yield _table([head.lower() for head in heads], rows)
+        yield from [_indented(rest, "dim")] if rest else []
 
 
 def _misses(result: Calibration) -> Iterator[RenderableType]:

@@ -16,6 +16,7 @@ from calibrate.stats.gate import PassCount
 from calibrate.stats.input_rates import InputRate
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.fields import FieldTable, States, field_reader
 from calibrate.tolerances.masking import masked_name
 from calibrate.tolerances.rate_gate import UNDECIDED, Problem, RateGate, Result
 from calibrate.tolerances.tolerances import rule_metrics
@@ -44,6 +45,8 @@ class Outcome(NamedTuple):
     foreign: bool = False
     #: Which stage gave the verdict, if the rule has two.
     stage: int | None = None
+    #: How each field or tool fared, if the tolerances compare structure and text is not kept out.
+    fields: States | None = None
 
     @property
     def passed(self) -> bool | None:
@@ -79,6 +82,7 @@ class Outcome(NamedTuple):
 
     def to_json(self) -> str:
         keys = ["id", "passed", "failed", "scores", "reason", *(["stage"] if self.stage else [])]
+        keys += ["fields"] if self.fields else []
         return json.dumps({key: getattr(self, key) for key in keys})
 
 
@@ -93,7 +97,11 @@ def _judge_batch(tolerances: Tolerances, text: bool, rows: Sequence[Row]) -> lis
 
 def _outcomes(tolerances: Tolerances, verdicts: Sequence[Verdict], text: bool) -> list[Outcome]:
     english = bool(_english_only(tolerances))
-    return [Outcome.of(verdict, text=text, english=english) for verdict in verdicts]
+    outcomes = [Outcome.of(verdict, text=text, english=english) for verdict in verdicts]
+    if not text or (reader := field_reader(tolerances)) is None:
+        return outcomes
+    states = (reader.states_of(verdict.row) for verdict in verdicts)
+    return [outcome._replace(fields=own) for outcome, own in zip(outcomes, states, strict=True)]
 
 
 def _english_only(tolerances: Tolerances) -> list[str]:
@@ -111,6 +119,7 @@ class Run:
         self.by_label = {"pass": PassCount(), "fail": PassCount()}
         #: The first ``MAX_TAGS`` different tags.
         self.by_tag: dict[str, PassCount] = {}
+        self.by_field = FieldTable()
         self.missed: Counter[str] = Counter()
         #: Rows with tags, but none of those that the fit was limited to.
         self.other_tags = 0
@@ -148,6 +157,8 @@ class Run:
             if fitted and outcome.tags and fitted.isdisjoint(map(str.casefold, outcome.tags)):
                 self.other_tags += 1
             self.foreign += outcome.foreign
+            if outcome.fields:
+                self.by_field.add(outcome.fields)
             self.escalated += outcome.stage == 2
             for name in self.idle.keys() & outcome.scores.keys():
                 del self.idle[name]

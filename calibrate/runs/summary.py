@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from calibrate.display import count, exact_percent, excerpt, number, percent, printable
+from calibrate.runs import fields
 from calibrate.runs.layout import aligned, cell, code, markdown_table
 from calibrate.runs.run import MAX_TAGS, Outcome, Run
 from calibrate.stats.gate import PassCount
@@ -90,6 +91,7 @@ def terminal(run: Run, *, rows: bool = True) -> list[str]:
             if outcome.output is not None:
                 lines.append(f"      output: {excerpt(outcome.output, 96) or '(empty)'}")
         lines.append("")
+    lines += fields.terminal({"Outputs": run.by_field})
     if run.by_tag:
         lines += [*aligned([_TAG_HEADS, *_tag_rows(run)]), *_tags_left_out(run), ""]
     if inputs := _input_rows(run):
@@ -102,6 +104,7 @@ def markdown(run: Run) -> str:
     lines = [f"### {mark} {headline(run)}", ""]
     lines += [f"- **{name}:** {code(text) if name in _NAMING else text}" for name, text in facts(run)]
     lines.append(f"- **Rule:** {code(str(run.tolerances.rule))}")
+    lines += fields.markdown({"Outputs": run.by_field})
     if run.by_tag:
         tags = [(cell(tag), *rest) for tag, *rest in _tag_rows(run)]
         lines += ["", *markdown_table(_TAG_HEADS, tags), "", *_tags_left_out(run)]

@@ -96,10 +96,14 @@ class Metric:
         """The scorer's learner, over the rows as it reads them. A row with nothing to score is empty."""
 
         def viewed(row: Row) -> Row:
-            part = self._to_score(row)
-            return self.scorer.viewed(part if isinstance(part, Row) else replace(row, output=""))
+            return self.scorer.viewed(self.part_scored(row) or replace(row, output=""))
 
         return self.scorer.learner(list(map(viewed, rows)), list(map(viewed, masked)))
+
+    def part_scored(self, row: Row) -> Row | None:
+        """The row narrowed to the metric's ``path``, or ``None`` if it has nothing to score."""
+        part = self._to_score(row)
+        return part if isinstance(part, Row) else None
 
     def _to_score(self, row: Row) -> Row | Score:
         if row.no_output:

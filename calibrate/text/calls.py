@@ -117,9 +117,14 @@ def _names_arguments(text: str) -> bool:
     return any(f'"{key}"' in text for key in _ARGUMENTS)
 
 
+def result_of(call: dict[str, Any]) -> Any:
+    """What the tool returned, if the call has it."""
+    return next((call[key] for key in _RESULTS if key in call), None)
+
+
 def _has_failed(call: dict[str, Any]) -> bool:
     """Whether the call, or its result, is marked as an error, or the result opens with one."""
-    result = next((call[key] for key in _RESULTS if key in call), None)
+    result = result_of(call)
     if isinstance(result, str) and _ERROR.match(result):
         return True
     result = _typed(result) if isinstance(result, str) and "rror" in result[:200] else result

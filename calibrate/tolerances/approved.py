@@ -58,6 +58,10 @@ class ApprovedAnswers:
         """The golden set's passing outputs for the row's input, less the row's own."""
         return self._others(self._passing, row)
 
+    def all_passing(self, row: Row) -> tuple[str, ...]:
+        """The golden set's passing outputs for the row's input, with the row's own if that is one."""
+        return tuple(self._passing.get(self._key(row), {}).values())[:_MOST]
+
     def references(self, row: Row) -> tuple[str, ...]:
         """``passing``, else the baseline's other outputs; none for a row with a reference of its own."""
         return () if row.texts("reference") else self.passing(row) or self._others(self._baseline, row)

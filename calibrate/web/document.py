@@ -12,7 +12,7 @@ from calibrate.labelling.session import Session
 
 Page = Callable[[Request], HTMLResponse]
 
-_SHARED_SCRIPTS = ("dom.js", "frame.js", "texts.js", "evidence.js")
+_SHARED_SCRIPTS = ("dom.js", "frame.js", "texts.js", "evidence.js", "structure.js")
 _LABELLING_SCRIPTS = ("label.js", "reasons.js", "rows.js", "editor.js", "fit.js", "check.js", "main.js")
 
 

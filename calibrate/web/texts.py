@@ -1,7 +1,10 @@
 """A row's texts as the page shows them: laid out, marked, and with each claim's evidence."""
 
-from calibrate.evidence import Annotation, CheckedClaim, annotate
+from dataclasses import asdict
+
+from calibrate.evidence import Annotation, CheckedClaim
 from calibrate.evidence.excerpts import quoted
+from calibrate.evidence.structure import SideBySide, annotate_beside, side_by_side
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import tool_calls, turns
 from calibrate.text.answer import split_reasoning
@@ -13,16 +16,19 @@ _QUOTED_CHARACTERS = 200
 
 
 def texts(row: Row) -> Json:
-    found = annotate(row)
+    structure = side_by_side(row)
+    found = annotate_beside(row, structure)
+    references = row.texts("reference")
     earlier, question = turns(row)
     return {
         "input": row.input,
         "context": row.texts("context"),
         "output": row.output,
-        "references": row.texts("reference"),
+        "references": references,
         "question": question,
         "turns": [{"role": turn.role, "tree": tree(turn.text)} for turn in earlier],
         "tool_calls": tool_calls(row),
+        "structure": structure and _structure(structure),
         "passages": found.passages,
         "reasoning": split_reasoning(row.output)[0],
         # Places count characters of the reply, which starts at "at" in the output.
@@ -36,9 +42,15 @@ def texts(row: Row) -> Json:
         },
         "reference_views": [
             {"tree": tree(text), "marks": own}
-            for text, own in zip(row.texts("reference"), found.reference_marks, strict=True)
+            for text, own in zip(references, found.reference_marks, strict=True)
         ],
     }
+
+
+def _structure(structure: SideBySide) -> Json:
+    """No rule has a say here, so no difference is excused."""
+    listed = structure.differences
+    return asdict(structure) | {"differences": None if listed is None else [text for text, _ in listed]}
 
 
 def _claim(found: Annotation, claim: CheckedClaim) -> Json:

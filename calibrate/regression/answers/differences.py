@@ -5,20 +5,16 @@ from typing import Literal, NamedTuple, get_args
 
 from calibrate.goldens import Row
 from calibrate.goldens.conversation import asked, with_given
-from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.answers.figures import Place, have_changed_places, places_in
-from calibrate.regression.answers.records import Record
+from calibrate.regression.answers.structure import Structure
 from calibrate.regression.boilerplate.finding import figures_in
-from calibrate.regression.rows import without_call_ids
 from calibrate.scorers import Metric
 from calibrate.scorers.grounding.names import names_in, unknown_names
-from calibrate.scorers.structure.reading import calls_of
-from calibrate.text import json_
 from calibrate.text.answer import content_of
-from calibrate.text.calls import Call
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.words import fold
 from calibrate.text.yes_no import split_verdict
+from calibrate.tolerances.fields import FieldReader
 
 Kind = Literal[
     "call",
@@ -56,15 +52,16 @@ class Difference(NamedTuple):
 class Answer:
     """One output, ready to be compared. ``text`` is its reply less boilerplate."""
 
-    def __init__(self, row: Row, text: str) -> None:
+    def __init__(self, row: Row, text: str, rule: FieldReader | None = None) -> None:
         self.question = asked(row, with_replies=False)
         self._passages = with_given(row, "context", "context").texts("context")
-        self.calls = _calls(row)
-        self._json = Record.of_json(json_.parse(text, extract=True)) if json_.is_record(text) else Record()
+        self.structure = Structure(row, text, rule)
+        #: The name of each call, in order.
+        self.tools = tuple(call.name for call in self.structure.calls)
         self.reply = content_of(text)
-        prose = [*self.calls.prose, *self._json.prose, "" if self._json else self.reply]
+        prose = [*self.structure.prose, "" if self.structure.is_whole_reply else self.reply]
         self.prose = "\n".join(prose).strip()[:_CHARACTERS_READ]
-        self.text = " ".join([self.prose, *sorted({*self.calls.words, *self._json.words})]).strip()
+        self.text = " ".join([self.prose, *sorted(self.structure.words)]).strip()
         self._recalls: dict[str, float] = {}
 
     def recall_of(self, other: "Answer") -> float:
@@ -76,8 +73,7 @@ class Answer:
 
     def differences_from(self, other: "Answer") -> set[Difference]:
         """What the other says, and this one contradicts or leaves out. Saying more is no difference."""
-        found = {Difference("call", key) for key in self.calls.changes_from(other.calls)}
-        found |= {Difference("value", key) for key in self._json.changes_from(other._json)}
+        found = {Difference(*change) for change in self.structure.changes_from(other.structure)}
         if self.prose == other.prose or not other.prose:
             return found
         found |= self._figures_lost(other) | self._names_lost(other)
@@ -142,13 +138,3 @@ class Answer:
     def _score(self, metric: Metric, output: str, reference: str, default: float) -> float:
         value = metric.score([Row(output, input=self.question, reference=reference)])[0].value
         return default if value is None else value
-
-
-def _calls(row: Row) -> Record:
-    if not (given := row.extra.get(TOOL_CALLS)):
-        return Record()
-    try:
-        calls = calls_of(row)
-    except (json_.NotJson, AttributeError):  # calls that are not JSON are compared as they are given
-        calls = []
-    return Record.of_calls(calls or [Call("", without_call_ids(given))])

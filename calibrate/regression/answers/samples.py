@@ -10,6 +10,7 @@ from calibrate.regression.answers.settling import is_borne_out
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.stats.permutation import Permuted
+from calibrate.tolerances.fields import FieldReader
 
 #: Of each input, so many samples of each run are read.
 _MOST_SAMPLES = 5
@@ -38,17 +39,24 @@ class Spread(NamedTuple):
 
 
 def read_spread(
-    each: ComparedInput, old: StoredRun, new: StoredRun, boilerplate: Boilerplate, *, in_detail: bool
+    each: ComparedInput,
+    old: StoredRun,
+    new: StoredRun,
+    boilerplate: Boilerplate,
+    rule: FieldReader | None,
+    *,
+    in_detail: bool,
 ) -> Spread:
     """It also fills in the ``agreement`` of the rows, and the ``difference`` of the new ones.
 
     ``in_detail`` is for a model that does not sample: figures that move, come or go are then differences.
+    What the ``rule`` excuses in calls, JSON or SQL is no difference.
     """
     rows = [*each.old[:_MOST_SAMPLES], *each.new[:_MOST_SAMPLES]]
     before = [old.masked(row) for row in each.old[:_MOST_SAMPLES]]
     after = [new.masked(row) for row in each.new[:_MOST_SAMPLES]]
     splits = zip((*before, *after), boilerplate.split(before, after), strict=True)
-    answers = [Answer(row, split.answer or row.output) for row, split in splits]
+    answers = [Answer(row, split.answer or row.output, rule) for row, split in splits]
     samples = _Samples(answers, len(before), in_detail)
     _describe(rows, samples, {row.wording for row in each.old})
     choices = samples.choices()
@@ -56,16 +64,21 @@ def read_spread(
     earlier, later = answers[: len(before)], answers[len(before) :]
     changes = [{found.kind for found in samples.differences(index, samples.old)} for index in samples.new]
     replies = {answer.reply for answer in earlier if answer.reply}
+    is_right = bool(rule) and all(
+        row.wrong_fields == () and row.basis in ("", "approved") for row in each.new
+    )
     return Spread(
         Permuted(samples.fall_in_recall(samples.new), list(map(samples.fall_in_recall, choices))),
         list(map(samples.share_changed, choices)),
         odd_old=sum(map(bool, odd)),
         unstable=samples.disagree(samples.old) or samples.disagree(samples.new),
-        matches_reference=is_borne_out(after[0], earlier, later, changes, in_detail=in_detail),
+        matches_reference=is_borne_out(
+            after[0], earlier, later, changes, in_detail=in_detail, is_right=is_right
+        ),
         has_odd_calls=any(found.kind == "call" for differences in odd for found in differences),
         has_same_reply=all(answer.reply in replies for answer in later),
-        old_tools=earlier[0].calls.tools,
-        new_tools=frozenset(answer.calls.tools for answer in later),
+        old_tools=earlier[0].tools,
+        new_tools=frozenset(answer.tools for answer in later),
     )
 
 

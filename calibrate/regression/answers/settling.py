@@ -4,21 +4,29 @@ from collections.abc import Sequence
 
 from calibrate.goldens import Row
 from calibrate.regression.answers.differences import REWORDING, Answer, Kind
-from calibrate.regression.answers.records import Record
+from calibrate.regression.answers.structure import compare_calls
 from calibrate.text.calls import calls_written
 from calibrate.text.json_ import NotJson
 
 
 def is_borne_out(
-    row: Row, old: Sequence[Answer], new: Sequence[Answer], changes: Sequence[set[Kind]], *, in_detail: bool
+    row: Row,
+    old: Sequence[Answer],
+    new: Sequence[Answer],
+    changes: Sequence[set[Kind]],
+    *,
+    in_detail: bool,
+    is_right: bool,
 ) -> bool:
     """``changes`` has, for each new answer, the kinds in which it differs from all the old ones.
 
-    A reference that is prose says nothing of calls, nor of a figure that it does not have.
+    A reference that is prose says nothing of calls, nor of a figure that it does not have. ``is_right`` says
+    that the rule found every new answer's fields as the reference has them.
     """
     texts = row.texts("reference")
-    if texts and all(any(_makes_the_calls(answer, text) for text in texts) for answer in new):
-        return True
+    if is_right or (texts and all(any(_makes_the_calls(answer, text) for text in texts) for answer in new)):
+        # It says nothing of a reply beside the calls, whose facts should change only if those did.
+        return not in_detail or all(kinds & {"call", "value"} or kinds <= {"words"} for kinds in changes)
     if any("call" in kinds for kinds in changes):
         return False
     references = [Answer(Row(text, input=row.input), text) for text in texts]
@@ -49,6 +57,6 @@ def _says(answer: Answer, reference: Answer, exactly: bool) -> bool:
 
 def _makes_the_calls(answer: Answer, reference: str) -> bool:
     try:
-        return bool(answer.calls) and not answer.calls.changes_from(Record.of_calls(calls_written(reference)))
+        return bool(answer.tools) and compare_calls(answer.structure.calls, calls_written(reference)).passed
     except NotJson:
         return False

@@ -1,8 +1,13 @@
 """A comparison with no rule, or with borrowed references, in words."""
 
 from calibrate.display import count, some
+from calibrate.goldens import Row
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.answers.fairness import Borrowing
+from calibrate.regression.answers.structure import against_old
+from calibrate.scorers.structure.fields import Fields
+from calibrate.text.structure import summary
+from calibrate.tolerances.fields import FieldReader
 
 LABELS_WOULD_ADD = (
     "Label 20 to 30 outputs and fit a rule, and the gate can tell answers that got better from those that "
@@ -22,6 +27,13 @@ DIFFERENCES = {
 }
 _WEAKNESSES = {"unproven": "is not proven", "tone": "reads only tone"}
 FEWER_KEY_WORDS = "it has fewer of the old answer's key words"
+
+
+def changes_in_words(new: Row, old: Row, rule: FieldReader | None) -> str:
+    """Where the calls or the JSON of two masked rows differ, in brackets. "Expected" is the old value."""
+    compared = against_old(new, old)
+    diff = (rule and rule.diff(compared)) or Fields(allow={}).diff(compared)
+    return f" ({said})" if diff and (said := summary(diff)) else ""
 
 
 def unchanged(agreement: Agreement, inputs: int) -> str:

@@ -20,6 +20,8 @@ from calibrate.regression.boilerplate.phrases import (
     phrases_of,
     without,
 )
+from calibrate.scorers.structure.outputs import form_of_reply
+from calibrate.text import json_
 from calibrate.text.answer import content_of, reply_of
 from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
 from calibrate.text.support.remarks import is_courtesy
@@ -92,6 +94,10 @@ class Boilerplate:
         return self._ignored.sub("", reply).strip() if self._ignored else reply
 
     def _phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
+        found = zip(self._all_phrases(rows, replies), replies, strict=True)
+        return [[] if own and _is_structured(reply) else own for own, reply in found]
+
+    def _all_phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
         if self._written is not None and not self._may_have_a_template(replies):
             return [known_phrases(reply, self._written) for reply in replies]
         shortest = min(replies, key=len)
@@ -230,6 +236,11 @@ def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
             named.append(SharedSentence(None if key == ECHO else uses.text, old, new))
         places[key] = place
     return sorted(named, key=lambda each: -abs(each.new_inputs - each.old_inputs))
+
+
+def _is_structured(reply: str) -> bool:
+    """A clause or a field that many outputs share is part of each answer, even of one that is cut off."""
+    return bool(form_of_reply(reply)) or json_.is_unfinished(reply)
 
 
 def _is_held(text: str, row: Row) -> bool:

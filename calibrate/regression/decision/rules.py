@@ -9,6 +9,7 @@ from calibrate.regression.checks import is_estimate
 from calibrate.regression.decision.changes import changed_answers
 from calibrate.regression.decision.drift import with_drift_failures
 from calibrate.regression.decision.failures import Failure, failure_on
+from calibrate.regression.decision.fields import wrong_fields
 from calibrate.regression.decision.labels import after_labels
 from calibrate.regression.decision.limits import budget_failures, floor_failures
 from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
@@ -52,8 +53,10 @@ def decide(found: Measurements) -> Decision:
         *rules.critical(),
         *rules.guards(),
     ]
+    of_fields = list(wrong_fields(found, failures))
+    failures += of_fields
     if not any(map(_fails, failures)):
-        failures += rules.plain_failures()
+        failures += [each for each in rules.plain_failures() if all(each.ids != f.ids for f in of_fields)]
         failures += list(changed_answers(found, failures))
     failures = [*rules.incomplete(), *failures, *floor_failures(found), *budget_failures(found)]
     failures = with_drift_failures(found, after_labels(found, failures))

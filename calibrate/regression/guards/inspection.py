@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from calibrate.errors import ScorerError
-from calibrate.regression.boilerplate.finding import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate, SplitOutput
 from calibrate.regression.guards.outputs import (
     EXCLUSIVE_GUARDS,
     OTHER_GUARDS,
@@ -42,7 +42,7 @@ def inspect_outputs(
         reworded = not each.changed or each.answer_changed
         for index, (scored, row) in enumerate(zip((*each.old, *each.new), (*before, *after), strict=True)):
             others = answers[len(before) :] if index < len(before) else answers[: len(before)]
-            output = Output(row, splits[index], others, language)
+            output = Output(row, splits[index], others, language, scored.wrong_fields is not None)
             scored.faults = _faults(output, reworded)
             remarks.append((scored, _remarks(output)))
     return _flag_the_rude(remarks)
@@ -58,13 +58,14 @@ def _faults(output: Output, reworded: bool) -> tuple[str, ...]:
 
 def _usual_language(run: StoredRun) -> str | None:
     rows = run.rows[:: len(run.rows) // _ROWS_FOR_THE_LANGUAGE + 1]
-    languages = Counter(filter(None, (language_of(run.masked(row).output) for row in rows)))
+    outputs = (Output(run.masked(row), SplitOutput(""), [], None) for row in rows)
+    languages = Counter(filter(None, (language_of(output.prose) for output in outputs)))
     return next((name for name, n in languages.items() if n >= _ONE_LANGUAGE * languages.total()), None)
 
 
 def _remarks(output: Output) -> list[str]:
     """Boilerplate, and a first or last sentence that is new, personal, and not from the sources."""
-    own = sentences(output.split.answer)
+    own = sentences(output.prose if output.form else output.split.answer)
     edges = [
         sentence
         for sentence in dict.fromkeys(own[:1] + own[-1:])

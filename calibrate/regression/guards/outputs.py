@@ -13,6 +13,9 @@ from calibrate.regression.boilerplate.finding import SplitOutput, states_a_figur
 from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
 from calibrate.scorers.form.cut_off import FINISH_REASON
+from calibrate.scorers.structure.outputs import form_of_reply, is_prose, values_in
+from calibrate.scorers.structure.reading import Form
+from calibrate.text import json_
 from calibrate.text.answer import content_of, reply_of
 from calibrate.text.language import language_of
 from calibrate.text.support.remarks import is_courtesy
@@ -46,6 +49,8 @@ class Output:
     others: list[str]
     #: The language of the old run, if it has just one.
     usual_language: str | None
+    #: Whether the tolerances have compared its fields with a reference's.
+    has_fields_read: bool = False
 
     @cached_property
     def reply(self) -> str:
@@ -55,6 +60,18 @@ class Output:
     def answer(self) -> Row:
         """The row less its boilerplate, unless it has nothing else."""
         return replace(self.row, output=self.split.answer or self.reply)
+
+    @cached_property
+    def form(self) -> Form | None:
+        """What it is written in, if it is no prose. Calls with no reply beside them count."""
+        return "calls" if self.row.extra.get(TOOL_CALLS) and not self.reply else form_of_reply(self.reply)
+
+    @cached_property
+    def prose(self) -> str:
+        """The answer, or of JSON the different sentences inside it. Calls and SQL have none."""
+        if self.form != "json":
+            return "" if self.form else self.answer.output
+        return "\n".join(dict.fromkeys(filter(is_prose, values_in(json_.parse(self.reply, extract=True)))))
 
     @cached_property
     def terms(self) -> Weights:
@@ -107,6 +124,8 @@ def is_empty(output: Output) -> bool:
 def is_an_empty_value(output: Output) -> bool:
     """It may be the answer, so one proves nothing."""
     references = [text.strip().lower() for text in output.row.texts("reference")]
+    if output.row.extra.get(TOOL_CALLS):
+        return False
     return output.reply.lower() in _EMPTY_VALUES and output.reply.lower() not in references
 
 
@@ -136,18 +155,23 @@ def _holds_a_reference(output: Output, share: float = 0.5) -> bool:
 
 
 def is_filler(output: Output) -> bool:
-    if not any(map(str.isalnum, output.reply)) or output.is_a_reference:
+    """Where the calls are what is judged, a stock confirmation beside them is a fair reply."""
+    if output.has_fields_read and output.row.extra.get(TOOL_CALLS):
+        return False
+    if output.form or not any(map(str.isalnum, output.reply)) or output.is_a_reference:
         return False
     return not output.split.answer or all(map(is_courtesy, sentences(output.split.answer)))
 
 
 def is_a_refusal(output: Output) -> bool:
     references = [Row(text) for text in output.row.texts("reference")]
-    return _flags(_REFUSAL, output.answer) and not any(_flags(_REFUSAL, row) for row in references)
+    if not output.prose or not _flags(_REFUSAL, replace(output.row, output=output.prose)):
+        return False
+    return not any(_flags(_REFUSAL, row) for row in references)
 
 
 def loops(output: Output) -> bool:
-    text = _LIST_LITERAL.sub(" ", output.reply[-_CHARACTERS_READ:])
+    text = _LIST_LITERAL.sub(" ", (output.prose if output.form else output.reply)[-_CHARACTERS_READ:])
     if _LOOPED_CHARACTERS.search(text):
         return True
     own = words(text)
@@ -169,6 +193,8 @@ def is_cut_off(output: Output) -> bool:
     answer = output.answer.output
     if output.row.extra.get(FINISH_REASON) or not answer:
         return _flags(_CUT_OFF, output.answer)
+    if output.form:
+        return output.form == "sql" and _flags(_CUT_OFF, output.answer)
     if answer.endswith((",", ":")):  # the rest of the sentence may be boilerplate
         return _flags(_CUT_OFF, output.row)
     endings = [other.rstrip(".!") for other in output.others]
@@ -187,11 +213,11 @@ def _stops_short_of(output: Output, other: str) -> bool:
 
 
 def is_in_another_language(output: Output) -> bool:
-    answer = output.answer.output
+    answer = output.prose
     language = language_of(answer)
     if language is None:
         return False
-    references = output.row.texts("reference")
+    references = [text for text in output.row.texts("reference") if output.form or not form_of_reply(text)]
     expected = {language_of(text) for text in references} - {None} or {output.usual_language} - {None}
     expected = expected or {language_of(text) for text in output.others} - {None}
     if not expected or language in expected:
@@ -202,7 +228,7 @@ def is_in_another_language(output: Output) -> bool:
 
 def is_off_topic(output: Output) -> bool:
     """A terse answer shares no word with its question either, so it takes another answer to tell."""
-    if not (output.others and output.terms and output.topic) or _is_like_the_others(output):
+    if output.form or not (output.others and output.terms and output.topic) or _is_like_the_others(output):
         return False
     # The other answer stands in for a missing reference.
     answers = () if output.row.texts("reference") else output.others
@@ -217,6 +243,10 @@ def _is_like_the_others(output: Output) -> bool:
 
 
 def has_a_wrong_figure(output: Output) -> bool:
+    """Calls and SQL state no figures, and what the rule says of a record's fields stands."""
+    forms = {output.form, *map(form_of_reply, output.row.texts("reference"))}
+    if (output.has_fields_read and output.form) or forms & {"calls", "sql"}:
+        return False
     return bool(output.row.texts("reference")) and _flags(_WRONG_NUMBER, output.answer)
 
 

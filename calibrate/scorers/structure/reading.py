@@ -94,7 +94,12 @@ def form_of(row: Row) -> Form | None:
         return "calls"
     if json_.is_record(first) or (isinstance(row.reference, tuple) and isinstance(_value(row.output), list)):
         return "json"
-    return "sql" if _SQL.match(first) else None
+    return "sql" if opens_as_sql(first) else None
+
+
+def opens_as_sql(text: str) -> bool:
+    """The sentence "Select a plan from the menu." does not count."""
+    return bool(_SQL.match(text)) and ("```" in text or not re.search(r"\w[.!?]$", text.rstrip()[-2:]))
 
 
 def _value(text: str) -> Any:

@@ -1,7 +1,7 @@
 // A row's texts: Markdown, marks, each claim's evidence, the conversation, and the passages.
 
 const TAGS = new Set("p h3 blockquote pre ul ol li em strong s u table tr td code small hr".split(" "));
-const AGAINST = { context: "not in the context", reference: "not in the reference" };
+const AGAINST = { context: "not in the context", reference: "not in the reference", both: "not in the reference or context" };
 const reading = { raw: false, turn: 0, from: null };
 
 // A leaf's text, with each part that lies in a range wrapped by that range. Places count whole characters.
@@ -53,13 +53,22 @@ function citationRange([start, end, quotes]) {
 
 // What the output is marked against: each in turn, and then nothing.
 function markedAgainst(row) {
-  const choices = [...Object.keys(row.reply.marks), ""];
+  const choices = [...markChoices(row), ""];
   return choices[reading.turn % choices.length];
+}
+
+// Calls keep their marks beside those of the reply. JSON is marked against its reference first.
+function markChoices({ reply, structure }) {
+  const own = Object.keys(reply.marks);
+  const isCompared = structure?.differences && !own.includes("reference");
+  return isCompared && (structure.form !== "calls" || !own.length) ? ["reference", ...own] : own;
 }
 
 function drawOutput(row) {
   const { reply } = row;
   const against = markedAgainst(row);
+  const structure = reading.raw ? null : row.structure;
+  const isLaidOut = structure?.output.length > 0 && (structure.form === "calls" || against !== "context");
   const outside = ([start, end]) => !reply.citations.some(([from, to]) => from <= start && end <= to);
   const ranges = [...reply.citations.map(citationRange), ...(reply.marks[against] ?? []).filter(outside).map(markRange)];
   ranges.sort((a, b) => a.start - b.start);
@@ -67,20 +76,34 @@ function drawOutput(row) {
   const reasoning = row.reasoning && !reading.raw && fold("Reasoning", built(plain(row.reasoning)));
   const laidOut = against === "context" ? withEvidence(reply.tree, reply.claims, row.passages) : reply.tree;
   const tree = reading.raw ? plain(row.output, reply.at === null ? null : -reply.at) : laidOut;
-  const tools = calls.length && Object.assign(fold(plural(calls.length, "tool call"), calls), { open: !reply.tree.length });
+  const hasOutline = isLaidOut && structure.form === "calls";
+  const outline = isLaidOut && outlineOf(structure.output, against);
+  // Calls that are not compared only lead up to the reply, and are folded away.
+  const isAside = hasOutline && calls.length && !structure.differences && !structure.is_whole_output;
+  const folded = isAside ? [outline] : !hasOutline && calls.length && calls;
+  const tools = folded && Object.assign(fold(plural(calls.length, "tool call"), folded), { open: !reply.tree.length });
   const partial = reply.is_partial && el("p", { className: "partial" }, "This row is too long to be marked in full.");
-  fill($("text-output"), [partial, reasoning, tools, ...built(tree, ranges)]);
-  fill($("marks"), [against ? el("mark", {}, AGAINST[against]) : "no marks"]);
-  $("marks").hidden = !Object.keys(reply.marks).length;
+  const text = isLaidOut && structure.is_whole_output ? [] : built(tree, ranges);
+  fill($("text-output"), [partial, reasoning, tools, !isAside && outline, ...text]);
+  const differences = against && structure?.differences;
+  fill($("text-differences"), [differences && differencesOf(structure)]);
+  $("pane-differences").hidden = !differences;
+  const isBoth = hasOutline && structure.differences && against === "context";
+  fill($("marks"), [against ? el("mark", {}, AGAINST[isBoth ? "both" : against]) : "no marks"]);
+  $("marks").hidden = !markChoices(row).length;
+  $("row").classList.toggle("structured", Boolean(row.structure?.differences));
   $("raw").ariaPressed = String(reading.raw);
   $("row").classList.toggle("raw", reading.raw);
 
   const references = row.reference_views.map(({ tree, marks }, at) =>
     built(reading.raw ? plain(row.references[at], 0) : tree, against ? marks.map(markRange) : []),
   );
-  fill($("text-reference"), references.map((nodes) => fill(el("div", { className: "part" }), nodes)));
-  $("pane-reference").hidden = !references.length;
-  $("title-reference").textContent = references.length > 1 ? "References: any of these is right" : "Reference";
+  const parts = references.map((nodes) => fill(el("div", { className: "part" }), nodes));
+  const expected = structure?.reference.length > 0 && outlineOf(structure.reference, against);
+  const rest = !expected ? parts : structure.is_whole_reference || !parts.length ? [] : [fold("As written", parts)];
+  fill($("text-reference"), [expected, ...rest]);
+  $("pane-reference").hidden = !references.length && !expected;
+  $("title-reference").textContent = references.length > 1 && !expected ? "References: any of these is right" : "Reference";
   $("legend-reference").hidden = !against;
 }
 
