@@ -65,7 +65,7 @@ def _detect(sample: bytes, encodings: list[str]) -> str:
 
 
 def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
-    """Some of them, or none if the file is UTF-8. A file that is partly UTF-8 has no right encoding."""
+    """A sample of them, or none if the file is UTF-8. A file that is partly UTF-8 has no right encoding."""
     decoder = codecs.getincrementaldecoder("utf-8")()
     line, has_utf8 = 1, False
     try:
@@ -74,9 +74,14 @@ def _lines_that_are_not_utf8(file: BinaryIO) -> bytes:
             line += chunk.count(b"\n")
         decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
-        sample = b"\n".join(part for part in error.object.splitlines() if not part.isascii())
+        # Plain lines are left out, since chardet would take their language for the file's.
+        beyond_ascii = [each for each in error.object.splitlines() if not each.isascii()]
+        sample = b"\n".join(beyond_ascii)
         as_utf8 = sample.decode(errors="replace")
-        if has_utf8 or sum(not c.isascii() for c in as_utf8) >= 2 * as_utf8.count("\ufffd"):
+        # Some pairs of bytes in any code page are valid UTF-8 by chance.
+        is_mostly_utf8 = sum(not c.isascii() for c in as_utf8) >= 3 * as_utf8.count("\ufffd")
+        whole_lines = sum("\ufffd" not in each.decode(errors="replace") for each in beyond_ascii)
+        if has_utf8 or is_mostly_utf8 or 2 * whole_lines >= len(beyond_ascii):
             line += error.object.count(b"\n", 0, error.start)
             raise InputError(
                 "the file is UTF-8, but this line is in another encoding.\n"

@@ -105,7 +105,7 @@ def _on_rows(result: Calibration) -> list[str]:
     if result.model_labelled:
         steps.append(
             f"{count(result.model_labelled, 'label')} came from a model, so the figures measure agreement "
-            "with that model. Review them with `calibrate label --review`."
+            "with that model. Review them with `calibrate label GOLDENS --review`."
         )
     return steps
 
@@ -160,7 +160,7 @@ def _on_picked(result: Calibration) -> list[str]:
         return []
     return [
         f"Too few {' and '.join(kinds)} rows were drawn at random to measure the errors. "
-        "Label some with `calibrate label`, without --scarce-first."
+        "Label some with `calibrate label GOLDENS`, without --scarce-first."
     ]
 
 

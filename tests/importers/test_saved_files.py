@@ -117,6 +117,7 @@ def test_it_reads_like_the_clean_file(read, name):
         ("cp1251", "Магазин открывается в девять часов утра и работает до самого вечера."),
         ("cp932", "お店は毎朝九時に開きます。日曜日はお休みですので、ご注意ください。"),
         ("cp1250", "Děkujeme, příští objednávka přijde ještě dnes."),
+        ("gb18030", "商店九点开门营业"),
         ("cp850", "Die Größe ändert sich für Käufer."),
         ("cp1252", "¿Cuántos años? São Paulo, déjà vu, à côté – “ok”"),
     ],
