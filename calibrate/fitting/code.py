@@ -18,8 +18,8 @@ CODE_CAUTION = (
 _OWN = ("column", "function")
 _ROWS_READ, _CHARACTERS_READ = 60, 10_000
 _NOT_CODE = ("text", "txt", "markdown", "md", "json", "yaml", "yml", "toml", "xml", "csv", "sql")
-#: What a program has, and a formula lacks: a call by name, or a value that is returned.
-_PROGRAM = re.compile(r"[a-zA-Z_]{3}\(|\breturn \w*+\s*+\S")
+#: What a program has, and a formula lacks: a call by name, a value that is returned, or an update in place.
+_PROGRAM = re.compile(r"[a-zA-Z_]{3}\(|\breturn \w*+\s*+\S|\w [-+*]= ")
 
 
 def is_blind_to_code(rows: Sequence[Row], scorers: Iterable[str]) -> bool:

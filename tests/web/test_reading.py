@@ -31,11 +31,11 @@ def test_a_rag_row_is_laid_out_marked_and_its_citations_jump(page, serve, jsonl,
     for folded, title in [
         ("Look it up.", "Reasoning"),
         ("Is it shipped?", "2 earlier"),
-        ("find_order", "1 tool"),
     ]:
         expect(page.get_by_text(folded)).to_be_hidden()
         page.locator("summary", has_text=title).click()
         expect(page.get_by_text(folded)).to_be_visible()
+    expect(page.get_by_text("find_order")).to_be_visible()
     assert page.locator("#text-context .chip").all_inner_texts() == ["1", "2", "3"]
     assert page.locator("#pane-context").bounding_box()["height"] > 400
     assert page.locator(".citation.missing").inner_text() == "[4]"

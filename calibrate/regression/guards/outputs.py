@@ -124,7 +124,7 @@ def is_empty(output: Output) -> bool:
 def is_an_empty_value(output: Output) -> bool:
     """It may be the answer, so one proves nothing."""
     references = [text.strip().lower() for text in output.row.texts("reference")]
-    if output.row.extra.get(TOOL_CALLS):
+    if output.row.extra.get(TOOL_CALLS) or (output.has_fields_read and output.form):
         return False
     return output.reply.lower() in _EMPTY_VALUES and output.reply.lower() not in references
 

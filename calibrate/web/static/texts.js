@@ -78,10 +78,10 @@ function drawOutput(row) {
   const tree = reading.raw ? plain(row.output, reply.at === null ? null : -reply.at) : laidOut;
   const hasOutline = isLaidOut && structure.form === "calls";
   const outline = isLaidOut && outlineOf(structure.output, against);
-  // Calls that are not compared only lead up to the reply, and are folded away.
+  // Calls that are not compared only lead up to the reply, and can be folded away.
   const isAside = hasOutline && calls.length && !structure.differences && !structure.is_whole_output;
   const folded = isAside ? [outline] : !hasOutline && calls.length && calls;
-  const tools = folded && Object.assign(fold(plural(calls.length, "tool call"), folded), { open: !reply.tree.length });
+  const tools = folded && Object.assign(fold(plural(calls.length, "tool call"), folded), { open: isAside || !reply.tree.length });
   const partial = reply.is_partial && el("p", { className: "partial" }, "This row is too long to be marked in full.");
   const text = isLaidOut && structure.is_whole_output ? [] : built(tree, ranges);
   fill($("text-output"), [partial, reasoning, tools, !isAside && outline, ...text]);
