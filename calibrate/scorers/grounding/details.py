@@ -57,9 +57,16 @@ def _new_numbers(
 ) -> Iterator[_Detail]:
     asked, languages = row.input or "", row_languages(row)
     given = {each.text: (each, claim) for claim in claims for each in claimed(claim.text, languages)}
+    index = source_of(passages)
+    # A figure that its evidence has needs no further search, unless a heading may give it a unit.
+    if not index.grids:
+        given = {
+            text: (quantity, claim)
+            for text, (quantity, claim) in given.items()
+            if quantity not in Stated(quantities_in(claim.evidence, languages))
+        }
     if not given:
         return
-    index = source_of(passages)
     sources = (*passages, asked)
     stated = Stated((q for text in sources for q in quantities_in(text, languages)), scales_in(*sources))
     derived = {text for claim in claims for text in claim.derived}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from calibrate.text.quantities import Quantity
+from calibrate.text.quantities import CARDINALS, Quantity
 from calibrate.text.support.conflicts import ABSENT, Conflict, figure_term
 from calibrate.text.support.facts import kind_of
 from calibrate.text.support.grid import Cell, Grid, is_name, is_same, stems_of
@@ -29,13 +29,17 @@ class GridReader:
         """``flags`` are the stems of JSON's yes-or-no fields. In a lone record, those are read elsewhere."""
         self._skipped = flags if len(grid.rows) == 1 else ()
         self._grid = grid
-        self._asked = parts_of(asked, grid, set())
+        self._topic: set[int] = set()
+        self._asked = parts_of(asked, grid, set()) if self._may_speak_of(asked) else []
         self._topic = {row for part in self._asked for row in part.rows}
         #: The stems of the names in the last sentence, if it spoke of particular cells.
         self.settled: set[str] = set()
 
     def conflicts(self, sentence: str) -> list[Conflict]:
         verdict, rest = split_verdict(sentence)
+        if not (self._may_speak_of(rest) or (self._asked and verdict is not None)):
+            self._asked, self.settled = [], set()
+            return []
         parts = parts_of(rest, self._grid, self._topic)
         asked, self._asked, self._topic = self._asked, [], parts[-1].rows
         self.settled, found = set(), list[Conflict]()
@@ -52,6 +56,19 @@ class GridReader:
                 each for each in self._against_flags(part, claims, is_of_each) if not _SUPPOSES.search(rest)
             ]
         return found
+
+    def _may_speak_of(self, sentence: str) -> bool:
+        """A quick test that most sentences fail: it names a row, or a column that it could get wrong."""
+        grid, stems = self._grid, stems_of(sentence)
+        if self._topic or any(names.may_be_in(stems) for names in grid.row_names.values()):
+            return True
+        for column in {column for mention in grid.column_names.mentions(stems) for column in mention.named}:
+            if grid.columns[column][0].flag is None:
+                if any(key[0].isdigit() or key in CARDINALS for key in stems) or sentence.endswith("?"):
+                    return True
+            elif stems_of(grid.headings[column])[-1] not in self._skipped:
+                return True
+        return False
 
     def _cells(self, rows: set[int], columns: set[int]) -> list[Cell]:
         """With no rows or no columns, those of all."""

@@ -18,6 +18,8 @@ _REFERS_BACK = re.compile(r"\W*(?:it|its|they|their|this|that|these|he|she|his|h
 MOST_FIGURES = 12
 #: So few words beside a figure are its label, as in "Adults: $18".
 _LABEL = 2
+#: So many of the statements that are most like a claim may give its subject another figure.
+_RIVALS = 3
 _RATE = re.compile(r"\b(?:each|per|every|apiece)\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 #: Kinds of figure that are points in time.
@@ -71,11 +73,16 @@ def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: Sourc
     if not numbers:
         return
     weights = {key: weight for key, weight in weights_of(terms).items() if not key[0].isdigit()}
-    near = dict.fromkeys([*source.candidates(weights), *source.candidates(weights_of(terms))])
-    prose = [each for each in map(source.statements.__getitem__, near) if not each.is_field]
-    # Most sentences have no rival, and then no figure need be read.
-    if len({term.key for each in prose for term in each.terms if term.key[0].isdigit()}) <= 1:
+    near = dict.fromkeys([*source.candidates(weights)[:_RIVALS], *source.candidates(weights_of(terms))])
+    figures = {at: {key for key in source.keys[at] if key[0].isdigit()} for at in near}
+    near = {at: None for at in near if figures[at] and not source.statements[at].is_field}
+    holding = [at for at in near if figures[at] & numbers]
+    shared = {at: source.keys[at] & weights.keys() for at in near}
+    # A rival has more of the words than a holder, or stands beside it. Most figures have none.
+    rivals = [at for at in near if any(shared[at] > shared[own] for own in holding)]
+    if not rivals and all(len(figures[at]) == 1 for at in holding):
         return
+    prose = [source.statements[at] for at in dict.fromkeys([*holding, *rivals])]
     ours = [fact for fact in facts_in(sentence) if figure_term(fact.figure).key in numbers]
     theirs = [(fact, each.text) for each in prose for fact in facts_in(each.text)] if ours else []
     for figure, keys, *_ in ours:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from calibrate.text.quantities import Quantity, agree, claimed
@@ -21,6 +21,7 @@ _WORDS_BESIDE = 2
 _LETTERS = {"y": True, "n": False}
 #: So many cells with the same digits are tried.
 _MOST_HOLDERS = 200
+_MOST_FIELDS = 60
 
 
 class Cell(NamedTuple):
@@ -59,7 +60,7 @@ class Names:
         keys = {}
         for number, name in names:
             bare = _ASIDE.sub(" ", name)
-            if 0 < len(stems := stems_of(bare)) <= LONGEST_VALUE:
+            if len(bare.split()) <= LONGEST_VALUE and 0 < len(stems := stems_of(bare)) <= LONGEST_VALUE:
                 self._whole[stems].add(number)
                 terms = terms_in(bare)[-1 if by_last_word else 0 :]
                 keys[stems] = {term.key for term in terms if term.key.isalpha()}
@@ -67,8 +68,13 @@ class Names:
         self._parts = {key: self._whole[name] for name, own in keys.items() for key in own if times[key] == 1}
         self._openings = {name[0] for name in self._whole}
 
+    def may_be_in(self, stems: Sequence[str]) -> bool:
+        return not (self._openings.isdisjoint(stems) and self._parts.keys().isdisjoint(stems))
+
     def mentions(self, stems: Sequence[str]) -> list[Mention]:
         """The longest name counts: "Pro Plus" does not name "Pro"."""
+        if not self.may_be_in(stems):
+            return []
         found, at = [], 0
         while at < len(stems):
             ends = range(min(at + LONGEST_VALUE, len(stems)), at, -1) if stems[at] in self._openings else ()
@@ -91,13 +97,17 @@ class Grid:
         self.columns: list[list[Cell]] = [[] for _ in self.headings]
         for cell in (cell for row in self.rows for cell in row):
             self.columns[cell.column].append(cell)
-        # Of a lone record nearly every sentence speaks, so more is needed to name one of its fields.
-        self.column_names = Names(enumerate(self.headings), by_last_word=len(records) == 1)
+
+    @cached_property
+    def column_names(self) -> Names:
+        """Nearly every sentence speaks of a lone record, so more is needed to name one of its fields."""
+        return Names(enumerate(self.headings), by_last_word=len(self.rows) == 1)
 
     @cached_property
     def row_names(self) -> dict[int, Names]:
         """By column, for those whose cells may name a row."""
-        named = [[(cell.row, cell.value) for cell in cells if is_name(cell)] for cells in self.columns]
+        columns = self.columns if len(self.rows) > 1 else []  # a lone record needs no name
+        named = [[(cell.row, cell.value) for cell in cells if is_name(cell)] for cells in columns]
         return {column: Names(names) for column, names in enumerate(named) if names}
 
     def holders(self, figure: Quantity) -> list[Cell]:
@@ -118,10 +128,11 @@ def grids_of(records: Iterable[Record]) -> list[Grid]:
     """Records that open with the same field are of one kind, whichever passage they are in."""
     kinds = defaultdict(list)
     for record in filter(None, records):
-        kinds[record[0].name].append(record)
+        kinds[record[0].name].append(record[:_MOST_FIELDS])
     return [Grid(own) for own in kinds.values()]
 
 
+@lru_cache(maxsize=1024)
 def stems_of(text: str) -> tuple[str, ...]:
     return tuple(map(stem, words(text)))
 

@@ -91,8 +91,7 @@ def _phrase(text: str, figures: list[Quantity], grid: Grid, naming: list[int]) -
         column: [one for one in grid.row_names[column].mentions(stems) if _stands(one, written, stems)]
         for column in naming
     }
-    # One record needs no name.
-    names = by_column.pop(naming[0]) if naming and len(grid.rows) > 1 else []
+    names = by_column.pop(naming[0]) if naming else []
     taken = {at for one in names for at in range(one.start, one.end)}
     headings = [
         one

@@ -12,6 +12,7 @@ from calibrate.text.support.terms import keys_in, terms_in
 
 #: So many rows of a grid, or items of a list, are read.
 _MOST_ROWS = 200
+_MOST_STATEMENTS = 4
 _ITEM = r"[^,;:.()]{1,40}"
 _LIST = re.compile(rf"(?:, {_ITEM}){{0,20}},? (?:and|or) {_ITEM}")
 _LEADS_TO_A_LIST = re.compile(r"[^,:(]{1,40}[:(]")
@@ -24,7 +25,7 @@ _QUANTITY = re.compile(r"\b(?:qty|quantity|units|count)\b", re.IGNORECASE)
 def pools_for(text: str, source: SourceIndex) -> list[list[Fact]]:
     """The facts that a text may draw on: all together, and each column's if the text names no column."""
     keys = keys_in(text)
-    best = source.candidates(dict.fromkeys(sorted(keys), 1.0)) or [0]
+    best = source.candidates(dict.fromkeys(sorted(keys), 1.0))[:_MOST_STATEMENTS] or [0]
     near = sorted({at for index in best for at in (index - 1, index, index + 1)})
     statements = [source.statements[at] for at in near if 0 <= at < len(source.statements)]
     facts = [fact for each in statements if not each.is_field for fact in facts_in(each.text)]

@@ -32,6 +32,8 @@ _NO_NEGATION = re.compile(
 _AVOIDS = re.compile(r"\b(?<!to )[Aa]void(?:s|ing)?(?= \w+ing\b)")
 _NUMERAL = re.compile(r"(\d[\d.,]*?)(?:\.0+)?(?:st|nd|rd|th|s)?")
 _DIGIT_AND_LETTER = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[A-Za-z]{1,4}\b)")
+#: Texts of up to this length, such as the names of fields, come again and again.
+_SHORT = 40
 #: Even the commonest word that is a term says something.
 _LEAST_WEIGHT = 0.15
 #: The list of frequencies is English. In other languages, the short words are the common ones.
@@ -58,6 +60,10 @@ class ContentWord(NamedTuple):
 
 def terms_in(sentence: str) -> list[ContentWord]:
     """In their order, with repeats."""
+    return list(_short_terms(sentence)) if len(sentence) <= _SHORT else _terms(sentence)
+
+
+def _terms(sentence: str) -> list[ContentWord]:
     # An opening "No," answers a question, and denies nothing that follows it.
     verdict, rest = split_verdict(sentence)
     sentence = rest if verdict is not None and words(rest) else sentence
@@ -74,6 +80,9 @@ def terms_in(sentence: str) -> list[ContentWord]:
             elif key := _key(word):
                 found.append(ContentWord(word, key, denied))
     return found
+
+
+_short_terms = lru_cache(maxsize=4096)(_terms)
 
 
 @lru_cache(maxsize=1024)
