@@ -21,7 +21,7 @@ _LONGEST_RANGE = 20
 # Code indexes from 0 or by a name. What is indexed so anywhere in a text is a variable throughout.
 _VARIABLE = re.compile(r"\b(\w++)\[(?:0|-\d+|[a-z]|\d*:\d*)\]")
 _INDEXED = re.compile(r"(?<!\w)\w{1,40}$")
-_CODE_NAME = re.compile(r"[a-z]|\w+_\w+|[a-z]+[A-Z]\w*")
+_CODE_NAME = re.compile(r"[a-z]|\w+_\w+|[a-z]+[A-Z]\w*|arr|arg[sv]|buf|lst|nums")
 _CODE_GOES_ON = re.compile(r"(?:\[\w{1,20}\]){0,5}(?:\.[a-z_]| ?[-+*]?=)")
 
 # A number, S1, doc-7 or a file's name. Not a year, nor a slot such as PERSON1.
@@ -69,7 +69,8 @@ def _is_in_code(text: str, match: re.Match[str]) -> bool:
     is_apart = (
         before.endswith(" ") and not after.strip() and not before.lstrip().startswith(("return", "yield"))
     )
-    return match[0][0] == "[" and not is_apart and is_code(before + match[0] + after)
+    follows_number = re.search(r"\b\d+$", before[-_LOOK_BACK:])
+    return match[0][0] == "[" and not (is_apart or follows_number) and is_code(before + match[0] + after)
 
 
 def short_name(identifier: str) -> str:

@@ -16,6 +16,7 @@ _COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]*(?= ).*? (?:--?[a-zA-Z]|[~.]{0,2}
 _SYNTAX = re.compile(
     r"^(?:[a-z]+ ){0,2}[a-z_$@][\w.$]*+(?:\[[^\]]*\])*+(?:: ?\w+)? ?(?:[-+*/:|]?=|<-)"
     r"|[a-zA-Z_]\((?!e?s\))|[{}]$|[)\]];$|\$[{(a-z_]|[=!]=|&&|\|\||=>|::|\w\.[a-z_]+\["
+    r"|^[a-z][^\[]{0,30}[a-z]\[|= ?[A-Za-z_]\w*\[|^=[A-Z]|^\w+(?:\+\+|--);?$"
     r"|^[a-z_]\w*(?:\[[^\]]*\])++;?$|\] ?[-+*/%<>] ?\w"
     r"|^[a-z_]\w*(?: (?:[-+*/%<>]|[<>]=) [\w.]+)+$",
     re.ASCII,
@@ -26,7 +27,7 @@ _RUN_OF_WORDS = re.compile(r"(?:(?<!\S)[^\W\d_]++,? ){4}")
 _LONGEST_LINE = 400
 
 _TOKEN = re.compile(rf"{_STRING}|\d+\.\d+|\w+|[<>=!:+*/%&|^-]=+|\+\+|--|&&|\|\||<<|>>|[-=]>|<>|\*\*|\S")
-_HAS_SYNTAX = re.compile(r"[(){}\[\]=<>+*;|]")
+_HAS_SYNTAX = re.compile(r"[(){}\[\]=<>+*;|]|[a-z]:")
 _OPEN_STRING = re.compile(r"""(?:"|(?<=[\s=(,\[])')[^"'\n]*$""")
 _NEEDS_MORE = re.compile(
     r"(?:[,=(\[{\\:&|]|(?<!\+)\+|\s[-/%<>]|[-=]>|[\w)\]]\.|[\w)]\s\*(?<!import \*)"
@@ -80,7 +81,9 @@ def is_unfinished(code: str) -> bool:
 
 def differ_only_in_spacing(first: str, second: str) -> bool:
     """Whether two pieces of code have the same tokens. Spaces count inside strings and in shell commands."""
-    if not _HAS_SYNTAX.search(first) or first.replace(" ", "") != second.replace(" ", ""):
+    if first.replace(" ", "") != second.replace(" ", ""):
+        return False
+    if not (_HAS_SYNTAX.search(first) or is_code(first) or is_code(second)):
         return False
     if any(
         _COMMAND.match(text) and not _STATEMENT.match(text) and "(" not in text for text in (first, second)

@@ -34,7 +34,7 @@ _CORRECTION = re.compile(
     r"|my (?:mistake|bad)|that(?:['’]s| is) (?:wrong|not right|incorrect)|I made (?:a mistake|an error))"
     rf"[,.:;!—– -]+(?:(?:sorry|actually),? )?"
     rf"(?:{_RESTATED} |(?=[$€£]?\d[\d.,]*+(?:$|\s*[^\w\s+*/×-])|[A-J]\.?$)))"
-    r"(?=[*($€£-]{0,3}[\dA-Z])"
+    r"(?!(?:an?|the|not|still|indeed|right|correct|fine|what|just)\b)"
     rf"|(?i:\b(?:actually|wait|sorry|oops)[,.!—– -]+{_RESTATED} )"
     rf"(?=[*($€£-]{{0,3}}[\dA-Z]\S*(?: \w+)?(?:[.,!]|$))",
     re.MULTILINE,
@@ -189,7 +189,7 @@ def letters_of(reply: str, languages: Languages = ENGLISH) -> list[str]:
     marked, content = marked_answer(reply) or "", content_of(reply)
     if len(bare := (marked or content).strip("()[]. ")) == 1 and bare.isalpha():
         return [bare.upper()]
-    is_foreign = languages.likely and not is_plainly_english(reply)
+    is_foreign = not is_plainly_english(reply) and (languages.likely or answers.markers_in(reply))
     if is_foreign and (marked or not _OPENS_WITH_LETTER.match(content)):
         return sorted(set(answers.letters_in(marked, content)))
     found = [m[1] for m in _OPENS_WITH_LETTER.finditer(marked)]

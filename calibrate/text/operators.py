@@ -5,16 +5,17 @@ import re
 from calibrate.text.code import is_code
 
 # Most texts and lines have none of these, and are not searched.
-_SIGNS = (*"<>=+*^≤≥≠×÷", " - ", " / ", " % ", " & ", "&&", "||", ");", "return ")
+_SIGNS = (*"<>=+*^≤≥≠×÷", " - ", " / ", " % ", " & ", "&&", "--", "||", ");", "return ")
 _OPERATOR = re.compile(
     r"</?[a-zA-Z][\w-]*(?: [\w-]+=[^<>\n]*)?/?>|<<[^<>\n]*=[^<>\n]*>>"  # a tag, a calculator's note
-    r"|<[=><]?|>[=>]?|===?|!=?=?|&&?|\|\|?|\+[+=]?|-[-=>]?|\*[*=]?|/=?|=>|%|\^|≤|≥|≠|×|÷"
+    r"|<[=><]?|>[=>]?|=>|==?=?|!=?=?|&&?|\|\|?|\+[+=]?|-[-=>]?|\*[*=]?|/=?|%|\^|≤|≥|≠|×|÷"
 )
 _ANYWHERE = frozenset("< > <= >= == === != !== <> << >> && || += -= *= /= ** + * ^ ≤ ≥ ≠ × ÷".split())
 #: In prose, these are dashes, slashes and the like.
 _ONLY_IN_CODE = frozenset("- / % & | ! ++ --".split())
 _OPERAND_BEFORE = re.compile(r"""(?<=[\w)\]'"%])|(?<=[\w)\]'"%] )""")
 _OPERAND_AFTER = re.compile(r""" ?[-+!$€£]?[\w(\['"]""")
+_CONDITION = re.compile(r"\b(?:where|having|join)\b", re.IGNORECASE)
 _SAME = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "×": "*", "÷": "/", "**": "^"}
 
 
@@ -32,7 +33,10 @@ def split_at_operators(text: str) -> list[str]:
 
 
 def _operators(line: str) -> list[re.Match[str]]:
-    wanted = _ANYWHERE | _ONLY_IN_CODE if is_code(line) else _ANYWHERE
+    wanted = _ANYWHERE
+    if is_code(line):
+        # Outside a query, "x = 5" says no more than "x is 5".
+        wanted = wanted | _ONLY_IN_CODE | ({"="} if _CONDITION.search(line) else set())
     return [match for match in _OPERATOR.finditer(line) if match[0] in wanted and _has_operands(match)]
 
 

@@ -35,7 +35,7 @@ class Python(YesNo):
 
     extract: bool = False
 
-    version = 2
+    version = 3
     reads = "raw"
 
     def fault(self, row: Row) -> str | None:
@@ -59,7 +59,7 @@ class CommentShare(RowScorer):
 
     marker: Literal["#", "//", "--"] = "#"
 
-    version = 2
+    version = 3
     reads = "reply"
     direction = "band"
 

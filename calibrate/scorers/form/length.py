@@ -23,7 +23,7 @@ _TOKENIZER_FILE = "tokenizer.json"
 
 
 class _Length(RowScorer):
-    version = 2
+    version = 3
     direction = "band"
     family = "length"
 
@@ -46,8 +46,6 @@ class Characters(_Length):
 
 class Sentences(_Length):
     """Number of sentences."""
-
-    version = 3
 
     def score_row(self, row: Row) -> Score:
         return Score(len(sentences(row.output, row_languages(row))))
@@ -89,7 +87,7 @@ class ListItems(_Length):
 class LengthRatio(PairScorer):
     """The output's words divided by the reference's."""
 
-    version = 2
+    version = 3
     direction = "band"
     family = "length"
 

@@ -55,7 +55,9 @@ class Numbers(PairScorer):
             figures = RowFigures(row, target)
             if not (absent := figures.added() if precision else figures.missing()):
                 return figures.unless_unread(Score(1.0))
-            wanted = claimed(row.output if precision else target, figures.languages)
+            wanted = (
+                figures.claims_of(row.output, target) if precision else figures.claims_of(target, row.output)
+            )
             return Score(1 - len(absent) / len(wanted), f"{what}: {some(absent)}")
 
         return self.best([share(target) for target in self.targets(row)], self.targets(row))

@@ -7,7 +7,15 @@ from functools import cached_property
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import Score, row_languages
-from calibrate.text.quantities import Quantity, Stated, claimed, has_number_words, quantities_in, scales_in
+from calibrate.text.quantities import (
+    Quantity,
+    Stated,
+    claimed,
+    counting_articles,
+    has_number_words,
+    quantities_in,
+    scales_in,
+)
 from calibrate.text.stems import stem
 from calibrate.text.words import FUNCTION_WORDS, words
 
@@ -67,13 +75,18 @@ class RowFigures:
             found[figure.value].add("" if is_read else "".join(following))
         return found
 
+    def claims_of(self, text: str, other: str) -> list[Quantity]:
+        """The figures that one of the two texts claims."""
+        return claimed(text, self.languages) + counting_articles(text, other, self.languages)[:1]
+
     def _unconfirmed(self, claims: str, source: str) -> list[Quantity]:
-        figures = claimed(claims, self.languages)
-        stated = self._stated(source) if figures else ()
+        if not (figures := self.claims_of(claims, source)):
+            return []
+        stated = self._stated(source, *counting_articles(source, claims, self.languages))
         return [figure for figure in figures if figure not in stated]
 
-    def _stated(self, text: str) -> Stated:
-        return Stated(quantities_in(text, self.languages), self._scales)
+    def _stated(self, text: str, *others: Quantity) -> Stated:
+        return Stated(quantities_in(text, self.languages) + others, self._scales)
 
     @cached_property
     def _scales(self) -> tuple[int, ...]:

@@ -9,6 +9,7 @@ from calibrate.display import some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score, row_languages
 from calibrate.scorers.verdict import decided
+from calibrate.text.code import is_code
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.foreign.particles import hosts
 from calibrate.text.quantities import CARDINALS, Stated, quantities_in
@@ -67,6 +68,8 @@ def _terms(value: str) -> list[str]:
     value = _CLOCK.sub(lambda match: f"{match[1]} {match[2].lower()}m", _THOUSANDS_MARK.sub("", value))
     value = _OTHER_MINUS.sub(" -", value)
     working = {word.lower() for word in _WORKING.findall(value)}
+    if is_code(value.rpartition("\n")[2]):
+        working |= {"and", "or"}
     signed: list[str] = []
     for pattern in (_NEGATIVE, _LANGUAGE) if "#" in value or "++" in value else (_NEGATIVE,):
         signed += map(str.lower, pattern.findall(value))

@@ -25,7 +25,7 @@ _ROUGE_TOKEN = rf"(?V1)[a-z0-9]+|{_UNSPACED}|{_OTHER_LETTER}[{_OTHER_LETTER}\p{{
 class _Rouge(PairScorer):
     mode: Literal["f1", "recall", "precision"] = "f1"
 
-    version = 2
+    version = 3
     family = "overlap"
     order: ClassVar[int]
 
@@ -88,7 +88,7 @@ class Bleu(PairScorer):
 
     tokenize: Literal["13a", "intl", "zh", "char"] | None = None
 
-    version = 2
+    version = 3
     family = "overlap"
 
     def compare(self, output: str, target: str) -> Score:
@@ -106,7 +106,7 @@ class Chrf(PairScorer):
 
     word_order: Literal[0, 1, 2] = 0
 
-    version = 2
+    version = 3
     family = "overlap"
 
     def compare(self, output: str, target: str) -> Score:
@@ -124,7 +124,7 @@ class EditDistance(PairScorer):
 
     relative: bool = False
 
-    version = 2
+    version = 3
     direction = "lower"
     family = "overlap"
 

@@ -5,14 +5,18 @@ from functools import cache, lru_cache
 
 from calibrate.text.foreign.identify import Languages
 
-_LAST_WORD = re.compile(r"(?:(\w+) )?(?<![\w'’])([^\W\d_][\w.-]{0,7}|(?<![\d.,:])\d{1,3})\.$")
+_LAST_WORD = re.compile(r"(?:(\w+) )?(?<![\w'’])([^\W\d_][\w.-]{0,7}|\w+str|(?<![\d.,:])\d{1,3})\.$")
 _NEXT_WORD = re.compile(r"[ \xa0]+[(\"„«“]?(\w+)")
 _NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]{2,}", re.IGNORECASE)
 _ENDS_LIKE_A_WORD = re.compile(r"[a-zà-ÿ]+[aeiouà-ÿ][a-z]?")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,3}\.)+[^\W\d]{1,3}")
 # Everyday ones that sentencex lacks. Each stands before the word that it belongs to.
-_LEADING = frozenset("inkl exkl zzgl incl excl mme mlle av avda sra dra sig ul doç cad mah sok jl".split())
-_BEFORE_FIGURES = frozenset("ca ok env aprox pag pág núm art tel godz max min kl".split())
+_LEADING = frozenset(
+    "inkl exkl zzgl incl excl mme mlle av avda sra dra sig ul doç cad mah sok jl med eng lic проф".split()
+)
+_BEFORE_FIGURES = frozenset("ca ok env aprox pag pág núm art tel godz max min kl abb kap cap chap".split())
+# These close a list, and so often a sentence.
+_AND_SO_ON = frozenset("etc usw ecc enz osv itd itp atd vb jne".split())
 # After these, a number with a full stop is an ordinal: "im 2. Stock".
 _GERMAN_ARTICLES = frozenset("am im vom zum zur beim der die das dem den des jeden jedem ihr sein".split())
 _LOOK_BACK = 24
@@ -32,24 +36,30 @@ def is_abbreviation(text: str, end: int, languages: Languages) -> bool:
     if len(word) == len(after) == 1 and word.isalpha() and text.startswith(".", following.end()):
         return after.isalpha()
     codes = (*languages.likely, *languages.possible)
+    if word in _AND_SO_ON:
+        return False
     if word.isdigit():
         is_date = any(after in _months_after_ordinals(code) for code in codes)
         return is_date or ("de" in codes and before in _GERMAN_ARTICLES)
     if before.isdigit() and not after[0].isdigit():  # a unit may end a sentence: "5 km. Danach"
         return word.lower() in _LEADING
-    if word.lower() in _LEADING or _DOTTED.fullmatch(word) or (_NO_VOWEL.fullmatch(word) and word.istitle()):
+    if (
+        word.lower() in _LEADING
+        or _DOTTED.fullmatch(word)
+        or (_NO_VOWEL.fullmatch(word) and not word.isupper())
+    ):
         return True
-    if after[0].isdigit() and len(word) <= _SHORT:
-        return any(_is_listed(word, code) for code in codes) or _is_no_word(word, text, following.end())
+    if after[0].isdigit() and (word.endswith("str") or _is_no_word(word, text, following.end())):
+        return True
     if _ENDS_LIKE_A_WORD.fullmatch(word):  # the lists have "no" and "mar"
         return False
     return any(_is_listed(word, code) for code in languages.likely[:1] + ("es",) * languages.guessed)
 
 
 def _is_no_word(word: str, text: str, end: int) -> bool:
-    """Whether a short word before a figure is cut short: it has no vowel, or the figure ends the clause."""
+    """Whether a word before a figure is cut short: a known one is, and any whose figure ends the clause."""
     is_last = not text[end : end + 2].strip(" .,;)")
-    return is_last or bool(_NO_VOWEL.fullmatch(word)) or word.lower() in _BEFORE_FIGURES
+    return (is_last and len(word) <= _SHORT) or word.lower() in _BEFORE_FIGURES
 
 
 @lru_cache(maxsize=4096)

@@ -112,6 +112,8 @@ def _guessed(text: str) -> Languages:
     """Every candidate for a few words, if those that are no names are not English."""
     telling = re.findall(r"(?:(?<=\d )|\b(?![A-Z]))[^\W\d_]{3,}", text)
     unknown = sum(word.lower() not in _english_words() for word in telling)
+    if not telling:  # names, or a few words of German
+        unknown = len(_codes(text, bestEffort=True, hintLanguage="en"))
     if not unknown or (_seems_english(text) and 2 * unknown < len(telling)):
         return ENGLISH
     guess = _codes(text, bestEffort=True)

@@ -22,6 +22,8 @@ _GAP = re.compile(r"[ \xa0\u202f-]?")
 _DIGITS = re.compile(r"\d{1,3}(?:,\d{3})(?!\d)|\d{1,4}(?![\d.,]?\d)")
 _IDIOM = r"百分[之比]|十分(?![钟鐘間间])|一[点點度時时]|千万(?![円元人])|(?<=[统統唯之第])一|(?<=第)."
 _YEAR = r"[〇零一二三四五六七八九]{4}(?=年)"
+# "Times" in German and Dutch, and the linker of Filipino, are written onto the number.
+_ENDING = re.compile(r"(?:maa?l|ng)\b")
 _MOST_WORDS = 24
 
 
@@ -39,7 +41,8 @@ def scaled_at(text: str, numeral: Numeral, vocabulary: Vocabulary) -> Numeral:
     if not numeral.counts or sums[0][1] == numeral.end:
         return numeral
     scale = max(int(part.room) for part in sums[0][0])
-    return Numeral(tuple(_total(parts) for parts, _ in sums), sums[0][1], scaled=True, scale=scale)
+    amounts = (*_clipped(text, *sums[0], vocabulary), *(_total(parts) for parts, _ in sums))
+    return Numeral(amounts, sums[0][1], scaled=True, scale=scale)
 
 
 def spelled_at(text: str, start: int, vocabulary: Vocabulary) -> Numeral | None:
@@ -54,9 +57,10 @@ def spelled_at(text: str, start: int, vocabulary: Vocabulary) -> Numeral | None:
     if not parts:
         return None
     amount, end = _with_decimals(text, _total(parts), end, vocabulary)
+    amounts = (*_clipped(text, parts, end, vocabulary), amount)
     firm = _is_firm(text, start, end, amount.value, vocabulary)
     scale = max(int(part.room) for part in parts)
-    return None if firm is None else Numeral((amount,), end, firm, scale=scale if scale >= 1000 else 1)
+    return None if firm is None else Numeral(amounts, end, firm, scale=scale if scale >= 1000 else 1)
 
 
 def _summed(text: str, start: int, parts: list[_Part], vocabulary: Vocabulary) -> tuple[list[_Part], int]:
@@ -71,7 +75,7 @@ def _summed(text: str, start: int, parts: list[_Part], vocabulary: Vocabulary) -
                 continue
             if (longer := _extended(parts, word)) is not None and _may_follow(text, at, place, end, word):
                 parts, at, after_digits = longer, end, False
-                if word.role != "link" and ends_word(text, end):
+                if word.role != "link" and (ends_word(text, end) or _ENDING.match(text, end)):
                     whole = parts, end
                 break
         else:
@@ -112,6 +116,13 @@ def _extended(parts: list[_Part], word: NumberWord) -> list[_Part] | None:
     kept = [part for part in parts if part.room >= word.value]
     amount = (_total(parts[len(kept) :]) if parts[len(kept) :] else figure("1")).times(word.value)
     return None if kept and amount.value >= kept[-1].room else [*kept, _Part(amount, word.value)]
+
+
+def _clipped(text: str, parts: list[_Part], end: int, vocabulary: Vocabulary) -> list[Amount]:
+    """The reading in which Chinese leaves out the last scale: 三千五 is 3,500."""
+    if vocabulary.codes[:1] != ["zh"] or len(parts) < 2 or parts[-1].room or text[end - 2] not in "百千万亿":
+        return []
+    return [_total([*parts[:-1], _Part(parts[-1].amount.times(parts[-2].room // 10), 0)])]
 
 
 def _total(parts: list[_Part]) -> Amount:
@@ -170,4 +181,7 @@ def _is_firm(text: str, start: int, end: int, value: Decimal, vocabulary: Vocabu
         return True
     if value == 1:
         return False if counter or not following[:1].isalpha() else None
-    return not following[:1].isalpha()
+    if word.role == "scale" and value > 10:  # as in 東京 and 千葉
+        return None
+    before = text[start - 1 : start]
+    return not following[:1].isalpha() and (not before.isalpha() or before in "是为為はが")

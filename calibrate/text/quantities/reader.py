@@ -7,8 +7,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from calibrate.text.foreign.identify import ENGLISH, Languages, is_plainly_english, languages_of
+from calibrate.text.foreign.particles import prefix_ends_at
 from calibrate.text.quantities import codes, foreign_numerals, foreign_units, numerals, tables
 from calibrate.text.quantities.measures import CURRENCY, measured_by, quantity_of
+from calibrate.text.quantities.names import key_of
 from calibrate.text.quantities.neighbours import joined
 from calibrate.text.quantities.quantity import Amount, Quantity
 from calibrate.text.quantities.units import (
@@ -30,6 +32,8 @@ _CANDIDATE = re.compile(rf"{_NUMBER_START}|[^\W\d_]+")
 _FOREIGN_CANDIDATE = (
     rf"{_NUMBER_START}|[\uac00-\ud7a3]+|[\u3005-\u9fff\u0e00-\u0eff\u1780-\u17ff]|{foreign_units.WORD}"
 )
+# The start of a noun, which its singular and its plural share.
+_NOUN = re.compile(r" ([^\W\d_]{4})")
 _ALL_HOURS = re.compile(r"24 ?[/x×] ?7(?: ?[/x×] ?365)?(?![\d/]|[.,]\d)")
 _NOTED_CURRENCY = re.compile(rf"(?:{CURRENCY})(?![a-z]{{3}})")
 _LIST_MARKER = re.compile(r"(?:(^[ \t#*>]*|: )| )(\d{1,2})[.)]\**[ \t]+(?=[^\s\d])", re.MULTILINE)
@@ -83,6 +87,23 @@ def claimed(text: str, languages: Languages | None = None) -> list[Quantity]:
     return sorted(firsts.values(), key=lambda quantity: quantity.start)
 
 
+def counting_articles(text: str, other: str, languages: Languages) -> list[Quantity]:
+    """Each "one" that is also an article, where the other text counts the same noun: "eine Tablette"."""
+    if not languages.likely:
+        return []
+    after = (
+        _NOUN.match(other, q.end) for q in quantities_in(other, languages) if q.firm and not q.amounts[0].unit
+    )
+    nouns = {noun[1].lower() for noun in after if noun}
+    found = []
+    for word in re.finditer(foreign_units.WORD, text) if nouns else ():
+        number = vocabulary_of(languages).numbers.meanings.get(key_of(word[0]))
+        noun = _NOUN.match(text, word.end())
+        if number and number.value == 1 and noun and noun[1].lower() in nouns:
+            found.append(Quantity(word[0], *word.span(), (numerals.figure("1"),)))
+    return found
+
+
 def _list_numbers(text: str) -> set[int]:
     """Where the numbers of a list's items stand. A list starts a line, or runs on from 1 after a colon."""
     places, expected = [], 0
@@ -126,8 +147,15 @@ def _read_words(text: str, match: re.Match[str], floor: int, vocabulary: Vocabul
     is_month = match[0].lower() in vocabulary.months
     if is_month and (date := codes.date_at(text, match.start(), vocabulary.months)):
         return date
-    numeral = foreign_numerals.spelled_at(text, match.start(), vocabulary)
-    return [quantity_of(text, match.start(), numeral, floor, vocabulary)] if numeral else []
+    if numeral := foreign_numerals.spelled_at(text, match.start(), vocabulary):
+        return [quantity_of(text, match.start(), numeral, floor, vocabulary)]
+    # Hebrew and Arabic attach "for" and the like. Without a unit, the word is likelier another.
+    for start in range(match.start() + 1, match.start() + 3) if "\u05d0" <= match[0][0] <= "\u064a" else ():
+        is_prefixed = start < match.end() and prefix_ends_at(text, start, match.end() - start)
+        if is_prefixed and (numeral := foreign_numerals.spelled_at(text, start, vocabulary)):
+            quantity = quantity_of(text, start, numeral, floor, vocabulary)
+            return [quantity] if quantity.amounts[0].unit else []
+    return []
 
 
 def _all_hours_at(text: str, start: int) -> list[Quantity]:
@@ -164,7 +192,7 @@ def _under_headings(text: str, found: list[Quantity], languages: Languages) -> l
 @lru_cache(maxsize=_REMEMBERED)
 def _one_of(note: str, languages: Languages) -> Quantity | None:
     """One of what a heading's note names, such as $1M for "$M". ``None`` if it names no unit or scale."""
-    name = re.sub(r"^[IiEe]n | of(?= )", "", re.sub(r"['’]?000s?$", "thousand", note))
+    name = re.sub(r"^[IiEe]n | of(?= )|,(?= )", "", re.sub(r"['’]?000s?$", "thousand", note))
     currency = _NOTED_CURRENCY.match(name)
     text = f"{currency[0]}1{name[currency.end() :]}" if currency else f"1{name}"
     one = next(iter(_scan(text.rstrip("."), languages)), None)

@@ -13,13 +13,14 @@ _CSV_RECORD = re.compile(r"[A-Za-z],\d|\d,[A-Za-z]")
 # An array, a call's arguments, or a tuple that is assigned.
 _BRACKETS = re.compile(
     r"\[[^\[\]\n]{3,2000}+\]|\((?:(?<=[A-Za-z_]\()|(?<== \()|(?<=VALUES \())[^()\n]{3,2000}+\)"
+    r"|\{(?<== \{)[^{}\n]{3,2000}+\}"
 )
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 # Signs that the commas group digits after all.
 _GROUPED = re.compile(r",0\d|[$€£¥₹] ?\d+,\d|\d ?[%€]|\d [^\W\d]|\d, \d+,\d{3}|\d,\d{3}, \d")
 _NOTE = re.compile(
     r"(?<!\w(?=\(s\)))[(\[（]([^()\[\]（）]{1,30})[)\]）]$|(?:\b[ie]n |, |_(?!min$))([^_,]{1,25})$"
-    r"|(?<!\w)([%$€£]\w{0,2}|[A-Z]{3}|[A-Za-z]{3,}s)$"
+    r"|(?<!\w)([%$€£]\w{0,2}|[A-Z]{3}|[A-Za-z]{3,}s|(?<= )[a-z]{2})$"
 )
 _KEY = re.compile(r"""([)）\]]|_[a-zA-Z]+)["'*]{0,2} ?[:=：][ *]{0,3}$""")
 
@@ -78,10 +79,10 @@ def note_of(heading: str) -> str:
 def _rows(text: str) -> Iterator[tuple[int, str, str, list[str]]]:
     """Each line that may be a row: its start, text and separator, and the notes of its header, if any."""
     header: list[str] = []
-    mark, end = "", -2
+    mark, end = "", 0
     for match in _TABLE_LINE.finditer(text):
         line = match[0].rstrip("\r")
-        follows, end = match.start() == end + 1, match.end()
+        follows, end = match.start() - end <= len("\n\n"), match.end()
         if follows and header and len(_CELLS[mark].findall(line)) == len(header):
             yield match.start(), line, mark, header
             continue

@@ -66,6 +66,7 @@ _TABLE = {
     "money real": "1 BRL R$ reais",
     "money won": "1 ₩ KRW",
     "money rouble": "1 ₽ RUB rouble ruble",
+    "money lira": "1 ₺ lira",
     "money zloty": "1 PLN zł",
     "money krona Sweden": "1 SEK kr",
     "money krona Norway": "1 NOK kr",

@@ -21,6 +21,7 @@ _EVERYDAY = {
     "ja": "ヶ月 month, カ月 month, ヵ月 month, ケ月 month, 週 week, 営業日 day, 歳 year, "
     "ドル dollar, キロ kg, キロ km",
     "ko": "달 month, 주일 week, 영업일 day, 엔 yen, 위안 yuan",
+    "tr": "TL lira",
     "ru": "руб rouble, сутки day, суток day",
     "hi": "हफ्ता week, हफ्ते week, हफ्तों week, साल year, महीनों month",
 }
@@ -152,6 +153,10 @@ class Vocabulary:
             if noun == "dollar" and currency not in UNITS:
                 continue
             own = UNITS.get(currency) or [Unit(f"{MONEY} {noun}", Decimal(1))]
+            symbol = data["currency_symbols"].get(currency, currency)
+            if symbol != currency and (len(symbol) > 1 or not symbol.isalpha()) and not units_named(symbol):
+                self._add(code, self.units, symbol.rstrip("."), own)
+                self._add(code, self.leading_units, symbol, own)
             for name in names(currency):
                 self._add(code, self.units, name, own)
                 parts = _NAME_PART.findall(name)
