@@ -12,7 +12,10 @@ _STATEMENT = re.compile(
     r"|(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|DROP|WITH|FROM|WHERE|JOIN|(?:GROUP|ORDER) BY)\b(?![:!])"
     r"|select .+ from |insert into |delete from |update \w+ set |create table "
 )
-_COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]*(?= ).*? (?:--?[a-zA-Z]|[~.]{0,2}/[\w*.]|\| [a-z]|&& )")
+_COMMAND = re.compile(
+    r"(?:\$ )?(?:[a-z./][\w./-]*(?= ).*? (?:--?[a-zA-Z]|[~.]{0,2}/[\w*.]|\| [a-z]|&& )"
+    r"|(?:cd|ls|cp|mv|rm|mkdir|chmod|git|npm|pip3?|cargo|docker|kubectl) \S)"
+)
 _SYNTAX = re.compile(
     r"^(?:[a-z]+ ){0,2}[a-z_$@][\w.$]*+(?:\[[^\]]*\])*+(?:: ?\w+)? ?(?:[-+*/:|]?=|<-)"
     r"|[a-zA-Z_]\((?!e?s\))|[{}]$|[)\]];$|\$[{(a-z_]|[=!]=|&&|\|\||=>|::|\w\.[a-z_]+\["
@@ -75,8 +78,9 @@ def is_unfinished(code: str) -> bool:
     if sum(map(code.count, "([{")) > sum(map(code.count, ")]}")):
         return True
     last = code.rpartition("\n")[2][-_LONGEST_LINE:].replace('""', "s")
-    is_glob = last.endswith(" *") and _COMMAND.match(last)
-    return bool(_OPEN_STRING.search(last) or (_NEEDS_MORE.search(f" {last}") and not is_glob))
+    if _COMMAND.match(last) and "(" not in last and not _STATEMENT.match(last):
+        return bool(_OPEN_STRING.search(last)) or last.endswith(("\\", "|", "&&", " >", " --", "="))
+    return bool(_OPEN_STRING.search(last) or _NEEDS_MORE.search(f" {last}"))
 
 
 def differ_only_in_spacing(first: str, second: str) -> bool:

@@ -52,6 +52,8 @@ SAME = pairs("""
     Costa 23 euro. ~ Costa ventitré euro.
     La scadenza è il 2027-08-09. ~ La scadenza è il 9 agosto 2027.
     Termin to 2027-10-04. ~ Termin upływa 4 października 2027 roku.
+    Wir haben noch 1 Zimmer frei. ~ Wir haben noch ein Zimmer frei.
+    价格是3500元。 ~ 价格是三千五元。
     Het duurt 14 dagen. ~ Het duurt twee weken.
     Kargo 45 gün sürer. ~ Kargo kırk beş gün sürer.
     Harganya 25.000 rupiah. ~ Harganya dua puluh lima ribu rupiah.
@@ -102,6 +104,14 @@ DIFFERENT = pairs("""
     ใช้เวลา 3 วัน ~ ใช้เวลา 3 สัปดาห์
     Usafirishaji huchukua siku 3. ~ Usafirishaji huchukua wiki 3.
     ডেলিভারিতে ৩ দিন লাগে। ~ ডেলিভারিতে ৩ সপ্তাহ লাগে।
+    Nehmen Sie zwei Tabletten. ~ Nehmen Sie eine Tablette.
+    Zweimal täglich einnehmen. ~ Dreimal täglich einnehmen.
+    Drei Tage. ~ Fünf Tage.
+    تم الحجز لثلاثة أيام. ~ تم الحجز لخمسة أيام.
+    بلغت الخسائر 3 ملايين يورو. ~ بلغت الخسائر 3 مليارات يورو.
+    Fiyat 50 TL. ~ Fiyat 50 dolar.
+    A szállítás 3 napig tart. ~ A szállítás 3 hétig tart.
+    Ang paghahatid ay tatlong araw. ~ Ang paghahatid ay limang araw.
     Le salon ouvre le 4 juin. ~ Le salon ouvre le 4 juillet.
 """)
 
@@ -185,6 +195,9 @@ def test_english_loads_no_library_of_other_languages():
         答案是18，因为每盒有6个，共3盒。 ~ 18 ~ 3
         Ответ: 42, так как в 6 рядах по 7 мест. ~ 42 ~ 7
         정답은 15입니다. 5개씩 3묶음이기 때문입니다. ~ 15 ~ 3
+        答えは東京です。 ~ 東京 ~ 京都
+        정답은 서울입니다. ~ 서울 ~ 부산
+        Richtig ist B. ~ B ~ A
         La respuesta es doce. ~ 12 ~ 2
     """),
 )

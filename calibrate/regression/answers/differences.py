@@ -9,6 +9,7 @@ from calibrate.regression.answers.figures import Place, have_changed_places, pla
 from calibrate.regression.answers.structure import Structure
 from calibrate.regression.boilerplate.finding import figures_in
 from calibrate.scorers import Metric
+from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.answer import content_of
 from calibrate.text.quantities import Quantity, Stated, quantities_in
@@ -58,6 +59,7 @@ class Answer:
         self.structure = Structure(row, text, rule)
         #: The name of each call, in order.
         self.tools = tuple(call.name for call in self.structure.calls)
+        self._languages = row_languages(row)
         self.reply = content_of(text)
         prose = [*self.structure.prose, "" if self.structure.is_whole_reply else self.reply]
         self.prose = "\n".join(prose).strip()[:_CHARACTERS_READ]
@@ -95,7 +97,7 @@ class Answer:
             return set()
         found = {Difference("dropped_figure", f.value) for f in other._figures if f not in self._stated}
         if added := [figure for figure in self._figures if figure not in other._stated]:
-            given = Stated(quantities_in("\n".join(self._passages)[:_CHARACTERS_READ]))
+            given = Stated(quantities_in("\n".join(self._passages)[:_CHARACTERS_READ], self._languages))
             found |= {Difference("added_figure", figure.value) for figure in added if figure not in given}
         if have_changed_places(self._places, other._places):
             found.add(Difference("moved_figure"))
@@ -120,12 +122,12 @@ class Answer:
 
     @cached_property
     def _stated(self) -> Stated:
-        return Stated(quantities_in(self.prose))
+        return Stated(quantities_in(self.prose, self._languages))
 
     @cached_property
     def _figures(self) -> list[Quantity]:
-        given = Stated(quantities_in(self.question))
-        return [figure for figure in figures_in(self.prose) if figure not in given]
+        given = Stated(quantities_in(self.question, self._languages))
+        return [figure for figure in figures_in(self.prose, self._languages) if figure not in given]
 
     @cached_property
     def _places(self) -> list[Place]:

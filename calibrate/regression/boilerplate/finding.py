@@ -23,6 +23,7 @@ from calibrate.regression.boilerplate.phrases import (
 from calibrate.scorers.structure.outputs import form_of_reply
 from calibrate.text import json_
 from calibrate.text.answer import content_of, reply_of
+from calibrate.text.foreign.identify import Languages
 from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
 from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.words import count_words, sentences
@@ -256,9 +257,9 @@ def _is_held(text: str, row: Row) -> bool:
     return any(len(own & part) >= _HELD * len(own) for part in parts)
 
 
-def figures_in(sentence: str) -> list[Quantity]:
+def figures_in(sentence: str, languages: Languages | None = None) -> list[Quantity]:
     """A lone "one" is far more often a pronoun."""
-    figures = claimed(content_of(_TAG_OR_STEP.sub(" ", sentence)))
+    figures = claimed(content_of(_TAG_OR_STEP.sub(" ", sentence)), languages)
     return [figure for figure in figures if figure.text.casefold() != "one"]
 
 

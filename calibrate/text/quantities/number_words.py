@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from calibrate.text.quantities.names import key_of
+from calibrate.text.spelling import without_accents
 
 
 class NumberWord(NamedTuple):
@@ -38,6 +39,8 @@ def number_words(code: str) -> list[tuple[str, NumberWord]]:
                 _add_large(found, name, times, scale)
     if code == "ar":
         found |= _arabic_forms(found)
+    if code == "fil":  # CLDR marks the stress, and writers do not
+        found |= {without_accents(name): word for name, word in found.items()}
     ones = sorted((name for name, word in found.items() if word.value == 1), key=len, reverse=True)
     for name in (*spellings(101), *spellings(1001)):
         _add_link(found, name, ones)

@@ -27,6 +27,8 @@ _EVERYDAY = {
 }
 #: Where a language's speakers differ on the decimal mark, the locale of the others.
 _OTHER_MARKS = {"es": "es_MX", "ar": "ar_MA"}
+#: Languages that put any of many case endings after an unchanged noun: "hétig".
+_AGGLUTINATIVE = (["hu"], ["tr"], ["et"])
 _POWERS = {"square": ("area", 2), "cubic": ("volume", 3)}
 _DOLLARS = ("USD", "CAD", "AUD")
 _NAME_PART = re.compile(r"[ァ-ー]+|[^\s\-ァ-ー]+")
@@ -89,6 +91,9 @@ class Vocabulary:
         key = key_of(word)
         for code in self.codes if len(key) > 3 else ():
             if units := self._stems.get((code, stem_in(key, code))):
+                return units
+        for cut in range(len(key) - 1, max(len(key) - 5, 2), -1) if self.codes[:1] in _AGGLUTINATIVE else ():
+            if units := self.units.meanings.get(key[:cut]):
                 return units
         endings = (self.units.meanings.get(key[cut:]) for cut in range(4, len(key) - 3))
         return next((units for units in endings if units and units[0] == UNITS["day"][0]), [])
