@@ -1,6 +1,7 @@
 """The operators of code and formulas, which tell `a < b` from `a > b` where words alone do not."""
 
 import re
+from functools import lru_cache
 
 from calibrate.text.code import is_code
 
@@ -19,17 +20,18 @@ _CONDITION = re.compile(r"\b(?:where|having|join)\b", re.IGNORECASE)
 _SAME = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "×": "*", "÷": "/", "**": "^"}
 
 
-def split_at_operators(text: str) -> list[str]:
+@lru_cache(maxsize=1024)  # the scorers of a rule read the same rows in turn
+def split_at_operators(text: str) -> tuple[str, ...]:
     """The text in pieces, of which every second is an operator, in one spelling."""
     if not (signs := [sign for sign in _SIGNS if sign in text]):
-        return [text]
+        return (text,)
     pieces, start, offset = [], 0, 0
     for line in text.splitlines(keepends=True):
         for match in _operators(line) if any(sign in line for sign in signs) else ():
             pieces += [text[start : offset + match.start()], _SAME.get(match[0], match[0])]
             start = offset + match.end()
         offset += len(line)
-    return [*pieces, text[start:]]
+    return (*pieces, text[start:])
 
 
 def _operators(line: str) -> list[re.Match[str]]:

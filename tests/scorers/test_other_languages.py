@@ -161,6 +161,13 @@ def test_number_words_that_cannot_be_read_are_not_passed(score, metric):
     assert score(metric, "পৌঁছাতে ৩ দিন লাগবে।", "ডেলিভারিতে ৩ দিন লাগে।").value is not None
 
 
+def test_check_fails_a_wrong_unit_in_german(cli, jsonl, tmp_path):
+    checks = tmp_path / "facts.toml"
+    checks.write_text('[[checks]]\nscorer = "wrong_number"\n')
+    rows = jsonl([{"reference": "Die Reparatur dauert 4 Tage.", "output": "Die Reparatur dauert 4 Monate."}])
+    assert "it gives 4 Monate, and not 4 Tage" in cli("check", checks, rows, status=1).stdout
+
+
 def test_english_loads_no_library_of_other_languages():
     program = """if True:
         import sys

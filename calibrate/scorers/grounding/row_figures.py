@@ -57,7 +57,8 @@ class RowFigures:
         if ours <= theirs or theirs <= ours:
             return passed
         # The detector names rare languages for short texts, so there the texts must be much alike.
-        if (self.languages.possible or self.languages.guessed) and len(ours & theirs) < len(ours - theirs):
+        are_alike = len(ours & theirs) > len(ours - theirs)
+        if (self.languages.possible or self.languages.guessed) and not are_alike:
             return passed
         return passed if self._are_all_read() else Score(None, _UNREAD)
 
