@@ -119,6 +119,7 @@ def test_code_is_cut_off_only_where_it_needs_more(score, whole, cut):
     [
         ("sku,width,height\nA,120,450\nB,80,300", "It is 450 high.", "It is 120,450 high."),
         ("id,qty\n1,25\n2,40", "There are 25.", "There are 1.25."),
+        ("city,people\nEly,20,256", "It has 20256.", "It has 256."),
         ("bolts,30,500", "There are 500 bolts.", "There are 30,500 bolts."),
         ('name,sales\nEly,"1,200"', "Sales were 1200.", "Sales were 200."),
         ("Artikel;Preis\nLampe;12,50", "It costs 12.50.", "It costs 50."),

@@ -54,6 +54,8 @@ SAME = pairs("""
     Termin to 2027-10-04. ~ Termin upływa 4 października 2027 roku.
     Wir haben noch 1 Zimmer frei. ~ Wir haben noch ein Zimmer frei.
     价格是3500元。 ~ 价格是三千五元。
+    Lo sconto è del 10%. ~ Lo sconto è del 10 per cento.
+    السعر 300 ريال. ~ السعر ثلاثمائة ريال.
     Het duurt 14 dagen. ~ Het duurt twee weken.
     Kargo 45 gün sürer. ~ Kargo kırk beş gün sürer.
     Harganya 25.000 rupiah. ~ Harganya dua puluh lima ribu rupiah.
@@ -109,6 +111,7 @@ DIFFERENT = pairs("""
     Drei Tage. ~ Fünf Tage.
     تم الحجز لثلاثة أيام. ~ تم الحجز لخمسة أيام.
     بلغت الخسائر 3 ملايين يورو. ~ بلغت الخسائر 3 مليارات يورو.
+    السعر خمس ليرات. ~ السعر عشر ليرات.
     Fiyat 50 TL. ~ Fiyat 50 dolar.
     A szállítás 3 napig tart. ~ A szállítás 3 hétig tart.
     Ang paghahatid ay tatlong araw. ~ Ang paghahatid ay limang araw.
@@ -289,6 +292,7 @@ def test_a_key_term_is_found_under_its_particle(score, output, reference, value)
         2 ~ Oggi sto bene. Domani vado al lavoro.
         1 ~ A loja fica na Av. Paulista, aprox. 3 km daqui.
         1 ~ Офис находится на ул. Ленина, д. 5, в г. Казани.
+        1 ~ هذا د. أحمد في العيادة.
         2 ~ Это наш дом. Он очень старый.
         1 ~ Biuro jest przy ul. Długiej, ok. 5 km stąd.
         1 ~ Dat geldt o.a. Voor dhr. Jansen en zijn buren.

@@ -36,6 +36,8 @@ def is_abbreviation(text: str, end: int, languages: Languages) -> bool:
     if len(word) == len(after) == 1 and word.isalpha() and text.startswith(".", following.end()):
         return after.isalpha()
     codes = (*languages.likely, *languages.possible)
+    if len(word) == 1 and "\u0621" <= word <= "\u064a":  # no Arabic word has one letter
+        return True
     if word in _AND_SO_ON:
         return False
     if word.isdigit():
@@ -59,7 +61,7 @@ def is_abbreviation(text: str, end: int, languages: Languages) -> bool:
 def _is_no_word(word: str, text: str, end: int) -> bool:
     """Whether a word before a figure is cut short: a known one is, and any whose figure ends the clause."""
     is_last = not text[end : end + 2].strip(" .,;)")
-    return (is_last and len(word) <= _SHORT) or word.lower() in _BEFORE_FIGURES
+    return len(word) <= (_SHORT if is_last else 2) or word.lower() in _BEFORE_FIGURES
 
 
 @lru_cache(maxsize=4096)

@@ -71,7 +71,7 @@ def _speller(code: str) -> Callable[[int | str], list[str]]:
 
 
 def _arabic_forms(found: dict[str, NumberWord]) -> dict[str, NumberWord]:
-    """CLDR has the nominative singular alone."""
+    """CLDR has the masculine nominative singular alone."""
     numbers = {
         name.replace("ون", "ين").replace("نان", "نين"): word
         for name, word in found.items()
@@ -80,7 +80,8 @@ def _arabic_forms(found: dict[str, NumberWord]) -> dict[str, NumberWord]:
     scales = {
         name + ending: word for name, word in found.items() if word.role == "scale" for ending in ("ا", "ات")
     }
-    return numbers | scales | {"مئة": found["مائة"]}
+    short = {name.removesuffix("ة"): word for name, word in numbers.items() if 3 <= word.value <= 10}
+    return short | numbers | scales | {"مئة": found["مائة"]}
 
 
 def _add_large(found: dict[str, NumberWord], name: str, times: int, scale: int) -> None:

@@ -86,6 +86,8 @@ def _rows(text: str) -> Iterator[tuple[int, str, str, list[str]]]:
         if follows and header and len(_CELLS[mark].findall(line)) == len(header):
             yield match.start(), line, mark, header
             continue
+        if follows and header and mark == "," and len(_CELLS[mark].findall(line)) > len(header):
+            continue  # a comma too many groups digits
         mark = next(mark for mark in _CELLS if mark in line)
         is_header = mark != "," or _CSV_HEADER.fullmatch(line)
         header = [note_of(cell) for cell in _CELLS[mark].findall(line)] if is_header else []

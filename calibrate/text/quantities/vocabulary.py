@@ -19,8 +19,9 @@ from calibrate.text.stems import stem_in
 _EVERYDAY = {
     "zh": "元 yuan, 块 yuan, 塊 yuan, 星期 week, 礼拜 week, 工作日 day, 岁 year, 美金 USD",
     "ja": "ヶ月 month, カ月 month, ヵ月 month, ケ月 month, 週 week, 営業日 day, 歳 year, "
-    "ドル dollar, キロ kg, キロ km",
+    "元 yuan, ドル dollar, キロ kg, キロ km",
     "ko": "달 month, 주일 week, 영업일 day, 엔 yen, 위안 yuan",
+    "it": "per cento percent",
     "tr": "TL lira",
     "ru": "руб rouble, сутки day, суток day",
     "hi": "हफ्ता week, हफ्ते week, हफ्तों week, साल year, महीनों month",
@@ -124,7 +125,7 @@ class Vocabulary:
                             code, self.duals if is_dual else self.units, name, _units_of(f"duration-{field}")
                         )
         for entry in _EVERYDAY[code].split(", ") if code in _EVERYDAY else ():
-            name, english = entry.split()
+            name, english = entry.rsplit(maxsplit=1)
             self._add(code, self.units, name, UNITS[english])
 
     def _add_pattern(self, code: str, plural: str, pattern: str, units: list[Unit], is_short: bool) -> None:
