@@ -138,6 +138,21 @@ def _estimate_of(sample: Sample, passed: np.ndarray, rows: np.ndarray) -> Estima
     return Estimate(balanced, accuracy, false_pass, passes, false_fail, fails, passing, failing, status)
 
 
+def _widened(held_out: Estimate, hopeful: Estimate) -> Estimate:
+    """The estimate with the good end of each interval as far out as ``hopeful`` has it.
+
+    A learnt table mends the very rows that the folds missed, so its errors lie between theirs and those on
+    its training rows, as in Efron's .632 estimate. The bad ends, and so the status, stay as they are.
+    """
+    passes, fails = held_out.false_pass_interval, held_out.false_fail_interval
+    return replace(
+        held_out,
+        interval=(held_out.interval[0], max(held_out.interval[1], hopeful.interval[1])),
+        false_pass_interval=(min(passes[0], hopeful.false_pass_interval[0]), passes[1]),
+        false_fail_interval=(min(fails[0], hopeful.false_fail_interval[0]), fails[1]),
+    )
+
+
 class NoRule(InputError):
     """No threshold does better than chance, or none keeps within the objective's limit."""
 
@@ -174,5 +189,8 @@ def fit_and_validate(sample: Sample, fit: Fit, seed: int, *, fold_fit: Fit | Non
             labelled, known = sample.for_criterion(name)
             criteria[name] = estimate(labelled.take(known & scored), passed[known & scored])
     whole = estimate(sample.take(scored), outcomes.passed[scored])
+    if any(c.decisive and c.name in sample.learners and c.name in model.rule.reads for c in sample.columns):
+        trained = np.min([each.passed for each in model.predict(sample).values()], axis=0) * ~sample.blocked
+        whole = _widened(whole, estimate(sample.take(scored), ((outcomes.passed + trained) / 2)[scored]))
     all_rows = _estimate_of(sample, outcomes.passed, np.flatnonzero(scored))
     return Fitted(model.rule, whole, all_rows, outcomes.margins[places], criteria, model.learnt)

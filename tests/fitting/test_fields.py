@@ -171,6 +171,9 @@ def test_the_held_out_estimate_relearns_in_every_fold():
     rows = [agent(n, "pass", [call(f"own_{chr(97 + n)}"), booking(n)]) for n in range(12)] + goldens()[12:]
     summary = fit(rows, metrics=["fields"]).summary()
     assert summary["rule"]["false_fail"] == 0 and summary["held_out"]["false_fail_rate"] == 1
+    # The stored table knows more than any fold's, which only the good end of the interval allows for.
+    low, high = summary["held_out"]["false_fail_interval"]
+    assert low < 0.5 and high == 1 and summary["status"] == "unproven"
 
 
 def test_a_good_reply_does_not_make_up_for_a_wrong_argument():

@@ -42,4 +42,4 @@ class SqlSimilarity(PairScorer):
             return Score(None, f"in the {self.needs()}, {error}")
         if diff.error or diff.passed:
             return Score(float(diff.passed), diff.error)
-        return Score(overlap(sql.parse(output, self.dialect), sql.parse(target, self.dialect)), summary(diff))
+        return Score(overlap(output, target, self.dialect), summary(diff))

@@ -76,12 +76,11 @@ def parse(text: str, dialect: str | None = None) -> list[Node]:
 
 def compare_texts(output: str, reference: str, dialect: str | None = None) -> Diff:
     """How two texts differ, by clause, such as ``where[]``. A bad reference raises ``NotSql``."""
-    expected = parse(reference, dialect)
+    parse(reference, dialect)
     try:
-        got = parse(output, dialect)
+        sides = comparable(output, reference, dialect)
     except NotSql as error:
         return Diff(error=str(error))
-    sides = comparable(got, expected)
     ours, theirs = ([_clauses(each, dialect or DEFAULT_DIALECT) for each in side] for side in sides)
     for statements in (ours, theirs):
         statements[0]["then"] = statements[1:] or None
@@ -90,8 +89,10 @@ def compare_texts(output: str, reference: str, dialect: str | None = None) -> Di
     return replace(diff, differences=tuple(kept))
 
 
-def comparable(got: list[Node], expected: list[Node]) -> list[list[Node]]:
-    """Copies of both, in canonical form. A column has its table only if it has one everywhere."""
+@lru_cache(maxsize=256)
+def comparable(output: str, reference: str, dialect: str | None = None) -> list[list[Node]]:
+    """The statements of both, in canonical form. A column has its table only if it has one everywhere."""
+    got, expected = parse(output, dialect), parse(reference, dialect)
     bare = unqualified([*got, *expected])
     return [[canonical(unqualify(each.copy(), bare)) for each in side] for side in (got, expected)]
 

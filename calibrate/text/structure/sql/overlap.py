@@ -12,12 +12,12 @@ _OPERATORS = (exp.Binary, exp.AggFunc, exp.Between, exp.In, exp.Not)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
 
 
-def overlap(got: list[Node], expected: list[Node]) -> float:
+def overlap(output: str, reference: str, dialect: str | None = None) -> float:
     """The mean recall of the reference's tables, columns, values, selected and filter columns and operators.
 
     It is 0 for other kinds of statement, and where a condition or the direction of a sort is contradicted.
     """
-    got, expected = comparable(got, expected)
+    got, expected = comparable(output, reference, dialect)
     if list(map(_kind, got)) != list(map(_kind, expected)) or _contradicts(got, expected):
         return 0.0
     ours, theirs = _parts(got), _parts(expected)
