@@ -48,10 +48,11 @@ class FitResult:
     def plot_roc(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """One metric's ROC curve with its threshold marked, or with no name, all the curves."""
         from calibrate.report import plots
+        from calibrate.report.shown import FitPlots
 
         ax = ax or plots.new_axes()
         if metric is None:
-            plots.plot_all_roc(self._calibration, ax)
+            plots.plot_all_roc(FitPlots.of(self._calibration), ax)
         else:
             plots.plot_roc(self._metric(metric), ax)
         return ax

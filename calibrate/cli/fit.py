@@ -188,6 +188,7 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     from calibrate.api import FitResult
     from calibrate.fitting.pipeline import calibrate
     from calibrate.report.brief import brief, next_step
+    from calibrate.report.figure_process import figures_alongside
     from calibrate.report.folder import save_fit
 
     path, folder = job.tolerances, job.tolerances.parent
@@ -199,10 +200,11 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     rows = job.read()
     for line in rows.notes:
         note(line, style="dim")
-    found = calibrate(rows, job.suite, job.baseline)
-    result = FitResult(found)
-    changes = _changes(path, result.tolerances, rows)
-    save_fit(found, path)
+    with figures_alongside() as figures:
+        found = calibrate(rows, job.suite, job.baseline, before_probes=figures.begin)
+        result = FitResult(found)
+        changes = _changes(path, result.tolerances, rows)
+        save_fit(found, path, figures)
     if as_json:
         for change in changes:
             note(change.text)

@@ -1,7 +1,7 @@
 """The whole fit: labelled rows in, one frozen result out."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,8 +36,16 @@ from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows
 from calibrate.tolerances.check import has_tag, leak_checks
 
 
-def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) -> Calibration:
-    """``baseline`` is the suite's, whose answers may serve as references. It need not exist yet."""
+def calibrate(
+    goldens: GoldenSet,
+    suite: Suite,
+    baseline: Path | None = None,
+    before_probes: Callable[[Calibration], None] = lambda _: None,
+) -> Calibration:
+    """``baseline`` is the suite's, whose answers may serve as references. It need not exist yet.
+
+    ``before_probes`` is given the result as soon as only the probes are missing.
+    """
     objective, seed = suite.aim(), suite.seed
     chosen = [row for row in goldens if has_tag(row, suite.tags)]
     written = _labelled(goldens, chosen, suite)
@@ -101,8 +109,7 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
             first.score(values), everything.labels, first.bounds, objective, seed, rest
         )
         blend = replace(blend, second=second_stage_outcomes(verdicts))
-    remedies = Remedies(suite, metrics, everything, found, tolerances, judged)
-    return Calibration(
+    result = Calibration(
         name=goldens.path.stem if goldens.path else "goldens",
         rows=tuple(written),
         verdicts=tuple(verdicts),
@@ -124,11 +131,14 @@ def calibrate(goldens: GoldenSet, suite: Suite, baseline: Path | None = None) ->
         tags=diagnosis.tag_errors(
             verdicts, first, first.score(values), rule.kind != "criteria" and not rule.stage
         ),
-        probes=run_probes(remedies, seed) if suite.probes else (),
+        probes=(),
         warnings=tuple(warnings),
         confusion=confusion([verdict.row for verdict in verdicts]) if are_classes(written) else None,
         second_stage=second,
     )
+    before_probes(result)
+    remedies = Remedies(suite, metrics, everything, found, tolerances, judged)
+    return replace(result, probes=run_probes(remedies, seed)) if suite.probes else result
 
 
 def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:

@@ -17,8 +17,8 @@ from calibrate.display import count
 from calibrate.regression import words
 from calibrate.regression.comparison import Comparison
 from calibrate.report.differences import with_middle_cut
-from calibrate.report.drawing import COLOURS
 from calibrate.report.html import templates
+from calibrate.report.look import COLOURS
 from calibrate.report.structure import MOST_FIELDS, changed_structure
 from calibrate.runs.fields import field_rows
 

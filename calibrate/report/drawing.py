@@ -8,18 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
-#: Every colour of the plots. The hues are Okabe and Ito's, and none carries a meaning alone.
-COLOURS = {
-    "paper": "#ffffff",
-    "ink": "#1c2430",
-    "muted": "#566070",
-    "chance": "#a9b1bc",
-    "frame": "#c5ccd5",
-    "grid": "#e3e7ec",
-    "heading": "#f1f3f6",
-    "pass": "#0072b2",
-    "fail": "#c45500",
-}
+from calibrate.report.look import COLOURS
+
 HAIRLINE = 0.75
 
 _TEXT_SIZE, _TITLE_SIZE = 9, 12

@@ -1,31 +1,19 @@
 """Held-out accuracy against the share of rows that go to the second stage."""
 
-import math
-
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from calibrate.display import excerpt
-from calibrate.fitting.result import Calibration
-from calibrate.report import second_stage
-from calibrate.report.drawing import COLOURS, font, line, style, titles, write
+from calibrate.report.drawing import font, line, style, titles, write
+from calibrate.report.look import COLOURS
+from calibrate.report.shown import TradeOff
 
 _ROOM = 0.04
 
 
-def has_plot(calibration: Calibration) -> bool:
-    """Where nearly all rows of a label were picked by their scores, accuracy is unmeasured."""
-    second = calibration.second_stage
-    return bool(second and second.curve) and not math.isnan(calibration.held_out.balanced_accuracy)
-
-
-def escalation_axes(calibration: Calibration, ax: Axes) -> None:
-    assert calibration.second_stage
+def escalation_axes(trade_off: TradeOff, ax: Axes) -> None:
     style(ax)
-    heights = [
-        *(each.balanced_accuracy for each in calibration.second_stage.curve),
-        *calibration.held_out.interval,
-    ]
+    heights = [*(each.balanced_accuracy for each in trade_off.curve), *trade_off.interval]
     ax.set(xlim=(-_ROOM, 1 + _ROOM), ylim=(min(heights) - _ROOM, min(max(heights) + _ROOM, 1.015)))
     ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -35,16 +23,15 @@ def escalation_axes(calibration: Calibration, ax: Axes) -> None:
     ax.set_ylabel("Balanced accuracy, held out", **font())
 
 
-def draw_escalation(calibration: Calibration, ax: Axes) -> None:
+def draw_escalation(trade_off: TradeOff, ax: Axes) -> None:
     """The line is for bands of fixed widths. The mark is the fit's own choice, with its 95% interval."""
-    assert calibration.second_stage
-    name, held_out = excerpt(calibration.second_stage.metric.name, 20), calibration.held_out
+    name = excerpt(trade_off.metric, 20)
     titles(ax, f"Escalating to {name}", "From the rule alone (left) to the second stage alone (right)")
-    shares, accuracies = zip(*calibration.second_stage.curve, strict=True)
+    shares, accuracies = zip(*trade_off.curve, strict=True)
     line(ax, shares, accuracies, "pass", linewidth=1.8, marker="o", ms=3.5)
-    share, accuracy = second_stage.share(calibration), held_out.balanced_accuracy
-    line(ax, [share, share], held_out.interval, "fail", linewidth=1.2, marker="_", ms=7)
+    share, accuracy = trade_off.share or 0.0, trade_off.accuracy
+    line(ax, [share, share], trade_off.interval, "fail", linewidth=1.2, marker="_", ms=7)
     line(ax, [share], [accuracy], "fail", marker="o", ms=11, mec=COLOURS["paper"], mew=2)
-    chosen = f"chosen: {share:.0%} of rows" if calibration.tolerances.rule.stage else "chosen: no band"
+    chosen = f"chosen: {share:.0%} of rows" if trade_off.share is not None else "chosen: no band"
     side, gap = ("left", 0.03) if share < 0.5 else ("right", -0.03)
-    write(ax, share + gap, held_out.interval[0], chosen, "fail", ha=side, weight="bold")
+    write(ax, share + gap, trade_off.interval[0], chosen, "fail", ha=side, weight="bold")

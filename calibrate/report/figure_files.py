@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -16,14 +16,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.result import MetricResult
 from calibrate.report import plots
-from calibrate.report.drawing import COLOURS, line, write
-from calibrate.report.escalation_plot import draw_escalation, escalation_axes, has_plot
-from calibrate.report.shown import plotted
+from calibrate.report.drawing import line, write
+from calibrate.report.escalation_plot import draw_escalation, escalation_axes
+from calibrate.report.figure_names import MARK, file_stems
+from calibrate.report.look import COLOURS, SCORES_FRAME, Frame
+from calibrate.report.shown import FitPlots
 
-#: In every figure's metadata, so that a refit can tell its own files from the user's.
-_MARK = "Drawn by calibrate fit"
 _POINTS_PER_INCH = 72
 _PNG_DPI = 144
 # For the marks of a large set, which an SVG holds as an image.
@@ -40,28 +40,16 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-class Frame(NamedTuple):
-    """The picture's size, and the plot's place in it from the upper left, in points."""
-
-    width: float
-    height: float
-    left: float
-    top: float
-    plot_width: float
-    plot_height: float
-
-
 _ROC_FRAME = Frame(345, 345, 52.5, 43.5, 277.5, 261)
-SCORES_FRAME = Frame(345, 270, 15, 43.5, 315, 186)
 _GRID_WIDTH, _GRID_ROW = 510, 110
 # Where an SVG's drawing starts and ends, and the ids that Matplotlib numbers from 1 in each.
 _DRAWING = re.compile(rb'<g id="figure_1">.*(?=</svg>)', re.DOTALL)
 _GROUP_IDS = re.compile(rb'(?<=<g) id="[\w.]+"')
 
 
-def render_figures(calibration: Calibration) -> dict[str, bytes]:
+def render_figures(fit: FitPlots) -> dict[str, bytes]:
     """Every plot as PNG and SVG, by file name."""
-    metrics = plotted(calibration)
+    metrics = fit.metrics
     stems = file_stems(metric.name for metric in metrics)
     files, pngs = {}, {}
     # Compressing a PNG needs no interpreter, so it runs beside the drawing.
@@ -71,13 +59,13 @@ def render_figures(calibration: Calibration) -> dict[str, bytes]:
             pngs[f"{name}.png"] = compressor.submit(_png, canvas.picture())
             files[f"{name}.svg"] = canvas.svg()
 
-        height = _GRID_ROW * plots.curves_grid(calibration)[2]
+        height = _GRID_ROW * plots.curves_grid(fit)[2]
         grid = _Canvas(Frame(_GRID_WIDTH + 30, height + 55, 15, 43.5, _GRID_WIDTH, height), Axes.set_axis_off)
-        plots.plot_all_roc(calibration, grid.ax)
+        plots.plot_all_roc(fit, grid.ax)
         keep("all_roc", grid)
-        if has_plot(calibration):
-            trade_off = _Canvas(_ROC_FRAME, partial(escalation_axes, calibration))
-            draw_escalation(calibration, trade_off.ax)
+        if fit.trade_off:
+            trade_off = _Canvas(_ROC_FRAME, partial(escalation_axes, fit.trade_off))
+            draw_escalation(fit.trade_off, trade_off.ax)
             keep("escalation", trade_off)
         for kind, canvas in (("roc", _RocCanvas()), ("scores", _ScoresCanvas())):
             for stem, metric in zip(stems, metrics, strict=True):
@@ -92,23 +80,6 @@ def render_svgs(metrics: Iterable[MetricResult], kind: str) -> list[bytes]:
         return [canvas.showing(metric).svg() for metric in metrics]
 
 
-def is_our_figure(content: bytes) -> bool:
-    return _MARK.encode() in content
-
-
-def file_stems(names: Iterable[str]) -> list[str]:
-    """Names that any file system takes, and that differ even where letter case does not count."""
-    stems: dict[str, str] = {}
-    for name in names:
-        stem = base = re.sub(r"[^\w-]+", "_", name)[:50].strip("_") or "metric"
-        suffix = 1
-        while stem.casefold() in stems:
-            suffix += 1
-            stem = f"{base}_{suffix}"
-        stems[stem.casefold()] = stem
-    return list(stems.values())
-
-
 @contextmanager
 def _own_style() -> Iterator[None]:
     """The user's Matplotlib settings have no part in the files."""
@@ -119,7 +90,7 @@ def _own_style() -> Iterator[None]:
 
 def _png(picture: Image.Image) -> bytes:
     file, metadata = io.BytesIO(), PngImagePlugin.PngInfo()
-    metadata.add_text("Software", _MARK)
+    metadata.add_text("Software", MARK)
     picture.save(file, "png", compress_level=1, pnginfo=metadata)
     return file.getvalue()
 
@@ -163,7 +134,7 @@ class _Canvas:
 
     def _saved(self) -> bytes:
         file = io.BytesIO()
-        metadata = {"Title": self.ax.get_label(), "Date": None, "Creator": _MARK}
+        metadata = {"Title": self.ax.get_label(), "Date": None, "Creator": MARK}
         self._figure.savefig(file, format="svg", dpi=_SVG_DPI, metadata=metadata)
         return file.getvalue()
 

@@ -10,8 +10,9 @@ from calibrate.errors import CalibrateError, InputError
 from calibrate.files import draft_targets, is_edited, is_stamped, stamped, write_atomic, write_together
 from calibrate.fitting.refit import is_fit_file, is_fit_of
 from calibrate.fitting.result import Calibration
-from calibrate.report import figure_files, html
-from calibrate.report.figure_files import file_stems, is_our_figure
+from calibrate.report import html
+from calibrate.report.figure_names import file_stems, is_our_figure
+from calibrate.report.figure_process import Figures
 from calibrate.report.shown import WHOLE_RULE
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.file import to_toml
@@ -24,13 +25,13 @@ _IGNORE = f"# Written by calibrate: the report holds the golden set's text.\n/{_
 _COMMENT_END = "-->\n"
 
 
-def save_fit(calibration: Calibration, path: Path) -> None:
+def save_fit(calibration: Calibration, path: Path, drawing: Figures | None = None) -> None:
     """Write the tolerances at ``path``, and the report and figures beside them, or change nothing."""
     tolerances, folder, ignore = calibration.tolerances, path.parent, path.parent / ".gitignore"
     report, old = folder / _REPORT, None
     with suppress(CalibrateError):
         old = read_tolerances(path) if path.is_file() else None
-    drawn = figure_files.render_figures(calibration)
+    drawn = (drawing or Figures()).files(calibration)
     figures = {folder / "figures" / name: content for name, content in drawn.items()}
     old_figures = _our_figures(folder, old)
     changed = [figure for figure, content in figures.items() if _content(figure) != content]

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from calibrate.regression.history.log import Record
 from calibrate.report.comparison_page import svg_of
-from calibrate.report.drawing import COLOURS
+from calibrate.report.look import COLOURS
 
 _TITLES = {"pass_rate": "Pass rate", "latency": "Mean latency, in seconds", "cost": "Mean cost of an output"}
 _SIZE_INCHES = (4.2, 2.9)

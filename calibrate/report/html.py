@@ -3,7 +3,7 @@
 import base64
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,11 +13,11 @@ from markupsafe import Markup
 from calibrate.display import count, number, printable
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report import cards, confusion, phrases, plots, second_stage, shown
+from calibrate.report import cards, confusion, look, phrases, second_stage, shown
 from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
-from calibrate.report.drawing import COLOURS
-from calibrate.report.figure_files import SCORES_FRAME, file_stems, render_svgs
+from calibrate.report.figure_names import file_stems
+from calibrate.report.look import COLOURS, SCORES_FRAME
 from calibrate.report.structure import golden_fields, structure_of
 from calibrate.stats.bounds import Bounds
 from calibrate.tolerances import Verdict
@@ -37,7 +37,7 @@ _STYLE, _COLOUR = re.compile(r'<[^<>]* style="[^"]*"'), re.compile(r"(?<=: )#[0-
 
 
 def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
-    """``figures`` holds the files of ``render_figures``."""
+    """``figures`` holds the figure files, by name."""
     results, clauses = shown.plotted(calibration), calibration.clauses
     stems = file_stems(result.name for result in results)
     alone = {index: each for index, each in enumerate(results) if each.bounds and each in calibration.metrics}
@@ -50,7 +50,7 @@ def render_html(calibration: Calibration, figures: Mapping[str, bytes]) -> str:
         figures=figures,
         stems=stems,
         clauses=clauses,
-        clause_plots=[] if is_first else render_svgs(clauses, "scores"),
+        clause_plots=[] if is_first else _svgs(clauses, "scores"),
         alone=alone,
         fields=golden_fields(calibration, by_label=True),
         misses=calibration.distinct_misses[:MAX_MISSES],
@@ -65,8 +65,14 @@ def render_notebook(calibration: Calibration) -> str:
     results = shown.plotted(calibration)
     names = (shown.WHOLE_RULE, *calibration.tolerances.rule.bounds)
     main = next((result for result in results if result.name in names), None)
-    svgs = [svg for kind in ("roc", "scores") for svg in render_svgs([main], kind)] if main else []
+    svgs = [svg for kind in ("roc", "scores") for svg in _svgs([main], kind)] if main else []
     return _render("notebook.html", calibration, results=results, svgs=svgs)
+
+
+def _svgs(results: Sequence[MetricResult], kind: str) -> list[bytes]:
+    from calibrate.report.figure_files import render_svgs
+
+    return render_svgs(results, kind)
 
 
 def _render(template: str, calibration: Calibration, **values: Any) -> str:
@@ -101,8 +107,8 @@ def templates() -> Environment:
         percent=advice.percent,
         span=lambda interval: " to ".join(dict.fromkeys(map(advice.percent, interval))),
         thousands=lambda amount: f"{amount:,}",
-        bounds=plots.bounds_text,
-        signs=plots.with_signs,
+        bounds=look.bounds_text,
+        signs=look.with_signs,
         clip=_clip,
         folded=lambda text: _clip(text, _FOLDED_CHARACTERS),
         prose=_prose,
@@ -179,6 +185,6 @@ def _slider_metric(result: MetricResult) -> dict[str, Any]:
         "scores": listed(result.scores),
         "rest": None if result.rest is None else listed(result.rest),
         "second": None if result.second is None else listed(result.second),
-        "axis": plots.score_limits(result),
+        "axis": look.score_limits(result),
         "plot": [frame.left, frame.top, frame.plot_width, frame.plot_height],
     }

@@ -8,10 +8,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from calibrate.display import count, excerpt
-from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.report.drawing import COLOURS, HAIRLINE, font, line, note, style, titles, write
-from calibrate.report.shown import WHOLE_RULE, plotted
-from calibrate.stats.bounds import Bounds
+from calibrate.fitting.result import MetricResult
+from calibrate.report.drawing import HAIRLINE, font, line, note, style, titles, write
+from calibrate.report.look import COLOURS, bounds_text, score_limits
+from calibrate.report.shown import WHOLE_RULE, FitPlots
 
 # The small curves stand in a grid. Each is a unit square, with room beside it and for its name above.
 _CELL_WIDTH, _CELL_HEIGHT = 1.22, 1.3
@@ -25,8 +25,6 @@ _SWARM_BINS = 52
 _SWARM_HEIGHT = 186
 #: Past this many rows the marks are small, and an SVG holds them as one image, which keeps the report light.
 _CROWD = 300
-# The limits of what Matplotlib can scale an axis to.
-_LARGEST, _SMALLEST, _FINEST_SHARE = 1e305, 1e-280, 1e-12
 
 
 def new_axes() -> Axes:
@@ -34,14 +32,6 @@ def new_axes() -> Axes:
     from matplotlib import pyplot
 
     return pyplot.subplots(layout="constrained")[1]
-
-
-def bounds_text(bounds: Bounds | None) -> str:
-    return with_signs(str(bounds)) if bounds else "none"
-
-
-def with_signs(text: str) -> str:
-    return text.replace(">=", "≥").replace("<=", "≤")
 
 
 def plot_roc(metric: MetricResult, ax: Axes) -> None:
@@ -90,24 +80,24 @@ def draw_roc(metric: MetricResult, ax: Axes) -> None:
         note(ax, x, y, metric.note or "no threshold", "muted", weight="bold")
 
 
-def curves_grid(calibration: Calibration) -> tuple[list[MetricResult], int, int]:
+def curves_grid(fit: FitPlots) -> tuple[list[MetricResult], int, int]:
     """The results that have a curve, the rule's first, and the grid's columns and rows."""
-    curved = [metric for metric in plotted(calibration) if metric.auc is not None]
-    curved.sort(key=lambda metric: not _is_in_rule(metric, calibration))
+    curved = [metric for metric in fit.metrics if metric.auc is not None]
+    curved.sort(key=lambda metric: metric.name not in fit.in_rule)
     columns = min(max(len(curved), 1), _MOST_COLUMNS)
     return curved, columns, max(math.ceil(len(curved) / columns), 1)
 
 
-def plot_all_roc(calibration: Calibration, ax: Axes) -> None:
+def plot_all_roc(fit: FitPlots, ax: Axes) -> None:
     """A small ROC curve for each metric, since a dozen in one chart cannot be told apart."""
-    curved, columns, rows = curves_grid(calibration)
+    curved, columns, rows = curves_grid(fit)
     ax.set_axis_off()
     ax.set(xlim=(-0.05, _MOST_COLUMNS * _CELL_WIDTH - 0.1), ylim=(-0.05 - (rows - 1) * _CELL_HEIGHT, 1.25))
     axes = "Across: bad outputs let through. Up: good outputs passed. The rule's metrics are bold."
     titles(ax, "ROC curves on the golden rows", axes if curved else "No curves: no row is labelled fail")
     for place, metric in enumerate(curved):
         left, bottom = place % columns * _CELL_WIDTH, -(place // columns) * _CELL_HEIGHT
-        is_in_rule, (bad, good) = _is_in_rule(metric, calibration), metric.roc()
+        is_in_rule, (bad, good) = metric.name in fit.in_rule, metric.roc()
         line(ax, left + np.array([0, 1, 1, 0, 0, 1]), bottom + np.array([0, 1, 0, 0, 1, 1]), "frame")
         colour, width, weight = ("pass", 1.8, "bold") if is_in_rule else ("muted", 1.2, "normal")
         line(ax, left + bad, bottom + good, colour, linewidth=width, label=metric.name)
@@ -147,18 +137,6 @@ def draw_scores(metric: MetricResult, ax: Axes) -> None:
     titles(ax, f"{_name(metric)}: scores", subtitle)
     _strip(metric, ax, "pass")
     _strip(metric, ax, "fail")
-
-
-def score_limits(metric: MetricResult) -> tuple[float, float]:
-    """The ends of the score axis: a margin round the scores and the threshold."""
-    cuts = list(metric.bounds.to_table().values()) if metric.bounds else []
-    values = np.concatenate([metric.scores[~np.isnan(metric.scores)], cuts]).clip(-_LARGEST, _LARGEST)
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if low == high:
-        margin = max(abs(low) / 10, 0.5)
-    else:
-        margin = max((high - low) / 20, abs(high) * _FINEST_SHARE, _SMALLEST)
-    return low - margin, high + margin
 
 
 def _strip(metric: MetricResult, ax: Axes, label: str) -> None:
@@ -217,11 +195,6 @@ def _name(metric: MetricResult) -> str:
 def _area(metric: MetricResult) -> float:
     """The area under the curve as it is drawn."""
     return 1 - (metric.auc or 0) if metric.side == "low" else metric.auc or 0
-
-
-def _is_in_rule(metric: MetricResult, calibration: Calibration) -> bool:
-    rule = calibration.tolerances.rule
-    return metric.name in (WHOLE_RULE, *rule.bounds, *rule.metrics, rule.stage and rule.stage.metric)
 
 
 def _dot(ax: Axes, x: float, y: float, size: float) -> None:

@@ -9,8 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 from calibrate.regression.limits.words import amount
 from calibrate.report.comparison_page import page_parts, svg_of
-from calibrate.report.drawing import COLOURS, font
+from calibrate.report.drawing import font
 from calibrate.report.html import templates
+from calibrate.report.look import COLOURS
 from calibrate.suites import reports as suite_reports
 from calibrate.suites.candidates import reports
 from calibrate.suites.candidates.table import Candidates, Line

@@ -49,7 +49,7 @@ class Fitter:
         return {"fit": self._view(self._result), "stale": self._digest != labels_digest(self._file.rows())}
 
     def report(self, _: Request) -> Response:
-        from calibrate.report.figure_files import render_figures
+        from calibrate.report.figure_process import Figures
         from calibrate.report.html import render_html
 
         with self._lock:
@@ -58,7 +58,7 @@ class Fitter:
             if self._hidden(result.rows if result else self._labelled()):
                 return PlainTextResponse("The report shows labels that you have yet to give.", 403)
             if result:
-                return HTMLResponse(render_html(result, render_figures(result)))
+                return HTMLResponse(render_html(result, Figures().files(result)))
             if saved and saved.report:
                 return HTMLResponse(saved.report)
             return PlainTextResponse("There is no report yet. Fit the thresholds first.", 404)

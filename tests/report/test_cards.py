@@ -11,7 +11,7 @@ from calibrate import Check, Row, Tolerances
 from calibrate.display import printable
 from calibrate.report.blame import Blame, blame_of
 from calibrate.report.cards import SHOWN_CHARACTERS, row_texts
-from calibrate.report.figure_files import render_figures
+from calibrate.report.figure_process import Figures
 from calibrate.report.html import render_html
 
 FILLER = "The library opens at nine and lends books for three weeks. " * 30
@@ -111,7 +111,7 @@ def test_a_card_names_its_criterion_opens_whole_and_is_printed(show):
         texts = {"output": output, "reference": reference, "context": f"{FILLER * 4}The very end."}
         rows.append({"id": f"r{index}", **texts, "label": label, "labels": {"complete": label}})
     fit = calibrate.fit(rows, metrics=["word_recall"])._calibration
-    page = show(render_html(fit, render_figures(fit)))
+    page = show(render_html(fit, Figures().files(fit)))
     cards, visible = page.locator("#misses article"), page.locator("#misses article:visible")
     assert cards.count() > 6 == visible.count()
     page.click(".rest > summary")

@@ -9,12 +9,12 @@ from PIL import Image
 
 from calibrate import Check
 from calibrate.fitting.result import Probe, Remedy
-from calibrate.report.figure_files import render_figures
+from calibrate.report.figure_process import Figures
 from calibrate.report.html import render_html, render_notebook
 from calibrate.report.shown import plotted
 from calibrate.stats.bounds import Bounds
 
-figures = cache(render_figures)
+figures = cache(Figures().files)
 
 
 def report(calibration):

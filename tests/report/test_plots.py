@@ -13,9 +13,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import calibrate
-from calibrate.report.figure_files import file_stems, render_figures, render_svgs
-from calibrate.report.plots import plot_all_roc, plot_roc, plot_scores, score_limits
-from calibrate.report.shown import plotted
+from calibrate.report.figure_files import render_svgs
+from calibrate.report.figure_names import file_stems
+from calibrate.report.figure_process import Figures
+from calibrate.report.look import score_limits
+from calibrate.report.plots import plot_all_roc, plot_roc, plot_scores
+from calibrate.report.shown import FitPlots, plotted
 from calibrate.stats.bounds import Bounds
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)
@@ -24,7 +27,7 @@ FINITE = st.floats(allow_nan=False, allow_infinity=False)
 @pytest.fixture(scope="module")
 def files(varied):
     with warnings.catch_warnings(action="error"):
-        return render_figures(varied)
+        return Figures().files(varied)
 
 
 def axes():
@@ -44,7 +47,7 @@ def test_each_metric_and_the_blend_get_both_plots_in_both_formats(varied, files)
 
 
 def test_a_second_drawing_gives_the_same_bytes(varied, files):
-    assert render_figures(varied) == files
+    assert Figures().files(varied) == files
 
 
 def test_a_name_stays_text(files):
@@ -55,7 +58,7 @@ def test_a_name_stays_text(files):
 def test_a_reused_figure_keeps_nothing_of_the_last_plot_or_of_the_users_style(varied, files):
     last = varied.metrics[-1]
     with matplotlib.rc_context({"axes.facecolor": "black", "font.family": "serif", "text.usetex": True}):
-        alone = render_figures(replace(varied, metrics=(last,)))
+        alone = Figures().files(replace(varied, metrics=(last,)))
     assert len(alone) == 10
     assert all(files[name] == content for name, content in alone.items() if not name.startswith("all"))
 
@@ -88,7 +91,7 @@ def test_every_score_is_drawn_and_the_crosses_are_the_errors(varied):
 def test_each_curve_has_a_square_of_its_own_and_the_rules_come_first(varied):
     others = tuple(replace(varied.metrics[0], name=f"_$x^${n}") for n in range(12))
     ax = axes()
-    plot_all_roc(replace(varied, metrics=others + varied.metrics), ax)
+    plot_all_roc(FitPlots.of(replace(varied, metrics=others + varied.metrics)), ax)
     ax.figure.savefig(io.BytesIO())
     curves = {line.get_label(): line.get_xydata() for line in ax.lines if line.get_label()}
     in_rule = {"blend", *varied.tolerances.rule.metrics}
@@ -118,7 +121,7 @@ def test_a_metric_that_scored_nothing_still_gets_its_plots(varied):
         varied.metrics[0], name="商店\uffff", scores=empty, bounds=None, auc=None, auc_interval=None
     )
     with warnings.catch_warnings(action="error"):
-        drawn = render_figures(replace(varied, metrics=(metric,)))
+        drawn = Figures().files(replace(varied, metrics=(metric,)))
     assert "40 rows unscored" in "".join(ElementTree.fromstring(drawn["scores_商店.svg"]).itertext())
 
 
