@@ -132,11 +132,12 @@ def reversals(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterator
     """A word that the source denies or has the opposite of, with the claim's own "not" before it."""
     words, statements = words_of(claim.text), source.index.statements
     near = [at for sentence in evidence for at in source.with_neighbours(sentence)]
-    for term, against, certainty, figure in claim.conflicts:
-        if figure:
-            continue
+    for term, against, certainty, figure, in_cell in claim.conflicts:
         word = next((word for word in words if word.key == term.key), None)
         sentence = next((at for at in [*near, *source.flags] if statements[at].text == against), None)
+        if (figure or in_cell) and (wrong := figure or word):
+            yield Difference((wrong.start, wrong.end), sentence)
+            continue
         if word is None or sentence is None:
             continue
         if statements[sentence].called:

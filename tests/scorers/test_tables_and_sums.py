@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from calibrate.evidence.annotation import annotate
 from calibrate.goldens import Row
 from calibrate.scorers import Metric
 
@@ -214,6 +215,13 @@ def test_a_figure_of_another_row_weakens_its_claim_and_the_reason_quotes_the_rig
     value, reason = score("Vans pay $22.", "Cars pay $22. Vans pay $35.", metric="weakest_claim")
     assert value < 0.85
     assert "Vans pay $35." in reason
+
+
+@pytest.mark.parametrize("form", ["markdown", "json"])
+def test_a_misread_cell_is_marked_and_a_right_sum_is_not(form):
+    output = "Yes, Comfort costs $110. Inside includes breakfast. Inside and Comfort cost $115 together."
+    marks = annotate(Row(output, context=FORMS[form])).marks["context"]
+    assert [output[mark.start : mark.end] for mark in marks] == ["$110", "breakfast"]
 
 
 def test_few_invented_figures_follow_by_chance():

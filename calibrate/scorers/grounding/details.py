@@ -88,6 +88,6 @@ def _new_names(claims: Sequence[Claim], sources: Sequence[str], field: str) -> I
 
 def _reversals(claims: Sequence[Claim], field: str) -> Iterator[_Detail]:
     for claim in claims:
-        for term, against, certainty, figure in claim.conflicts:
+        for term, against, certainty, figure, _ in claim.conflicts:
             said = figure.text if figure else f"not {term.word}" if term.denied else term.word
             yield _Detail(certainty, claim, f'"{said}" goes against the {field}: "{excerpt(against)}"')

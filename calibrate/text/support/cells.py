@@ -37,6 +37,7 @@ class GridReader:
 
     def conflicts(self, sentence: str) -> list[Conflict]:
         verdict, rest = split_verdict(sentence)
+        rest = rest.rjust(len(sentence))  # so that each figure keeps its place
         if not (self._may_speak_of(rest) or (self._asked and verdict is not None)):
             self._asked, self.settled = [], set()
             return []
@@ -55,7 +56,7 @@ class GridReader:
             found += [
                 each for each in self._against_flags(part, claims, is_of_each) if not _SUPPOSES.search(rest)
             ]
-        return found
+        return [conflict._replace(in_cell=True) for conflict in found]
 
     def _may_speak_of(self, sentence: str) -> bool:
         """A quick test that most sentences fail: it names a row, or a column that it could get wrong."""

@@ -44,6 +44,8 @@ class Conflict(NamedTuple):
     certainty: float
     #: For a figure that the source gives for something else.
     figure: Quantity | None = None
+    #: Whether a cell of a table or a record says otherwise.
+    in_cell: bool = False
 
 
 def figure_term(figure: Quantity) -> ContentWord:
