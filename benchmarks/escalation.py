@@ -33,7 +33,7 @@ from calibrate.scorers.meaning.entailment import contrasted
 LABELS = 25
 CHECKED = 200
 #: The constants in ``optimizer/tuning.py`` were set on other draws than this seed's.
-SEED = 8128
+SEED = 6174
 
 
 class Result(NamedTuple):

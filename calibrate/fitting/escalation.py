@@ -52,9 +52,8 @@ def with_second_stage(
     checks = leak_checks(tried.metrics, suite.checks)
     metric = learnt_once(stage_metric(suite.escalate, suite.metrics).fixed_for(tried.rows), written, checks)
     asked = np.flatnonzero(~tried.sample.blocked).tolist()
-    rows, started = [tried.rows[at] for at in asked], time.perf_counter()
-    answers = [in_range(score, metric.scorer.noise) for score in metric.score(rows)]
-    seconds = (time.perf_counter() - started) / max(len(rows), 1)
+    rows = [tried.rows[at] for at in asked]
+    answers, seconds = _timed_scores(metric, rows)
     cost = metric.scorer.call_cost(rows) if isinstance(metric.scorer, Judge) else None
     _require_enough(metric, rows, answers, checks)
     warnings += unscored_notes(rows, {metric.name: answers}, checks)
@@ -74,6 +73,16 @@ def with_second_stage(
         replace(tried, sample=sample, found=found, scores={**tried.scores, metric.name: scores}),
         SecondStage(metric, tried.found.held_out, curve, seconds, cost),
     )
+
+
+def _timed_scores(metric: Metric, rows: Sequence[Row]) -> tuple[list[Score], float]:
+    """The scores, and the seconds that a row took. The first row loads a local model, and is not timed."""
+    untimed = 0 if metric.scorer.costly else 1
+    scores = metric.score(rows[:untimed])
+    started = time.perf_counter()
+    scores += metric.score(rows[untimed:])
+    seconds = (time.perf_counter() - started) / max(len(rows) - untimed, 1)
+    return [in_range(score, metric.scorer.noise) for score in scores], seconds
 
 
 def _sample_of(metric: Metric, scores: Sequence[Score], tried: Attempt, suite: Suite) -> Sample:

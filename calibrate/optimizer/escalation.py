@@ -47,7 +47,7 @@ def fit_two_stages(sample: Sample, fit: Fit, objective: Objective, seed: int) ->
     intercept, slope, weight = _logistic(margins, scale.read(scores[rows]), labels, objective)
     if weight <= 0:
         return model
-    width = tuning.STAGE_SHARE * weight / slope
+    width = scale.share * weight / slope
     offset = float(np.clip(-intercept / slope / width, -1, 1))
     stage: Stage | None
     if objective.limit is not None:

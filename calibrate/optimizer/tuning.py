@@ -93,11 +93,11 @@ STAGE_MIN_LEAD = 1.0
 #: One with no known good end is read the other way round if it is this many below.
 STAGE_REVERSED_LEAD = 2.3
 #: The mean and deviation of the normal priors on the log-odds: the intercept, the margin, and the stage.
-STAGE_PRIORS = ((0.0, 0.35), (1.4, 0.6), (1.0, 1.2))
+STAGE_PRIORS = ((0.0, 0.35), (1.4, 0.6), (1.2, 1.1))
 STAGE_MIN_SLOPE = 0.05
 #: A margin counts for at most this many standard deviations.
 STAGE_LARGEST_MARGIN = 2.0
-#: The band is this share of the range in which the stage can turn a verdict. At the rim, that is a toss-up.
+#: The band is at most this share of the range in which the stage can turn a verdict. The rim is a toss-up.
 STAGE_SHARE = 0.8
 #: A band of this many standard deviations on each side holds nearly every row, so it is given them all.
 STAGE_EVERY_ROW = 1.8

@@ -47,6 +47,8 @@ class Scale(NamedTuple):
     centre: float
     #: Below 0 where low scores are good.
     unit: float
+    #: How much of the range in which a score can turn a verdict is worth a call.
+    share: float = tuning.STAGE_SHARE
 
     @classmethod
     def of(cls, second: Sample) -> "Scale":
@@ -60,7 +62,12 @@ class Scale(NamedTuple):
         is_reversed = column.direction == "lower" or (
             not column.one_sided and second.sweep(column).lead() <= -tuning.STAGE_REVERSED_LEAD
         )
-        return cls(column.name, shape, (low + high) / 2, (high - low) / 2 * (-1 if is_reversed else 1))
+        scale = cls(column.name, shape, (low + high) / 2, (high - low) / 2 * (-1 if is_reversed else 1))
+        if not scale.unit:
+            return scale
+        # A yes or no is always at an end of the scale. A graded score is not, and seldom turns a far row.
+        sureness = np.average(scale.read(second.values[:, 0]) ** 2, weights=weights)
+        return scale._replace(share=tuning.STAGE_SHARE * float(sureness))
 
     def read(self, scores: np.ndarray) -> np.ndarray:
         return np.clip((self.shape.apply(scores) - self.centre) / self.unit, -1, 1)
@@ -72,13 +79,13 @@ class Scale(NamedTuple):
         """
         side: Literal["min", "max"] = "max" if self.unit < 0 else "min"
         if np.isinf(width):
-            cut = self._score(offset * tuning.STAGE_SHARE)
+            cut = self._score(offset * self.share)
             return Stage(self.metric, {}, (cut, cut), side)
         bands = {
             name: Band(_rounded(spread * width * (1 - offset)), _rounded(spread * width * (1 + offset)))
             for name, spread in model.spreads.items()
         }
-        needs = self._score(tuning.STAGE_SHARE), self._score(-tuning.STAGE_SHARE)
+        needs = self._score(self.share), self._score(-self.share)
         return Stage(self.metric, bands, needs, side, self.shape.scale)
 
     def _score(self, reading: float) -> float:

@@ -32,6 +32,7 @@ def headline(result: Calibration) -> str:
     rows = "the rows near the cut" if stage.bands else "every row"
     alone, both = second.alone.balanced_accuracy, result.held_out.balanced_accuracy
     gain = f" Held-out accuracy is {percent(both)}, and {percent(alone)} without it."
+    gain += " Label more rows to see if it earns its calls." if both <= alone else ""
     gain = "" if math.isnan(both) else gain
     return f"{name} decides {rows}: {_spending(result)}.{gain}"
 

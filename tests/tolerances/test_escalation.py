@@ -166,3 +166,15 @@ def test_no_export_drops_the_stage_unasked(load, cli, project):
         "export", "tolerances.toml", "--to", "json", "--out", "d.json", "--metric", "column:faithfulness"
     )
     assert "leaves out judge" in alone.stderr
+
+
+def test_a_judge_as_the_stage_is_not_asked_again_and_when_down_decides_nothing(load, server, monkeypatch):
+    monkeypatch.setenv("CALIBRATE_CACHE_MB", "0")
+    text = FILE.replace('scorer = "stage:judge"', 'model = "grader"\nretries = 0')
+    server.answer = lambda _: json.dumps({"reason": "Fine.", "score": 9})
+    rows = run_of(0.6, "right")
+    load(text).assert_no_regression(rows, "baseline.jsonl")
+    server.answer = lambda _: (429, {"error": {"message": "Over the limit"}}, {})
+    load(text).assert_no_regression(rows, "baseline.jsonl")
+    assert len(server.requests) == 20
+    assert [each.passed for each in load(text).check_many(ROWS)] == [True, False, None, None, False]
