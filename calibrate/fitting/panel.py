@@ -11,6 +11,7 @@ from calibrate.errors import InputError
 from calibrate.fitting.classes import are_classes
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING
+from calibrate.goldens.conversation import given_sources
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.scorers import Metric, registry
 from calibrate.scorers.custom.column import Column
@@ -162,7 +163,9 @@ def _comparing(rows: Sequence[Row], prose: bool) -> list[str]:
     """Where some rows have a reference and others a context, each is compared with what it has."""
     if not any(row.texts("reference") or row.texts("context") for row in rows):
         with_inputs = ("on_topic", "tfidf") if _share(rows, "input") >= _ENOUGH else ()
-        return [*with_inputs, *(OUTPUT_ONLY if prose else ())]
+        # Tools' results are a context, but a rule that read them could not score a row that has none.
+        with_results = WITH_CONTEXT if prose and all(map(given_sources, rows)) else ()
+        return [*with_inputs, *with_results, *(OUTPUT_ONLY if prose else ())]
     references, contexts = _share(rows, "reference"), _share(rows, "context")
     names = ["tfidf"] if not references and _has_long_contexts(rows) else [*SIMILARITY]
     if references and not prose:

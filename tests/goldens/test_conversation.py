@@ -5,6 +5,7 @@ import pytest
 from calibrate import Check, Tolerances
 from calibrate.errors import InputError
 from calibrate.evidence import annotate
+from calibrate.fitting.panel import default_panel
 from calibrate.goldens import Row
 from calibrate.scorers import Metric
 
@@ -79,6 +80,12 @@ def test_a_wrong_figure_is_not_excused_by_an_earlier_reply_or_a_result():
 def test_the_output_need_not_repeat_what_is_given():
     one = row(output=POLICY, tool_calls=call(FACT))
     assert score("completeness", one) == score("numbers", one, mode="recall") == 1
+
+
+def test_the_default_panel_reads_results_only_if_every_row_has_some():
+    answered = row(context=None, tool_calls=call(FACT))
+    assert "wrong_details" in default_panel([answered] * 4)
+    assert "wrong_details" not in default_panel([answered] * 4 + [row(context=None)])
 
 
 CHAT = turns(("user", "By Friday?"), ("assistant", "It is guaranteed. Write to kim@example.org."))

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from calibrate import Check, Tolerances, fit
+from calibrate.regression.review.engine import Review
+from calibrate.web.texts import texts
 
 CITIES = "Faro Graz Lyon Turku Ghent Porto Split Bern Cork Malmo Brno Riga".split()
 ALLOW = {"seats": "extra", "*": "retried", "request_id": "any value", "summary": "any value"}
@@ -97,6 +99,17 @@ def test_a_persons_pass_outranks_a_tuned_rule(root):
     assert (found.status, found.failures[0].kind) == (1, "regression")
     assert "refund.amount" in found.failures[0].message
     assert found.review(lambda row: "pass").status == 0
+
+
+def test_a_review_shows_the_golden_reference_and_excuses_nothing(jsonl):
+    good = agent(lambda n: [LOOK_UP] * (n % 2) + [book(n)], reference=reference, label=lambda n: "pass")
+    bad = agent(lambda n: [book(n, "first")], reference=reference, label=lambda n: "fail")
+    goldens = jsonl([row | {"id": None} for row in good + bad])
+    tolerances = fit(goldens, metrics=["fields"], probes=False).tolerances
+    found = tolerances.compare(agent(), agent(lambda n: [LOOK_UP] * (n == 3) + one_wrong(n)))
+    shown = texts(Review(found).next([]))["structure"]
+    assert shown["differences"] == ["book.cabin: economy, expected business", "seats: extra call"]
+    assert "excused" not in json.dumps(shown)
 
 
 def test_a_reply_that_changes_a_fact_beside_the_right_calls_needs_review():

@@ -11,6 +11,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import REVIEW
 from calibrate.goldens.labels import Label
 from calibrate.regression import baseline
+from calibrate.regression.answers.references import with_golden_reference
 from calibrate.regression.decision import PASSED, decide
 from calibrate.regression.labels import Labels
 from calibrate.regression.measure import Result, measure
@@ -128,5 +129,7 @@ class Review(Generic[Result]):
         return len({row.id for row in labels.rows if row.extra.get(REVIEW) == self._id})
 
     def _blind(self, question: Question) -> Row:
-        row = storable(question.run.given(question.row), self._runs.tolerances)
-        return blind(row, self._id)
+        """A row with no reference is shown with the golden set's, which is the same for both runs."""
+        tolerances = self._runs.tolerances
+        row = with_golden_reference(tolerances, question.run.given(question.row))
+        return blind(storable(row, tolerances), self._id)
