@@ -41,7 +41,7 @@ class Entailment(PairScorer):
     #: Whether a contradiction counts too: the value is then halfway, in log-odds, to the chance of none.
     contrast: bool | None = None
 
-    version = 2
+    version = 3
     family = "entailment"
     noise = 1e-4
     probability = True
