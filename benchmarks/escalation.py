@@ -57,7 +57,7 @@ def measure(sample: Sample, drawn: np.ndarray, unseen: np.ndarray) -> Result:
     if model is None:
         return Result(0.5, 0.5, 0.0)
     clauses = model.predict(test)
-    alone = balanced_accuracy(clauses["blend"].passed == 1, test.labels)
+    alone = balanced_accuracy(np.all([each.passed == 1 for each in clauses.values()], axis=0), test.labels)
     if not model.rule.stage or not test.second:
         return Result(alone, alone, 0.0)
     decided, escalated = decide_in_stages(model, model.rule.stage, clauses, test.second.values[:, 0])
