@@ -68,7 +68,7 @@ def with_second_stage(
     found = find_rule(tried.rows, tried.metrics, sample, suite, lambda _: None, left_out, metric)
     fitted = replace(sample, criteria={name: found.labels[name] for name in found.tuned})
     fitted = fitted if left_out is None else fitted.take(~left_out)
-    curve = accuracy_by_share(fitted, rule_fit(fitted, found.rule.kind, suite.aim()), suite.seed)
+    curve = accuracy_by_share(fitted, rule_fit(fitted, found.searched, suite.aim()), suite.seed)
     return (
         replace(tried, sample=sample, found=found, scores={**tried.scores, metric.name: scores}),
         SecondStage(metric, tried.found.held_out, curve, seconds, cost),

@@ -60,6 +60,8 @@ class Found:
     tuned: tuple[str, ...] = ()
     #: The metric that was offered as a second stage, before it learnt.
     second: Metric | None = None
+    #: The kind that was searched for. A search for a blend may end in one metric's own threshold.
+    searched: Kind = "blend"
 
 
 def find_rule(
@@ -108,6 +110,7 @@ def find_rule(
         left_out,
         tuple(tuned),
         second,
+        kind,
     )
 
 
