@@ -1,6 +1,7 @@
 """Which encoding turns a file's bytes into text. What is not UTF-8 is left to chardet."""
 
 import codecs
+import re
 from io import BytesIO
 from typing import BinaryIO
 
@@ -12,10 +13,10 @@ _SAMPLE = 1 << 16
 _UTF_8 = "utf-8-sig"
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 # What Excel saves with on Windows in each part of the world, on a Mac and for MS-DOS.
-_CODE_PAGES = [
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "mac-roman", "cp850"),
-    *("cp932", "gb18030", "big5", "cp949"),
-]
+_LATIN = ["cp1252", "cp1250", "cp1254", "mac-roman", "cp850"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "koi8-r", "cp932", "gb18030", "big5", "cp949"]
+# Three letters in a row beyond ASCII, of one byte or two. chardet may take a lone à for Cyrillic.
+_WORD_IN_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x80-\xff][\x40-\xff]){3}")
 
 
 class Guess(str):
@@ -36,7 +37,8 @@ def encoding_of(file: BinaryIO, named: str | None = None) -> str:
     if head.count(0) > 2 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _detect(head, _WIDE)
     if sample := _lines_that_are_not_utf8(file):
-        return named or Guess(_detect(sample, _CODE_PAGES))
+        code_pages = _LATIN + _OTHER_SCRIPTS if _WORD_IN_ANOTHER_SCRIPT.search(sample) else _LATIN
+        return named or Guess(_detect(sample, code_pages))
     return _UTF_8
 
 

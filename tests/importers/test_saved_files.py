@@ -128,6 +128,22 @@ def test_older_encodings_are_recognised_and_named(read, encoding, answer):
     assert f'Read as {encoding} text, in which line 2 has "' in rows.notes[0] and answer[:20] in rows.notes[0]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["Votre colis arrive à Paris."],
+        ["Qual è il prezzo?"],
+        ["Sì, può entrare.", "Il caffè è pronto.", "La città è bella."],
+        ["Grüße aus Köln"],
+        ["Sí, está abierto."],
+    ],
+)
+def test_a_few_western_european_lines_are_not_taken_for_another_script(read, encoding, answers):
+    rows = read(text([["output"], *([answer] for answer in answers)]).encode(encoding))
+    assert [row.output for row in rows] == answers
+
+
 def test_the_decoded_line_shows_no_address_or_number(read):
     rows = read("output\nGrüße an mia@example.org für 4111 1111\n".encode("cp1252"))
     assert 'has "Grüße an * für * *"' in rows.notes[0]
