@@ -15,7 +15,7 @@ from calibrate.goldens.bookkeeping import LASTING_FAULT, NO_OUTPUT
 from calibrate.goldens.credentials import safe_message, without_credentials
 from calibrate.goldens.inherited import new_row
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.formats.source import FAILED
+from calibrate.importers.tools.example import FAILED
 
 #: An input's fields, by their names in a golden set.
 Case = Mapping[str, Any]

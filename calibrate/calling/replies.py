@@ -9,9 +9,9 @@ from calibrate.goldens.aliases import plain
 from calibrate.goldens.bookkeeping import LABEL_FIELDS, NO_OUTPUT
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import HISTORY, LABELS, TOOL_CALLS
-from calibrate.importers.formats.source import FAILED
 from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.shapes import envelope_sign
+from calibrate.importers.tools.example import FAILED
 from calibrate.importers.tools.messages.conversation import exchange
 from calibrate.importers.tools.messages.openai import listed_calls
 from calibrate.importers.tools.messages.read import turns_in

@@ -20,7 +20,7 @@ _KINDS: dict[Kind, str] = {
         | (db|database|smtp|mail|redis|mysql|pg|postgres|ftp|ssh|proxy|admin|root)_?(pass|pwd)
         | set_cookie | (proxy|headers?|http)_(authorization|cookie)""",
     "password": "pwd | ^pass | passwords | secrets? | credentials?",
-    "token": r"""tokens? | (session|id)token | auth | bearer | jwt | dsn | ^sig | ^signature
+    "token": r"""tokens? | (session|id)token | auth | bearer | jwt | dsn | ^sig | (^|amz_|goog_)signature
         | (access|account|master|licen[sc]e|auth|client|app|admin|service|session
             |functions|google)_?keys?(_id)?""",
     "key": "keys?",

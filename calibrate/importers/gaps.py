@@ -10,9 +10,10 @@ from calibrate.goldens.fields import is_empty, is_missing
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import Row
 from calibrate.importers import cells, numbers
-from calibrate.importers.formats.source import FAILED, NO_REPLY, NO_ROOT, RecordSource
+from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.guess import TEXTS
 from calibrate.importers.layout import Layout
+from calibrate.importers.tools.example import FAILED, NO_REPLY, NO_ROOT
 
 _TOTALS = ("total", "totals", "grand_total", "sum", "average", "mean", "summe", "gesamt")
 

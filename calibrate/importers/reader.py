@@ -20,10 +20,10 @@ from calibrate.importers import gaps
 from calibrate.importers.columns import sample_columns, title
 from calibrate.importers.formats.detect import open_source
 from calibrate.importers.formats.document import from_frame
-from calibrate.importers.formats.source import NO_ROOT, Records, RecordSource
+from calibrate.importers.formats.source import Records, RecordSource
 from calibrate.importers.layout import Layout
 from calibrate.importers.tools.detect import adapt
-from calibrate.importers.tools.example import UNREAD
+from calibrate.importers.tools.example import INNER_STEP, NO_ROOT, UNREAD
 from calibrate.importers.unread import Unread
 
 #: Columns are guessed from this many rows, so that the rest can stream.
@@ -35,7 +35,7 @@ _LATE_VALUES = 50
 class Reader:
     """A source's rows, to iterate once. ``notes`` says what was guessed, and at the end what was left out.
 
-    ``every_row`` is for judging a run: nothing is left out, and a failed call is a row with ``no_output``.
+    ``every_row`` is for judging a run: no example is left out, and a failed call is a row with ``no_output``.
     """
 
     def __init__(
@@ -87,7 +87,7 @@ class Reader:
         left_out: dict[tuple[str, str], tuple[int, int | str]] = {}
         filler: list[int | str] = []
         for place, record in self._respelled(chain(_drained(self._head), self._records)):
-            if not self._every_row and (why := self._why_left_out(record)):
+            if why := self._why_left_out(record):
                 times, first = left_out.get(why, (0, place))
                 left_out[why] = times + 1, first
                 continue
@@ -122,6 +122,10 @@ class Reader:
 
     def _why_left_out(self, record: Record) -> tuple[str, str] | None:
         layout, source = self.layout, self.source
+        if record.get(NO_OUTPUT) == INNER_STEP:
+            return "step", "whose tool calls and final reply are in another record"
+        if self._every_row:
+            return None
         if not (self._need_output and gaps.is_failed_call(record, layout, source)):
             return ("unlabelled row", "with totals or no texts") if self._is_filler(record) else None
         if record.get(NO_OUTPUT) == NO_ROOT:

@@ -3,7 +3,6 @@
 These tests go by shape, and name no tool. None applies once the user has mapped the output.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,18 +12,14 @@ from calibrate.goldens.aliases import EXACT, USUAL, plain, suggests
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.limits import MAX_DEPTH
 from calibrate.goldens.row import HISTORY
-from calibrate.importers.cells import flag, structured
+from calibrate.importers.cells import structured
 from calibrate.importers.columns import Column, map_flag, title, value_at
 from calibrate.importers.tools.example import DOUBT
-from calibrate.importers.tools.messages.parts import ROLES
+from calibrate.importers.tools.messages.parts import ROLES, SPEAKER_KEYS
 from calibrate.importers.tools.messages.read import turns_in, turns_of
 from calibrate.importers.tools.tool import table, tables
-from calibrate.importers.tools.traces.examples import AMONG_STEPS
-from calibrate.importers.tools.traces.span import Kind
+from calibrate.importers.tools.traces.unknown import AMONG_STEPS, are_steps
 
-_SPEAKERS = ("role", "from", "speaker", "sender", "author", "type", "message_type")
-_TRACE_IDS = ("trace_id", "root_span_id")
-_PARENT_IDS = ("parent_id", "parent_span_id", "parent_run_id", "parent_observation_id")
 _STOP_KEYS = ("finish_reason", "stop_reason", "done_reason", "completion_reason")
 _STOPS = (
     "stop", "length", "end_turn", "max_tokens", "stop_sequence", "tool_use", "tool_calls", "function_call",
@@ -48,7 +43,7 @@ def require_understood(sample: Sequence[Record], fields: Mapping[str, Column]) -
             'Give each its "role", its "content" and a "conversation_id".',
             output,
         )
-    if _are_steps(sample):
+    if are_steps(sample):
         raise _refusal(AMONG_STEPS, output)
     if (not output or len(output) > 1) and (key := _unread_conversation(sample)):
         cause = f'"{excerpt(key, 40)}" holds a conversation, in a log whose shape calibrate does not know.'
@@ -145,37 +140,10 @@ def _role(record: Record) -> str | None:
 
 
 def _speaker(record: Record) -> str | None:
-    names = (str(value) for key, value in record.items() if plain(key) in _SPEAKERS)
+    names = (str(value) for key, value in record.items() if plain(key) in SPEAKER_KEYS)
     role = next(filter(None, (ROLES.get(plain(name)) for name in names)), None)
     # A plain row may be of the type "function" or "tool".
     return None if role == "tool" else role
-
-
-def _are_steps(sample: Sequence[Record]) -> bool:
-    """Whether some record has a parent, and is a tool's step or has others of its trace beside it."""
-    traces = Counter(_id_under(record, _TRACE_IDS) for record in sample)
-    spans = {_id_under(record, ("span_id", "run_id")) for record in sample}
-    for record in sample:
-        parent = _id_under(record, _PARENT_IDS)
-        if parent and not _is_marked_root(record):
-            trace = _id_under(record, _TRACE_IDS)
-            if parent in spans or (trace and traces[trace] > 1) or _is_helper_step(record):
-                return True
-    return False
-
-
-def _is_marked_root(record: Record) -> bool:
-    return any(plain(key).startswith("is_root") and flag(value) is True for key, value in record.items())
-
-
-def _is_helper_step(record: Record) -> bool:
-    kinds = (value for key, value in record.items() if plain(key).endswith(("type", "kind")))
-    return not all(Kind.named(kind).may_answer for kind in kinds)
-
-
-def _id_under(record: Record, names: tuple[str, ...]) -> str | None:
-    pairs = (table(record.get("context")) | record).items()
-    return next((str(value) for key, value in pairs if value and plain(key).endswith(names)), None)
 
 
 def _unread_conversation(sample: Sequence[Record]) -> str | None:

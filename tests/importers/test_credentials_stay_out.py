@@ -27,6 +27,7 @@ def everything(result, folder, name="set.jsonl"):
         ({"meta": json.dumps({"n": 1, "accessToken": KEY})}, "meta.accessToken"),
         ({"meta": repr({"n": 1, "password": KEY})}, "meta"),
         ({"url": f"https://llm.example/v1?alt=sse&key={KEY}"}, "url"),
+        ({"url": f"https://files.example/a?X-Amz-Expires=600&X-Amz-Signature={KEY}"}, "url"),
         ({"db": f"postgres://kim:{KEY}@db.example/x"}, "db"),
         ({"sent": f"Bearer {KEY}"}, "sent"),
         ({"tool_calls": [CALL]}, "tool_calls.arguments.password"),

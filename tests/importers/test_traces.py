@@ -230,8 +230,8 @@ def test_a_chains_state_asks_which_key_is_the_reply(read):
 def test_a_graph_that_stopped_at_a_tools_result_has_no_reply(read):
     calling = said("assistant", "", tool_calls=[{"name": "pool", "args": {}}])
     turns = [said("user", ASKED), calling, said("tool", "28C")]
-    (row,) = read(traced({"messages": turns[:1]}, {"messages": turns}), "a.jsonl")
-    assert json.loads(row.output) == {"tool_calls": [{"name": "pool", "arguments": {}}]}
+    rows = read(traced({"messages": turns[:1]}, {"messages": turns}), "a.jsonl")
+    assert not rows and "Left out 1 result with an error or no reply, from line 1." in rows.notes
 
 
 def test_a_key_of_the_root_can_be_mapped_and_its_steps_stay_steps(read):

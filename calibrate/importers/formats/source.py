@@ -10,9 +10,6 @@ from calibrate.importers.tools.example import Examples
 Records = Iterator[tuple[int | str, Record]]
 #: In a record, the voter whose vote is its label whatever the others say.
 DECIDER = "calibrate_decider"
-#: Why a record has no output.
-FAILED, NO_REPLY = "the call failed, so there is no output", "the record has no reply"
-NO_ROOT = "nothing shows which step holds the trace's answer"
 
 
 @dataclass

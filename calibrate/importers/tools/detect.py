@@ -11,7 +11,7 @@ from calibrate.goldens.row import Row
 from calibrate.importers.formats.document import from_list
 from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools import own_sheet
-from calibrate.importers.tools.chats import bedrock, by_message, calls
+from calibrate.importers.tools.chats import bedrock, by_message, call_log
 from calibrate.importers.tools.evals import (
     adk,
     deepeval,
@@ -24,7 +24,15 @@ from calibrate.importers.tools.evals import (
 from calibrate.importers.tools.example import Examples
 from calibrate.importers.tools.labelling import argilla, label_studio
 from calibrate.importers.tools.tool import Tool
-from calibrate.importers.tools.traces import braintrust, langfuse, langsmith, mlflow, opentelemetry, phoenix
+from calibrate.importers.tools.traces import (
+    braintrust,
+    langfuse,
+    langsmith,
+    mlflow,
+    openai_agents,
+    opentelemetry,
+    phoenix,
+)
 
 #: The first that knows a file reads it. Many hold conversations, so plain chat logs come last.
 TOOLS = (
@@ -46,10 +54,11 @@ TOOLS = (
     langsmith.RUNS,
     langsmith.EXAMPLES,
     langfuse.TOOL,
+    openai_agents.TOOL,
     opentelemetry.TOOL,
     bedrock.TOOL,
     by_message.TOOL,
-    calls.TOOL,
+    call_log.TOOL,
 )
 #: A log may begin with calls that failed, or with spans of other kinds.
 _LOOKED_AT = 100

@@ -10,6 +10,10 @@ from calibrate.goldens.jsonl import Record
 from calibrate.goldens.row import HISTORY, TOOL_CALLS
 from calibrate.importers.cells import structured
 
+#: Why a record has no output.
+FAILED, NO_REPLY = "the call failed, so there is no output", "the record has no reply"
+NO_ROOT = "nothing shows which step holds the trace's answer"
+INNER_STEP = "another record has the reply"
 #: Keys of a record that carry an example's ``doubt`` and ``unread`` to the reader. No row keeps them.
 DOUBT, UNREAD = "calibrate_doubt", "calibrate_unread"
 
@@ -42,6 +46,10 @@ class Example:
         """The example with these columns. A column of contexts outranks the passages found elsewhere."""
         has_context = any(value and aliases.field_of(key) == "context" for key, value in columns.items())
         return replace(self, columns=columns, context=None if has_context else self.context)
+
+    def or_no_reply(self) -> "Example":
+        """The example, which says so if it has no output."""
+        return replace(self, no_output=NO_REPLY) if self.output is None else self
 
     def fields(self) -> Record:
         """What the format settles, under a row's names."""

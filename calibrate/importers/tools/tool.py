@@ -51,6 +51,11 @@ def each(
     return read
 
 
+def alone(wrote: Callable[[Record], bool]) -> Callable[[Any], list[Record] | None]:
+    """The ``unwrap`` of a tool whose JSON document is a single record."""
+    return lambda document: [document] if wrote(table(document)) else None
+
+
 @contextmanager
 def errors_at(source: RecordSource, place: int | str) -> Iterator[None]:
     """Adds the file and the place to an error."""

@@ -4,12 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.formats.source import FAILED, NO_REPLY
-from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.example import FAILED, NO_REPLY, Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply, joined
 from calibrate.importers.tools.messages.parts import Turn
 from calibrate.importers.tools.messages.read import turns_in
-from calibrate.importers.tools.tool import Tool, decoded, each, first_of, table, tables, without
+from calibrate.importers.tools.tool import Tool, alone, decoded, each, first_of, table, tables, without
 
 #: Where the models that take no messages have their texts: Titan, Llama, Mistral, Cohere, older Claude.
 _PROMPTS = ("inputText", "prompt", "message")
@@ -22,20 +21,14 @@ def is_invocation(record: Record) -> bool:
 
 def from_invocation(record: Record) -> Example:
     request, response = table(record.get("input")), table(record.get("output"))
-    asked, reply = (
-        _asked(decoded(request.get("inputBodyJson"))),
-        _reply(decoded(response.get("outputBodyJson"))),
-    )
+    asked = _asked(decoded(request.get("inputBodyJson")))
+    reply = _reply(decoded(response.get("outputBodyJson")))
     example = exchange(joined(asked, reply)).beside(without(record, "input", "output"))
     if "inputBodyS3Path" in request:
         example.unread.append("a request that Bedrock stored in S3")
     if has_reply(reply) and example.output is not None:
         return example
     return replace(example, output=None, no_output=FAILED if record.get("errorCode") else NO_REPLY)
-
-
-def invocations(document: Any) -> list[Record] | None:
-    return [document] if is_invocation(table(document)) else None
 
 
 def _asked(body: Any) -> list[Turn]:
@@ -53,4 +46,4 @@ def _reply(body: Any) -> list[Turn]:
     return [Turn("assistant", "".join(texts))] if texts else []
 
 
-TOOL = Tool("Bedrock's invocation log", is_invocation, each(from_invocation), invocations)
+TOOL = Tool("Bedrock's invocation log", is_invocation, each(from_invocation), alone(is_invocation))

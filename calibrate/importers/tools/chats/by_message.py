@@ -2,23 +2,21 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens import aliases
 from calibrate.goldens.aliases import plain
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
-from calibrate.importers.formats.source import NO_REPLY, Records, RecordSource
+from calibrate.importers.formats.source import Records, RecordSource
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange
-from calibrate.importers.tools.messages.parts import ROLES, Turn
+from calibrate.importers.tools.messages.parts import ROLES, SPEAKER_KEYS, Turn, parts_in
 from calibrate.importers.tools.messages.read import turns_of
 from calibrate.importers.tools.order import in_order
-from calibrate.importers.tools.tool import Tool, each, first_of, table, tables
+from calibrate.importers.tools.tool import Tool, each, first_of, table
 
 _CONVERSATION = re.compile(r"(conversation|conv|session|thread|chat|dialog|dialogue|ticket)(_?id|_uuid)?")
-_SPEAKERS = ("role", "from", "speaker", "sender", "author", "type", "message_type")
 _TEXTS = ("content", "text", "message", "body", "utterance", "value", "parts")
 _ORDERS = (
     "sequence", "seq", "position", "message_index", "turn_index", "turn", "index",
@@ -28,7 +26,7 @@ _ORDERS = (
 _OF_A_TURN = ("run_id", "invocation_id", "invocationId")
 #: The keys of a message itself, in any dialect. The others are the user's columns.
 _OF_A_MESSAGE = (
-    *_SPEAKERS, *_TEXTS, *_ORDERS, "id", "name", "status", "tool_calls", "tool_call_id", "call_id",
+    *SPEAKER_KEYS, *_TEXTS, *_ORDERS, "id", "name", "status", "tool_calls", "tool_call_id", "call_id",
     "arguments", "output", "summary", "data", "kwargs", "lc", "kind", "instructions", "message_data",
 )  # fmt: skip
 
@@ -36,7 +34,7 @@ _OF_A_MESSAGE = (
 def _turns(record: Record) -> list[Turn]:
     """A record's message. It may be the record, an object in one column, or columns of any name and case."""
     cells = {plain(key): value for key, value in record.items()}
-    speakers = (cells[key] for key in _SPEAKERS if plain(str(cells.get(key))) in ROLES)
+    speakers = (cells[key] for key in SPEAKER_KEYS if plain(str(cells.get(key))) in ROLES)
     role = cells.get("role") or next(speakers, None)
     inner = table(structured(first_of(cells, "message", "message_data")))
     if "parts" in table(cells.get("content")):
@@ -46,9 +44,7 @@ def _turns(record: Record) -> list[Turn]:
     text = next((cells[key] for key in _TEXTS if key in cells), None)
     if not (role and isinstance(text, str)):
         return turns_of(record)
-    parts = tables(structured(text))
-    is_parts = any(part.get("type") in ("text", "tool_use", "tool_result") for part in parts)
-    return turns_of(cells | {"role": role, "content": parts if is_parts else text})
+    return turns_of(cells | {"role": role, "content": parts_in(text)})
 
 
 def _is_question(record: Record) -> bool:
@@ -114,7 +110,7 @@ def _from_messages(conversation: Record) -> Example:
             example.unread.append("labels of earlier messages")
         if not turns and record.get("type") != "reasoning":
             example.unread.append("records that are no message")
-    return replace(example, no_output=NO_REPLY if example.output is None else None).beside(_own_columns(last))
+    return example.beside(_own_columns(last)).or_no_reply()
 
 
 TOOL = Tool(

@@ -1,14 +1,15 @@
-"""Logs of chat calls: a conversation or a request, perhaps beside the provider's response."""
+"""One record of a chat log: a conversation or a request, perhaps beside the provider's response."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.formats.source import FAILED, NO_REPLY, Records, RecordSource
-from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.example import FAILED, Example
 from calibrate.importers.tools.messages.conversation import (
     as_history,
+    ends_in_a_result,
     exchange,
     has_reply,
     is_prefill,
@@ -20,9 +21,14 @@ from calibrate.importers.tools.messages.read import (
     system_turns,
     turns_in,
     unpacked,
-    whole_response,
 )
-from calibrate.importers.tools.tool import Tool, each, first_of, table, tables, without
+from calibrate.importers.tools.tool import (
+    first_of,
+    has_plain_output,
+    table,
+    tables,
+    without,
+)
 
 #: Where a record may have what was asked, and what came back.
 _REQUESTS = (
@@ -31,27 +37,30 @@ _REQUESTS = (
     "chat", "dialog", "dialogue", "chat_history",
 )  # fmt: skip
 _REPLIES = ("output", "outputs", "response", "completion", "result", "reply")
+#: Gateways and batch jobs have names of their own for the two, such as response_body or modelOutput.
+_LIKE_A_REQUEST = re.compile(r"(\w+_)?request(_\w+)?|req_payload|model_input|kwargs")
+_LIKE_A_REPLY = re.compile(r"(raw|api|llm|model)_(response|output)|resp(onse)?_(body|obj|json|payload)")
 # TRL's preference sets have two replies, and the user must say which is under test.
 _PREFERENCES = ("chosen", "rejected")
 # Where the record is itself a provider's response, these hold the reply.
 _OWN_REPLY = ("choices", "candidates", "message", "content", "role")
 _OF_AN_ENVELOPE = {"status_code", "prompt_feedback", "usage", "usage_metadata"}
-_OF_A_CHOICE = {"message", "finish_reason", "finishReason", "delta"}
+OF_A_CHOICE = {"message", "finish_reason", "finishReason", "delta"}
 
 
 def is_chat(record: Record) -> bool:
     is_batch = "custom_id" in record and ("result" in record or {"response", "error"} <= record.keys())
-    if is_batch or _own_reply(record) or any(_is_response(record.get(key)) for key in _REPLIES):
+    if is_batch or _own_reply(record) or any(_is_response(record[key]) for key in reply_keys(record)):
         return True
     # With its own input and output, it is a row, whatever else it holds.
     is_row = _is_plain(record.get("input")) and _is_plain(record.get("output"))
-    return not is_row and bool(_conversation(record)[1])
+    return not is_row and bool(conversation_in(record)[1])
 
 
 def from_chat(record: Record) -> Example:
     """The last question is the input, and its reply the output. A record of another kind is all columns."""
-    asked_under, asked = _conversation(record)
-    replied_under, reply = _reply(record)
+    asked_under, asked = conversation_in(record)
+    replied_under, reply = reply_in(record)
     if not asked:
         asked_under, asked = _plain_question(record, is_answered=bool(reply))
     rest = without(record, asked_under, *replied_under)
@@ -64,8 +73,9 @@ def from_chat(record: Record) -> Example:
             return Example(history=as_history(asked), columns=rest)
         asked, rest = [*asked, Turn("user", rest[key])], without(rest, key)
     if reply:
-        return _answered(exchange(joined(asked, reply)).beside(rest))
-    failed = [key for key in _REPLIES if key in rest and is_failure(rest[key])]
+        return exchange(joined(asked, reply)).beside(rest).or_no_reply()
+    # LiteLLM and Vertex AI give a call that failed an empty response.
+    failed = [k for k in reply_keys(rest) if is_failure(rest[k]) or (k == "response" and rest[k] == {})]
     rest = without(rest, *failed)
     if not asked:
         return Example(no_output=FAILED if failed else None, columns=rest)
@@ -73,6 +83,11 @@ def from_chat(record: Record) -> Example:
     has_error = any(table(unpacked(record[key])).get("error") for key in failed)
     if has_error or ((failed or rest.get("error")) and asked[-1].role != "assistant"):
         return replace(exchange(asked), output=None, no_output=FAILED).beside(rest)
+    if not any(aliases.field_of(key) == "output" for key in rest):
+        if ends_in_a_result(asked):
+            return exchange(asked).beside(rest).or_no_reply()
+        if asked_under == "params" or (asked_under == "body" and "url" in rest):
+            return replace(exchange(asked), output=None).beside(rest)  # A batch that has yet to be sent.
     return _with_plain_reply(rest, asked)
 
 
@@ -94,8 +109,12 @@ def is_failure(response: Any) -> bool:
     return response is None or bool(is_cut_off or is_envelope) or body.get("object") == "response"
 
 
-def _answered(example: Example) -> Example:
-    return example if example.output is not None else replace(example, no_output=NO_REPLY)
+def reply_keys(record: Record) -> list[str]:
+    """The keys that may hold the response. Beside a plain output, one of another name is only a column."""
+    others = [key for key in record if _LIKE_A_REPLY.fullmatch(aliases.plain(key))]
+    if others and has_plain_output(without(record, *others)):
+        others = []
+    return [key for key in _REPLIES if key in record] + others
 
 
 def _is_response(value: Any) -> bool:
@@ -119,8 +138,10 @@ def _later_question(rest: Record, under: str, turns: list[Turn], *, is_answered:
     return None if questions and rest[keys[0]].strip() in questions[-1] else keys[0]
 
 
-def _conversation(record: Record) -> tuple[str, list[Turn]]:
-    for key in _REQUESTS:
+def conversation_in(record: Record) -> tuple[str, list[Turn]]:
+    """The key that holds the request or the whole conversation, and its turns."""
+    others = (key for key in record if _LIKE_A_REQUEST.fullmatch(aliases.plain(key)))
+    for key in (*_REQUESTS, *others):
         turns = turns_in(unpacked(record.get(key)))
         if any(turn.role in ("user", "assistant") for turn in turns):
             return key, turns
@@ -132,16 +153,17 @@ def _plain_question(record: Record, *, is_answered: bool) -> tuple[str, list[Tur
     for key in ("input", "contents") if is_answered else ():
         if isinstance(record.get(key), str):
             return key, [Turn("user", record[key])]
-    for key in ("request", "body"):
-        request = table(record.get(key))
+    for key in (key for key in record if key == "body" or _LIKE_A_REQUEST.fullmatch(aliases.plain(key))):
+        request = table(unpacked(record[key]))
         if isinstance(text := first_of(request, "input", "prompt", "contents"), str):
             return key, [*system_turns(request), Turn("user", text)]
     return "", []
 
 
-def _reply(record: Record) -> tuple[tuple[str, ...], list[Turn]]:
-    for key in _REPLIES:
-        if has_reply(turns := turns_in(unpacked(record.get(key)))):
+def reply_in(record: Record) -> tuple[tuple[str, ...], list[Turn]]:
+    """The keys that hold the provider's response, and its turns."""
+    for key in reply_keys(record):
+        if has_reply(turns := turns_in(unpacked(record[key]))):
             return (key,), turns
     turns = _own_reply(record)
     return (_OWN_REPLY if turns else ()), turns
@@ -152,9 +174,7 @@ def _own_reply(record: Record) -> list[Turn]:
     choices = tables(first_of(record, "choices", "candidates"))
     if choices and "delta" in choices[0]:
         return turns_in([record])
-    is_response = choices and (
-        choices[0].keys() & _OF_A_CHOICE or "parts" in table(choices[0].get("content"))
-    )
+    is_response = choices and (choices[0].keys() & OF_A_CHOICE or "parts" in table(choices[0].get("content")))
     if is_response or (record.get("type"), record.get("role")) == ("message", "assistant"):
         return turns_in(record)
     return turns if has_reply(turns := turns_in(record.get("message"))) else []
@@ -177,37 +197,3 @@ def _with_plain_reply(rest: Record, turns: list[Turn]) -> Example:
         return example.beside(without(rest, key or ""))
     # Either text could be the output. With names that are as likely, the guess at the columns asks which.
     return replace(example, output=None).beside(rest | {"generation": example.output})
-
-
-def _calls(document: Any) -> list[Record] | None:
-    """A JSON file may hold a single call, or a list of bare conversations."""
-    if not isinstance(document, list):
-        return [document] if is_chat(table(document)) else None
-    are_conversations = document and all(isinstance(item, list) and turns_in(item) for item in document)
-    return [{"messages": messages} for messages in document] if are_conversations else None
-
-
-def _each_choice(source: RecordSource) -> Records:
-    """A response with several choices gives a record for each. The chunks of a stream give one."""
-    streams: dict[str, tuple[int | str, list[Record]]] = {}
-    for place, record in source.records():
-        if record.get("object") == "chat.completion.chunk":
-            streams.setdefault(str(record.get("id")), (place, []))[1].append(record)
-        else:
-            yield from ((place, single) for single in _split_choices(record))
-    for place, chunks in streams.values():
-        yield from ((place, single) for single in _split_choices(whole_response(chunks) or chunks[0]))
-
-
-def _split_choices(record: Record, depth: int = 0) -> list[Record]:
-    for key in ("choices", "candidates"):
-        choices = tables(record.get(key))
-        if len(choices) > 1 and (choices[0].keys() & _OF_A_CHOICE or table(choices[0].get("content"))):
-            return [record | {key: [choice]} for choice in choices]
-    for key in (*_REPLIES, "body") if depth < 2 else ():
-        if len(singles := _split_choices(table(unpacked(record.get(key))), depth + 1)) > 1:
-            return [record | {key: single} for single in singles]
-    return [record]
-
-
-TOOL = Tool("chat logs: the last question, and its reply", is_chat, each(from_chat, _each_choice), _calls)

@@ -5,7 +5,7 @@ from typing import Any
 
 from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
-from calibrate.importers.formats.source import NO_REPLY, RecordSource
+from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.example import Example, Examples
 from calibrate.importers.tools.messages.conversation import as_history, exchange
 from calibrate.importers.tools.messages.parts import Turn
@@ -66,8 +66,7 @@ def _of_a_result(case: Record) -> list[Example]:
         example.scores = numbers.among({str(first_of(m, "metric_name")): m.get("score") for m in metrics})
         example.reference = expected.output
         example.columns = {"expected_tools": expected.tool_calls or None}
-        example.no_output = NO_REPLY if example.output is None else None
-    return examples or [Example(id=first_of(case, "eval_id"), no_output=NO_REPLY)]
+    return [example.or_no_reply() for example in examples or [Example(id=first_of(case, "eval_id"))]]
 
 
 def _invocations(case: Record, invocations: list[Record]) -> list[Example]:

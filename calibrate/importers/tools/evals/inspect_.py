@@ -5,7 +5,6 @@ from typing import Any
 
 from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
-from calibrate.importers.formats.source import NO_REPLY
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange
 from calibrate.importers.tools.messages.parts import Turn
@@ -47,9 +46,8 @@ def from_sample(sample: Record) -> Example:
         reference=sample.get("target"),
         tool_calls=calls,
         scores=numbers.among(graded),
-        no_output=NO_REPLY if output is None else None,
         columns={"metadata": sample.get("metadata") or None},
-    )
+    ).or_no_reply()
 
 
 def _resolved(value: Any, attachments: Record) -> Any:

@@ -8,8 +8,7 @@ from calibrate.goldens import aliases
 from calibrate.goldens.jsonl import Record
 from calibrate.goldens.labels import USUAL_WORDS
 from calibrate.importers import numbers
-from calibrate.importers.formats.source import FAILED
-from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.example import FAILED, Example
 from calibrate.importers.tools.tool import Tool, each, table, tables
 
 COMPARISONS = ("equals", "similar", "factuality", "levenshtein", "rouge-n", "bleu", "gleu", "meteor")

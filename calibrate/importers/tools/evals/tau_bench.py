@@ -7,7 +7,7 @@ from typing import Any
 from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
 from calibrate.importers.cells import structured
-from calibrate.importers.formats.source import NO_REPLY, RecordSource
+from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply
 from calibrate.importers.tools.messages.parts import Call
@@ -28,20 +28,21 @@ def simulations(document: Any) -> list[Record] | None:
 
 
 def from_trajectory(record: Record) -> Example:
-    """The user ends the conversation, so a last message of theirs is a farewell and no question."""
+    """A last message of the user's is a farewell. An agent ends with a call, such as a transfer."""
     turns = turns_in(structured(first_of(record, "traj", "trajectory", "messages")))
     is_closed = bool(turns) and turns[-1].role == "user" and has_reply(turns)
     example = exchange(turns[:-1] if is_closed else turns)
+    while turns and turns[-1].result:
+        turns.pop()
+        example.output = exchange(turns).output
     actions = tables(table(table(record.get("info")).get("task")).get("actions"))
     expected = [Call(action.get("name"), action.get("kwargs")).record() for action in actions]
     reward = (table(record.get("reward_info")) or record).get("reward")
     rest = without(record, "traj", "trajectory", "messages", "reward")
-    return replace(
-        example,
-        scores=numbers.among({"reward": reward}),
-        unread=example.unread + (["the user's closing message"] if is_closed else []),
-        no_output=NO_REPLY if example.output is None else None,
-    ).beside(rest | ({"expected_tools": expected} if expected else {}))
+    example.scores = numbers.among({"reward": reward})
+    if is_closed:
+        example.unread.append("the user's closing message")
+    return example.beside(rest | ({"expected_tools": expected} if expected else {})).or_no_reply()
 
 
 def _settle(source: RecordSource) -> RecordSource:

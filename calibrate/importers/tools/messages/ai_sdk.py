@@ -29,10 +29,8 @@ def _parts(part: Record) -> list[Part] | None:
     if kind == "tool-call" or (key and "state" in part):
         # An interface's part has the type "tool-" and the tool's name, and holds the result too.
         call = Call(name or kind.removeprefix("tool-"), first_of(part, "input", "args", "raw_input"), key)
-        content, failed = (
-            first_of(part, "output", "result", "error_text"),
-            part.get("state") in _FAILED_STATES,
-        )
+        content = first_of(part, "output", "result", "error_text")
+        failed = part.get("state") in _FAILED_STATES
         return [call, Result(content, key, call.name, failed)] if failed or content is not None else [call]
     return [] if kind == "step-start" else None
 

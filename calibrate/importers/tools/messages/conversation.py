@@ -12,21 +12,25 @@ from calibrate.importers.tools.messages.parts import RETRY, ROLES, Call, Result,
 
 
 def exchange(turns: list[Turn]) -> Example:
-    """The last question, its reply if it got one, the turns before it, and every tool call."""
+    """The last question, its reply if it got one, the turns before it, and every tool call.
+
+    If the turns end in a tool's result, the reply is still to come.
+    """
     turns = _with_calls_joined(_without_drafts(turns))
     asked = max((at for at, turn in enumerate(turns) if turn.role == "user"), default=-1)
     before, since = turns[: max(asked, 0)], turns[asked + 1 :]
     _check_speakers(since)
     replies = [turn for turn in since if turn.role == "assistant"]
+    reply = replies.pop() if replies and not ends_in_a_result(since) else None
     calls = calls_with_results(turns)
     unread = [kind for turn in turns for kind in turn.unread]
     if sum(turn.result is not None for turn in turns) > sum(call.result is not None for call in calls):
         unread.append("tool results with no call")
     return Example(
         input=turns[asked].text if asked >= 0 else None,
-        output=_output(replies[-1]) if replies else None,
+        output=_output(reply) if reply else None,
         context=[text for turn in turns for text in turn.documents],
-        history=as_history(before + [turn for turn in since if turn.role == "system"] + replies[:-1]),
+        history=as_history(before + [turn for turn in since if turn.role == "system"] + replies),
         tool_calls=[call.record() for call in calls],
         unread=unread,
     )
@@ -47,6 +51,11 @@ def joined(asked: list[Turn], reply: list[Turn]) -> list[Turn]:
 
 def has_reply(turns: list[Turn]) -> bool:
     return any(turn.role == "assistant" for turn in turns)
+
+
+def ends_in_a_result(turns: list[Turn]) -> bool:
+    said = [turn for turn in turns if turn.role != "system"]
+    return bool(said) and said[-1].result is not None
 
 
 def as_history(turns: list[Turn]) -> list[Record]:

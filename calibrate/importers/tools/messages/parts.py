@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from calibrate.goldens.jsonl import Record
+from calibrate.importers.cells import structured
 from calibrate.importers.tools.tool import decoded, first_of, table, tables
 
 ROLES = {
@@ -15,6 +16,8 @@ ROLES = {
     **dict.fromkeys(("gpt", "chatgpt", "bing", "bard"), "assistant"),
     **dict.fromkeys(("tool", "function", "observation", "ipython"), "tool"),
 }
+#: The keys under which a table or a message may have a role.
+SPEAKER_KEYS = ("role", "from", "speaker", "sender", "author", "type", "message_type")
 #: The role of a framework's message that rejects the reply before it, and asks the model again.
 RETRY = "calibrate_retry"
 _TEXT_KINDS = (None, "", "text", "input_text", "output_text", "refusal")
@@ -100,6 +103,14 @@ def text_part(part: Any) -> str | None:
         part = first_of(part, "text", "content", "refusal")
         part = table(part).get("value", part)
     return part if isinstance(part, str) else None
+
+
+def parts_in(content: Any) -> Any:
+    """The parts that a text holds as JSON, as it does in a cell or an attribute. Else the content itself."""
+    parts = tables(structured(content))
+    return (
+        parts if any(part.get("type") in ("text", "tool_use", "tool_result") for part in parts) else content
+    )
 
 
 def text_of(content: Any) -> str:

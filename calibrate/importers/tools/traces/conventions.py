@@ -6,6 +6,7 @@ from typing import Any
 
 from calibrate.goldens.jsonl import Record
 from calibrate.importers.cells import structured
+from calibrate.importers.tools.messages.parts import parts_in
 from calibrate.importers.tools.tool import decoded, first_of, table, tables
 from calibrate.importers.tools.traces.attributes import attribute, listed
 from calibrate.importers.tools.traces.span import Kind, Span
@@ -46,11 +47,21 @@ def _genai(span: Span, attributes: Record) -> Span:
     span.columns = {"model": first_of(attributes, "gen_ai.response.model", "gen_ai.request.model")}
     if _is_cut(asked) or _is_cut(reply):
         return replace(span, input=None if _is_cut(asked) else asked, failed=True)
-    asked = asked or listed(attributes, "gen_ai.prompt")
-    reply = reply or listed(attributes, "gen_ai.completion")
+    asked = asked or _numbered(attributes, "gen_ai.prompt", "user")
+    reply = reply or _numbered(attributes, "gen_ai.completion", "assistant")
     if whole_run and attributes.get("final_result") is not None:
         reply = structured(whole_run)
     return replace(span, input=_request(attributes.get("gen_ai.system_instructions"), asked), output=reply)
+
+
+def _numbered(attributes: Record, name: str, role: str) -> Any:
+    """OpenLLMetry's messages. Their parts are JSON text, and reasoning is a message of its own."""
+    messages = listed(attributes, name)
+    return [
+        {"role": role} | message | {"content": parts_in(first_of(message, "content", "user"))}
+        for message in tables(messages)
+        if message.get("role") != "thinking"
+    ] or messages
 
 
 def _openinference(span: Span, attributes: Record) -> Span:
@@ -115,13 +126,21 @@ def _functions(kind: str, given: str, returned: str) -> Callable[[Span, Record],
     """The reader of a convention that logs any function's arguments and result, under these names."""
 
     def read(span: Span, attributes: Record) -> Span:
-        values = [decoded(attributes.get(key)) for key in (given, returned)]
+        values = [_without_callback(decoded(attributes.get(key))) for key in (given, returned)]
         name = attributes.get("traceloop.entity.name") or span.name
         return replace(
             span, kind=Kind.named(attributes.get(kind)), name=name, input=values[0], output=values[1]
         )
 
     return read
+
+
+def _without_callback(value: Any) -> Any:
+    """OpenLLMetry logs the value of a LangChain step among the other arguments of LangChain's callback."""
+    keys = table(value).keys()
+    if keys >= {"tags", "metadata", "kwargs"} or keys in ({"outputs", "kwargs"}, {"output", "kwargs"}):
+        return first_of(value, "inputs", "input_str", "outputs", "output") or value
+    return value
 
 
 def _request(system: Any, asked: Any) -> Record | None:

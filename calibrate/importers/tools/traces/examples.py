@@ -9,9 +9,9 @@ from calibrate.errors import InputError
 from calibrate.goldens.jsonl import Record
 from calibrate.importers import numbers
 from calibrate.importers.columns import map_flag
-from calibrate.importers.formats.source import FAILED, NO_REPLY, NO_ROOT, RecordSource
+from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.chats.calls import is_failure
-from calibrate.importers.tools.example import Example
+from calibrate.importers.tools.example import FAILED, NO_REPLY, NO_ROOT, Example
 from calibrate.importers.tools.messages.conversation import exchange, has_reply, joined
 from calibrate.importers.tools.messages.parts import Turn, text_part
 from calibrate.importers.tools.messages.read import turns_in, unpacked
@@ -20,11 +20,7 @@ from calibrate.importers.tools.traces import values
 from calibrate.importers.tools.traces.roots import Trace, traces_of
 from calibrate.importers.tools.traces.span import Kind, Span
 from calibrate.importers.tools.traces.steps import OPENED, calls_made, passages_found
-
-AMONG_STEPS = (
-    "the records are steps inside traces, and nothing shows which step holds a trace's answer.\n"
-    "Export each trace's root, with its input and output."
-)
+from calibrate.importers.tools.traces.unknown import AMONG_STEPS
 
 
 def traces(spans_in: Callable[[Record], Iterable[Span]]) -> Read:

@@ -10,7 +10,7 @@ from calibrate.importers.cells import structured
 from calibrate.importers.columns import map_flag
 from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.example import Example
-from calibrate.importers.tools.tool import Tool, each, table, tables, without
+from calibrate.importers.tools.tool import Tool, alone, each, table, tables, without
 from calibrate.importers.tools.traces.examples import example_of, traces
 from calibrate.importers.tools.traces.span import Kind, Span
 
@@ -22,10 +22,6 @@ _READ = (
 
 def is_run(record: Record) -> bool:
     return {"run_type", "inputs"} <= record.keys()
-
-
-def one_run(document: Any) -> list[Record] | None:
-    return [document] if is_run(table(document)) else None
 
 
 def _spans(run: Record, outer: Span | None = None) -> Iterator[Span]:
@@ -75,5 +71,5 @@ def _settle_examples(examples: RecordSource) -> RecordSource:
     )
 
 
-RUNS = Tool("LangSmith runs, a row for each trace", is_run, traces(_spans), one_run)
+RUNS = Tool("LangSmith runs, a row for each trace", is_run, traces(_spans), alone(is_run))
 EXAMPLES = Tool("a LangSmith dataset", is_example, each(from_example), settle=_settle_examples, is_log=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from calibrate.goldens.jsonl import Record
-from calibrate.importers.tools.tool import Tool, decoded, first_of, has_plain_output, table, tables
+from calibrate.importers.tools.tool import Tool, alone, decoded, first_of, has_plain_output, table, tables
 from calibrate.importers.tools.traces import conventions
 from calibrate.importers.tools.traces.examples import traces
 from calibrate.importers.tools.traces.span import Span
@@ -15,10 +15,6 @@ def is_span(record: Record) -> bool:
     if first_of(record, "resource_spans"):
         return True
     return conventions.are_known(_attributes(record)) and not has_plain_output(record)
-
-
-def batches(document: Any) -> list[Record] | None:
-    return [document] if is_span(table(document)) else None
 
 
 def span_of(record: Record, attributes: Record | None = None) -> Span:
@@ -87,4 +83,4 @@ def _untyped(value: Record) -> Any:
     return next(iter(value.values()), None)
 
 
-TOOL = Tool("OpenTelemetry spans, a row for each trace", is_span, traces(_spans), batches)
+TOOL = Tool("OpenTelemetry spans, a row for each trace", is_span, traces(_spans), alone(is_span))
