@@ -91,9 +91,29 @@ def test_a_gateway_may_have_its_own_names_for_a_request_and_its_response(read, a
     assert seen(rows) == [(ASKED, REPLY, None)] and NO_REPLY in rows.notes
 
 
-def test_a_raw_response_does_not_replace_the_output_beside_it(read):
-    record = {"input": ASKED, "output": "Warm.", "raw_response": response(ANSWER)}
-    assert seen(read(lines(record), "a.jsonl")) == [(ASKED, "Warm.", None)]
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"output": "Warm.", "response_body": response(ANSWER)},
+        {"final_answer": "Warm.", "trajectory": [USER, ANSWER]},
+        {"summary": "Warm.", "attributes": {"gen_ai.system": "openai"}},
+    ],
+)
+def test_what_was_logged_beside_an_output_does_not_replace_it(read, columns):
+    assert seen(read(lines({"input": ASKED} | columns), "a.jsonl")) == [(ASKED, "Warm.", None)]
+
+
+@pytest.mark.parametrize("failure", [{"error": "timeout"}, {"response": {}}])
+def test_one_failed_call_does_not_hide_the_column_that_has_the_others_replies(read, failure):
+    rows = read(lines({"messages": [USER], "answer": REPLY}, {"messages": [USER]} | failure), "a.jsonl")
+    assert seen(rows) == [(ASKED, REPLY, None)] and NO_REPLY in rows.notes
+
+
+def test_a_record_with_no_reply_does_not_hide_that_column_either(read):
+    rows = read(
+        lines({"messages": [USER], "answer": REPLY}, {"messages": [USER, CALLING, RESULT]}), "a.jsonl"
+    )
+    assert seen(rows) == [(ASKED, REPLY, None)] and NO_REPLY in rows.notes
 
 
 def test_the_prefill_of_a_batch_that_was_not_sent_is_no_output(read):

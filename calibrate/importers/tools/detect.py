@@ -23,7 +23,7 @@ from calibrate.importers.tools.evals import (
 )
 from calibrate.importers.tools.example import Examples
 from calibrate.importers.tools.labelling import argilla, label_studio
-from calibrate.importers.tools.tool import Tool
+from calibrate.importers.tools.tool import Tool, has_plain_output
 from calibrate.importers.tools.traces import (
     braintrust,
     langfuse,
@@ -107,7 +107,12 @@ def _through(source: RecordSource, tool: Tool) -> RecordSource:
     def examples() -> Examples:
         return iter(first_reading if isinstance(first_reading, list) else tool.read(source))
 
-    given = {name for _, example in islice(first_reading, _LOOKED_AT) for name in example.fields()}
+    head = [example for _, example in islice(first_reading, _LOOKED_AT)]
+    given = {name for example in head for name in example.fields()}
+    # Where calls failed, a column may hold the output only if it has the reply of some other call.
+    others = [example for example in head if not example.no_output]
+    if len(others) < len(head) and not any(has_plain_output(example.columns) for example in others):
+        given.add("output")
     flat = replace(
         source,
         records=lambda: ((place, example.record()) for place, example in examples()),

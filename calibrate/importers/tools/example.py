@@ -65,13 +65,13 @@ class Example:
             UNREAD: self.unread,
         }
         given = {name: value for name, value in texts.items() if value is not None}
-        if self.no_output:
-            given["output"] = None
         return given | {name: value for name, value in others.items() if value}
 
     def record(self, mapping: Mapping[str, str] | None = None) -> Record:
         """The fields and the columns, with each logged value that ``mapping`` names for a field."""
         record = self.columns | self.fields()
+        if self.no_output:
+            record.pop("output", None)
         for target, name in (mapping or {}).items():
             if name and _at(record, name) is None and (value := _at(self.logged, name)) is not None:
                 record.pop(target, None)

@@ -88,10 +88,10 @@ def camel_case(key: str) -> str:
     return re.sub(r"(?<=.)_([a-z])", lambda match: match[1].upper(), key)
 
 
-def has_plain_output(record: Record) -> bool:
-    """Whether a text stands under a usual name for an output, which makes the record a table's row."""
+def has_plain_output(record: Record, sureness: int = aliases.WEAK) -> bool:
+    """Whether a text stands under a name for an output, which makes the record a table's row."""
     hints = (aliases.suggests(key) for key, value in record.items() if isinstance(value, str))
-    return any(hint and hint[0] == "output" and hint[1] <= aliases.USUAL for hint in hints)
+    return any(hint and hint[0] == "output" and hint[1] <= sureness for hint in hints)
 
 
 def without(record: Record, *keys: str) -> Record:

@@ -37,9 +37,9 @@ _REQUESTS = (
     "chat", "dialog", "dialogue", "chat_history",
 )  # fmt: skip
 _REPLIES = ("output", "outputs", "response", "completion", "result", "reply")
-#: Gateways and batch jobs have names of their own for the two, such as response_body or modelOutput.
+#: Gateways have names of their own for the two, such as request_body and response_body.
 _LIKE_A_REQUEST = re.compile(r"(\w+_)?request(_\w+)?|req_payload|model_input|kwargs")
-_LIKE_A_REPLY = re.compile(r"(raw|api|llm|model)_(response|output)|resp(onse)?_(body|obj|json|payload)")
+_LIKE_A_REPLY = re.compile(r"resp(onse)?_(body|obj|payload)")
 # TRL's preference sets have two replies, and the user must say which is under test.
 _PREFERENCES = ("chosen", "rejected")
 # Where the record is itself a provider's response, these hold the reply.
@@ -112,7 +112,9 @@ def is_failure(response: Any) -> bool:
 def reply_keys(record: Record) -> list[str]:
     """The keys that may hold the response. Beside a plain output, one of another name is only a column."""
     others = [key for key in record if _LIKE_A_REPLY.fullmatch(aliases.plain(key))]
-    if others and has_plain_output(without(record, *others)):
+    if {"modelInput", "modelOutput"} <= record.keys():  # Bedrock's batch jobs.
+        others.append("modelOutput")
+    if others and has_plain_output(without(record, *others), aliases.USUAL):
         others = []
     return [key for key in _REPLIES if key in record] + others
 
