@@ -116,6 +116,11 @@ def test_a_record_with_no_reply_does_not_hide_that_column_either(read):
     assert seen(rows) == [(ASKED, REPLY, None)] and NO_REPLY in rows.notes
 
 
+def test_ollamas_tokens_are_no_passages(read):
+    (row,) = read(lines({"prompt": ASKED, "response": REPLY, "context": [151, 8948, 198]}), "a.jsonl")
+    assert not row.context and row.extra["original_context"] == [151, 8948, 198]
+
+
 def test_the_prefill_of_a_batch_that_was_not_sent_is_no_output(read):
     request = {"custom_id": "a", "params": {"messages": [USER, {"role": "assistant", "content": "It is"}]}}
     with pytest.raises(InputError, match="calibrate collect"):
