@@ -190,7 +190,7 @@ class Guess:
                 return False
         if field == "label":
             return self._could_be_label(column, sureness)
-        if field == "context" and values and all(map(_is_list_of_ids, values)):
+        if field == "context" and values and all(map(is_list_of_ids, values)):
             return False  # Ollama's "context" is the conversation's tokens.
         is_numeric = bool(values) and all(map(_is_flag_or_number, values))
         return not (field in TEXTS and sureness > aliases.USUAL and is_numeric)
@@ -217,7 +217,7 @@ def _mostly_labels(values: Sequence[Any], words: LabelWords) -> bool:
     return len(unknown) * 2 < len(values) or (bool(words.named) and len(unknown) < len(values))
 
 
-def _is_list_of_ids(value: Any) -> bool:
+def is_list_of_ids(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, int) for item in value)
 
 

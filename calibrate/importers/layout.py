@@ -25,7 +25,7 @@ from calibrate.importers.columns import (
     value_at,
 )
 from calibrate.importers.formats.source import DECIDER, RecordSource
-from calibrate.importers.guess import TEXTS, Guess
+from calibrate.importers.guess import TEXTS, Guess, is_list_of_ids
 from calibrate.importers.label_columns import LabelColumns
 from calibrate.importers.tools.example import DOUBT, UNREAD
 
@@ -157,7 +157,7 @@ class Layout:
                     data[key] = numbers.parse(value, self._marks[key])
             elif isinstance(value, str) and self.fields.get(key, ("",))[0] == key:
                 continue
-            elif key in self.fields or key in self.unmapped:
+            elif key in self.fields or key in self.unmapped or (key == "context" and is_list_of_ids(value)):
                 data[f"original_{key}"] = value
             else:
                 data[key] = str(value) if isinstance(value, str) else value
