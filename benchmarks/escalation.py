@@ -1,18 +1,14 @@
 """A second stage: its accuracy, its share of the rows, and how often the held-out interval is right.
 
-python benchmarks/escalation.py DATA_FOLDER [--draws 100] [--seed N] [--released CHECKOUT]
+python benchmarks/escalation.py DATA_FOLDER [--draws 100] [--seed N]
 
 The judges are published verdicts, replayed. Each draw is fitted by the code behind `fit --escalate`.
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,7 +27,6 @@ from calibrate.scorers import score_metrics
 from calibrate.scorers.meaning.entailment import contrasted
 
 LABELS = 25
-CHECKED = 200
 #: The constants in ``optimizer/tuning.py`` were set on other draws than this seed's.
 SEED = 6174
 
@@ -123,47 +118,6 @@ def entailment(args: argparse.Namespace) -> None:
     )
 
 
-def speed(args: argparse.Namespace) -> None:
-    """The CPU time of whole `check` commands with an empty cache, each on a rule that its own code fitted."""
-    if not args.released:
-        return
-    lines = _lines(args.data / "ragtruth_qa.jsonl")
-    rows = [{key: line[key] for key in ("input", "context", "output", "label")} for line in lines]
-    drawn, unseen = next(Scored.load("ragtruth_qa").draws(LABELS, 1, args.seed))
-    fits = {
-        "`--thorough`, earlier release": (args.released.resolve(), ["--thorough"]),
-        "`--escalate entailed`": (Path(calibrate.__file__).parents[1], ["--escalate", "entailed"]),
-    }
-    table = []
-    with TemporaryDirectory() as folder:
-        for name, positions in (
-            ("goldens", np.flatnonzero(drawn)),
-            ("new", np.flatnonzero(unseen)[:CHECKED]),
-        ):
-            Path(folder, f"{name}.jsonl").write_text("".join(json.dumps(rows[at]) + "\n" for at in positions))
-        for at, (title, (code, flags)) in enumerate(fits.items()):
-            _command(code, folder, "fit", "goldens.jsonl", "--no-probes", "--out", f"fit{at}", *flags)
-            seconds, printed = _command(
-                code, folder, "check", f"fit{at}/tolerances.toml", "new.jsonl", "--json"
-            )
-            read = sum("entailed" in "".join(json.loads(line)["scores"]) for line in printed.splitlines())
-            table.append([title, f"{read} of {CHECKED}", f"{seconds:.0f}"])
-    print_table(["`check` with", "Rows that the model read", "CPU seconds"], table)
-
-
-def _command(code: Path, folder: str, *words: str) -> tuple[float, str]:
-    """The CPU seconds and the output of a command of the package in the folder ``code``."""
-    settings = {"PYTHONPATH": str(code), "CALIBRATE_CACHE_MB": "0", "OMP_NUM_THREADS": "1"}
-    before = os.times()
-    command = [sys.executable, "-m", "calibrate", *words]
-    done = subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True, text=True)
-    if done.returncode > 1:
-        raise SystemExit(done.stderr)
-    after = os.times()
-    seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return seconds, done.stdout
-
-
 def _lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
@@ -173,12 +127,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument("--only", choices=["judges", "entailment", "speed"])
-    parser.add_argument(
-        "--released", type=Path, help="a checkout of an earlier release, to time `check` against"
-    )
+    parser.add_argument("--only", choices=["judges", "entailment"])
     args = parser.parse_args()
-    for table in (judges, entailment, speed):
+    for table in (judges, entailment):
         if args.only in (None, table.__name__):
             table(args)
 

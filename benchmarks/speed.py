@@ -4,6 +4,8 @@ python benchmarks/speed.py DATA_FOLDER [--part short|long|thorough|bulk]
 """
 
 import argparse
+import compileall
+import json
 import os
 import shutil
 import subprocess
@@ -17,11 +19,13 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from protocol import print_table
+from protocol import Scored, print_table, read_rows
 
 REPEATS = 3
 #: The commit that long answers are measured against.
-RELEASE = "1ad51f5"
+RELEASE = "623ff22"
+#: How many rows are escalated depends on the golden set, so several are fitted.
+GOLDEN_SETS = 3
 
 FIRST_ASSERTION = """
 import calibrate, sys
@@ -95,11 +99,9 @@ def call(work: Callable[[], object], *, empty_cache: bool = True) -> Callable[[]
     return run
 
 
-def compare(
-    work: str, ours: Callable[[], Cost], usual: Callable[[], Cost] | None = None, repeats: int = REPEATS
-) -> list[str]:
-    """The median of alternating runs, after one that warms the disk. With no repeats, that one counts."""
-    runs = [[side() for side in (ours, usual) if side] for _ in range(repeats + 1)][-max(repeats, 1) :]
+def compare(work: str, ours: Callable[[], Cost], usual: Callable[[], Cost] | None = None) -> list[str]:
+    """The median of alternating runs, after one that warms the disk."""
+    runs = [[side() for side in (ours, usual) if side] for _ in range(REPEATS + 1)][1:]
     seconds = [median(cost[0] for cost in side) for side in zip(*runs, strict=True)]
     cells = [
         f"{s:.3g} s" + (f", {peak:.0f} MB" if peak else "")
@@ -124,6 +126,9 @@ def released(scratch: Path) -> str:
     command = ["git", "archive", "--output", str(archive), RELEASE, "calibrate"]
     subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
     shutil.unpack_archive(archive, scratch / "release")
+    # As an installed package is, so that neither side is timed on compiling its source.
+    for package in (scratch / "release/calibrate", Path(__file__).parents[1] / "calibrate"):
+        compileall.compile_dir(package, quiet=1)
     return str(scratch / "release")
 
 
@@ -145,14 +150,28 @@ def long_answers(data: Path, scratch: Path) -> list[list[str]]:
     ]
 
 
-def thorough_fits(data: Path, scratch: Path) -> list[list[str]]:
-    """One run each, since the release takes minutes."""
-    fit = ("-m", "calibrate", "fit", every_nth(data / "ragtruth_qa.jsonl", 30, scratch), "--thorough")
-    work = "`fit --thorough` on 30 RAG answers"
-    return [
-        compare(work, process(*fit), process(*fit, PYTHONPATH=released(scratch)), repeats=0),
-        compare("The same with the cache off", process(*fit, CALIBRATE_CACHE_MB="0"), repeats=0),
-    ]
+def thorough_checks(data: Path, scratch: Path) -> list[list[str]]:
+    """For each golden set of 25 rows, one `check` of 100 rows of other inputs. The last line is their sum."""
+    rows, release, lines = read_rows(data, "ragtruth_qa"), released(scratch), []
+    sides = (["--thorough", "--escalate", "entailed"], {}), (["--thorough"], {"PYTHONPATH": release})
+    goldens, new, totals = scratch / "goldens.jsonl", scratch / "new.jsonl", np.zeros(len(sides))
+    for number, (drawn, unseen) in enumerate(Scored.load("ragtruth_qa").draws(25, GOLDEN_SETS), 1):
+        for path, positions in ((goldens, np.flatnonzero(drawn)), (new, np.flatnonzero(unseen)[:100])):
+            path.write_text("".join(json.dumps(rows[at].to_dict()) + "\n" for at in positions))
+        seconds = []
+        for side, (flags, variables) in enumerate(sides):
+            out = scratch / f"thorough-{number}-{side}"
+            process("-m", "calibrate", "fit", goldens, "--no-probes", "--out", out, *flags, **variables)()
+            seconds.append(
+                process("-m", "calibrate", "check", "--min-pass-rate=0", out, new, **variables)()[0]
+            )
+        totals += seconds
+        lines.append(_times(f"`check` that escalates to entailment, golden set {number}", *seconds))
+    return [*lines, _times("Those together", *totals)]
+
+
+def _times(work: str, ours: float, theirs: float) -> list[str]:
+    return [work, f"{ours:.3g} s", f"{theirs:.3g} s", f"{theirs / ours:.1f}×"]
 
 
 def cold_starts(data: Path, scratch: Path) -> list[list[str]]:
@@ -265,7 +284,7 @@ def bulk(data: Path, scratch: Path) -> list[list[str]]:
     ]
 
 
-PARTS = {"short": cold_starts, "long": long_answers, "thorough": thorough_fits, "bulk": bulk}
+PARTS = {"short": cold_starts, "long": long_answers, "thorough": thorough_checks, "bulk": bulk}
 
 
 def main() -> None:
