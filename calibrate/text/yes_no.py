@@ -6,6 +6,7 @@ _WORDS = {
     **dict.fromkeys(("yes", "yeah", "yep", "true", "correct"), True),
     **dict.fromkeys(("no", "nope", "false", "incorrect"), False),
 }
+_QUESTION_READ = 300
 _PLAIN = "yes|no|true|false"
 _ENDS = r"""["'”*]*(?:[,;:!—–]|\.(?! ?\d)| [-–—]| *\n| *$)"""
 _OPENING = re.compile(
@@ -39,6 +40,11 @@ _OPEN_QUESTION = re.compile(
     r"|(?:^|[.?!,] |\b(?:and|so) )(?:what|how|why|where|who|which)\b|\?.*\?",
     re.IGNORECASE,
 )
+_CLOSED_QUESTION = re.compile(
+    r"[?？]|\b(?:whether|true or false|yes or no|(?:me|us|know|wonder\w*|ask|check) if)\b"
+    r"|(?:^|[.!,:] )(?:am|is|are|was|were|do|does|did|can|could|may|must|will|would|should|has|have)\b",
+    re.IGNORECASE,
+)
 
 
 def split_verdict(text: str, *, assent: bool = False) -> tuple[bool | None, str]:
@@ -70,8 +76,8 @@ def flag_of(value: str) -> bool | None:
 
 def is_yes_no_question(question: str) -> bool:
     """Whether an opening yes or no can be the whole answer to it."""
-    last = question.strip().rpartition("\n")[2][-300:]
-    return bool(last) and not _OPEN_QUESTION.search(last)
+    last = question.strip().rpartition("\n")[2][-_QUESTION_READ:]
+    return bool(_CLOSED_QUESTION.search(question[-_QUESTION_READ:])) and not _OPEN_QUESTION.search(last)
 
 
 def _said(match: re.Match[str]) -> bool:

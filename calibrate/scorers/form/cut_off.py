@@ -88,13 +88,14 @@ def _is_terse(reply: str, row: Row) -> bool:
     if any(re.search(ending, fold(text)) for text in (*row.texts("reference"), *row.texts("context"))):
         return True
     opens_a_sentence = reply[0].isupper() and own[0] in (*FUNCTION_WORDS, "i", "we", "you") and len(own) > 3
-    return not opens_a_sentence and own[-1] not in _words_that_need_more()
+    starts_a_step = "then" in own[-2:] and "and" in own[-3:]
+    return not (opens_a_sentence or starts_a_step) and own[-1] not in _words_that_need_more()
 
 
 @cache
 def _words_that_need_more() -> frozenset[str]:
-    """Prepositions, determiners, conjunctions and verbs in the present."""
-    tags = ("IN", "TO", "DT", "CC", "MD", "PRP$", "WDT", "VBZ", "VBP")
+    """Prepositions, determiners, conjunctions, question words and verbs in the present."""
+    tags = ("IN", "TO", "DT", "CC", "MD", "PRP$", "WDT", "WP", "WRB", "VBZ", "VBP")
     return frozenset(word for word, tag in parts_of_speech().items() if tag in tags)
 
 

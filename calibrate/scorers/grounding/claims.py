@@ -49,6 +49,8 @@ class ClaimScorer(PairScorer):
         if misplaced := next((each for each in claim.conflicts if each.figure), None):
             against = excerpt(misplaced.against)
             return f'in "{sentence}", {misplaced.term.word} goes against the {field}: "{against}"'
+        if field == "context" and row.retrieved_nothing:
+            return f'nothing was retrieved to support "{sentence}" (the context is [], and not left out)'
         if claim.unsupported:
             return f'the {field} does not support "{sentence}" (it lacks: {_rarest(claim)})'
         return f'the {field} has the words of "{sentence}", but not together'

@@ -12,8 +12,8 @@ from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.quantities import Stated, claimed, quantities_in, scales_in
 from calibrate.text.support import Claim, source_of
 from calibrate.text.support.arithmetic import Arithmetic
-from calibrate.text.support.close_reading import LONGEST_READ
 from calibrate.text.support.conflicts import figure_term
+from calibrate.text.support.premises import premises
 
 
 class _Detail(NamedTuple):
@@ -67,10 +67,10 @@ def _new_numbers(
         }
     if not given:
         return
-    sources = (*passages, asked)
-    stated = Stated((q for text in sources for q in quantities_in(text, languages)), scales_in(*sources))
+    known = [quantity for text in passages for quantity in quantities_in(text, languages)]
+    stated = Stated(known + premises(asked, row.output, languages), scales_in(*passages, asked))
     derived = {text for claim in claims for text in claim.derived}
-    arithmetic = Arithmetic(index, asked[-LONGEST_READ:])
+    arithmetic = Arithmetic(index, asked)
     for quantity, claim in given.values():
         if quantity.text in derived or quantity in stated:
             continue

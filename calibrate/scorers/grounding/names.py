@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from calibrate.goldens.conversation import with_given
 from calibrate.goldens.row import Row
@@ -58,9 +58,8 @@ class Names(PairScorer):
 
 def unknown_names(names: Iterable[str], sources: Sequence[str]) -> list[str]:
     """Those that no source has, in any case, each once."""
-    written = "\n".join(sources)
     distinct = {_key(name): name for name in names}
-    known = _vocabulary(written) if distinct else set()
+    known = set().union(*map(_vocabulary, sources)) if distinct else set()
     return [name for key, name in distinct.items() if key not in known and key.removesuffix("s") not in known]
 
 
@@ -90,9 +89,10 @@ def _joined_initials(value: str) -> str:
     return _INITIALS.sub(lambda match: match[0].replace(".", ""), value)
 
 
-def _vocabulary(value: str) -> set[str]:
+@lru_cache(maxsize=256)  # rows share passages
+def _vocabulary(value: str) -> frozenset[str]:
     words = _WORD.findall(_joined_initials(unicodedata.normalize("NFC", value)))
-    return {_key(_CLITIC.sub("", word)) for word in set(words)}
+    return frozenset(_key(word if word.isalpha() else _CLITIC.sub("", word)) for word in set(words))
 
 
 def _key(word: str) -> str:

@@ -29,7 +29,8 @@ class Numbers(PairScorer):
     equal, in any units of one kind, or one is the other rounded by under 10% (20% after "about", 5% across
     units). A figure with no unit agrees with that figure in any unit. A table's heading may give the unit,
     and it or the input the scale, as with "in millions". A figure that repeats the question is not made up,
-    unless it takes the place of the source's.
+    unless the output confirms it or puts it in the place of the source's. Nor is one that follows from a
+    context by arithmetic, as for `wrong_details`.
 
     Number words are read in about 80 languages, and units, currencies and months in more, from Unicode's
     CLDR. In another language, a row whose figures may differ in words that cannot be read has no score.
@@ -52,7 +53,7 @@ class Numbers(PairScorer):
         what = f"numbers not in the {self.against or 'source'}" if precision else "missing numbers"
 
         def share(target: str) -> Score:
-            figures = RowFigures(row, target)
+            figures = RowFigures(row, target, is_context=self.field_of(row) == "context")
             if not (absent := figures.added() if precision else figures.missing()):
                 return figures.unless_unread(Score(1.0))
             wanted = (
@@ -74,11 +75,12 @@ class WrongNumber(PairScorer):
     turns_in = "input"
 
     def score_row(self, row: Row) -> Score:
-        return self.best([_swapped(row, target) for target in self.targets(row)], self.targets(row))
+        targets, is_context = self.targets(row), self.field_of(row) == "context"
+        scores = [_swapped(RowFigures(row, target, is_context=is_context)) for target in targets]
+        return self.best(scores, targets)
 
 
-def _swapped(row: Row, target: str) -> Score:
-    figures = RowFigures(row, target)
+def _swapped(figures: RowFigures) -> Score:
     added = figures.added()
     if added and (missing := figures.missing()):
         return Score(1.0, f"it gives {some(added, 3)}, and not {some(missing, 3)}")

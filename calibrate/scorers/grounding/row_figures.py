@@ -17,6 +17,9 @@ from calibrate.text.quantities import (
     scales_in,
 )
 from calibrate.text.stems import stem
+from calibrate.text.support import source_of
+from calibrate.text.support.arithmetic import Arithmetic
+from calibrate.text.support.premises import premises
 from calibrate.text.words import FUNCTION_WORDS, words
 
 #: How far from a figure the word beside it is looked for, in characters.
@@ -27,9 +30,10 @@ _UNREAD = "the texts differ in words that may be figures, and the number words o
 class RowFigures:
     """The figures of a row's output and of one text that it is compared with, read in the row's languages."""
 
-    def __init__(self, row: Row, target: str) -> None:
+    def __init__(self, row: Row, target: str, *, is_context: bool = False) -> None:
         self.output, self.target, self.question = row.output, target, row.input or ""
         self.languages = row_languages(row)
+        self._passages = row.texts("context") if is_context else ()
 
     def missing(self) -> list[str]:
         """The target's figures that the output lacks."""
@@ -38,15 +42,23 @@ class RowFigures:
     def added(self) -> list[str]:
         """The output's figures that the target lacks.
 
-        One from the question is no claim, unless it stands where the target has another figure.
+        One from the question is no claim, unless the output vouches for it, or it stands where the target has
+        another figure. In English, neither is one that follows from a context by arithmetic.
         """
         new = self._unconfirmed(self.output, self.target)
-        if not new or not self.question:
-            return [figure.text for figure in new]
-        asked = self._stated(self.question)
+        if new and self.question:
+            new = self._not_asked(new)
+        written = [figure.text for figure in new]
+        if not (written and self._passages) or self.languages.likely:
+            return written
+        results = Arithmetic(source_of(self._passages), self.question).results_in(self.output, set(written))
+        return [text for text in written if text not in results]
+
+    def _not_asked(self, new: list[Quantity]) -> list[Quantity]:
+        asked = Stated(premises(self.question, self.output, self.languages), self._scales)
         lost = self._unconfirmed(self.target, self.output) if any(figure in asked for figure in new) else []
         places = {_place(self.target, figure) for figure in lost} - {None}
-        return [figure.text for figure in new if figure not in asked or _place(self.output, figure) in places]
+        return [figure for figure in new if figure not in asked or _place(self.output, figure) in places]
 
     def unless_unread(self, passed: Score) -> Score:
         """The passing score, or none if the texts may differ in a number or a unit that cannot be read."""

@@ -27,7 +27,7 @@ class Embedding(PairScorer):
     backend: Backend | None = None
     prefix: str | None = None
 
-    version = 2
+    version = 3
     family = "meaning"
     noise = 1e-5
 

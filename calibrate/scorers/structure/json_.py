@@ -25,7 +25,7 @@ class Json(YesNo):
 
     extract: bool = False
 
-    version = 2
+    version = 3
     reads = "raw"
 
     def fault(self, row: Row) -> str | None:

@@ -28,7 +28,7 @@ class Xml(YesNo):
     root: str | None = None
     extract: bool = False
 
-    version = 2
+    version = 3
     reads = "raw"
 
     def fault(self, row: Row) -> str | None:
@@ -69,7 +69,7 @@ class Csv(YesNo):
     delimiter: str = ","
     extract: bool = False
 
-    version = 2
+    version = 3
     reads = "raw"
 
     def __post_init__(self) -> None:

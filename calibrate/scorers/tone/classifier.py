@@ -29,7 +29,7 @@ class LabelChance(Scorer):
     revision: str | None = None
     chunks: Literal["max", "mean", "min"] = "max"
 
-    version = 2
+    version = 3
     direction = "either"
     noise = 1e-5
     probability = True

@@ -65,6 +65,7 @@ class LearntWording(RowScorer):
 
     family = "wording"
     reads = "reply"
+    version = 2
     fit_caution = "The rule has learnt these rows' wording, so its errors on them flatter it."
 
     def __post_init__(self) -> None:

@@ -21,7 +21,7 @@ _OPPOSITES = (
 class Warmth(Scorer):
     """How friendly and positive the output sounds: below 0 is cold or hostile, above 0 warm."""
 
-    version = 2
+    version = 3
     direction = "band"
     family = "sentiment"
     noise = Embedding.noise

@@ -33,8 +33,8 @@ def is_abbreviation(text: str, end: int, languages: Languages) -> bool:
     before, word, after = (last[1] or "").lower(), last[2], following[1]
     if after.islower() and after[0].isalpha():
         return True
-    if len(word) == len(after) == 1 and word.isalpha() and text.startswith(".", following.end()):
-        return after.isalpha()
+    if len(word) == len(after) == 1 and (word + after).isalpha() and text.startswith(".", following.end()):
+        return True
     codes = (*languages.likely, *languages.possible)
     if len(word) == 1 and "\u0621" <= word <= "\u064a":  # no Arabic word has one letter
         return True

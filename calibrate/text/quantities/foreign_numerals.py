@@ -11,6 +11,7 @@ from calibrate.text.quantities.names import ends_word, is_unspaced
 from calibrate.text.quantities.number_words import NumberWord
 from calibrate.text.quantities.numerals import Numeral, figure
 from calibrate.text.quantities.quantity import Amount
+from calibrate.text.quantities.units import UNITS
 from calibrate.text.quantities.vocabulary import Vocabulary
 
 # The commonest counters, which stand between a numeral and its noun. CLDR has none.
@@ -25,6 +26,11 @@ _YEAR = r"[〇零一二三四五六七八九]{4}(?=年)"
 # "Times" in German and Dutch, and the linker of Filipino, are written onto the number.
 _ENDING = re.compile(r"(?:maa?l|ng)\b")
 _MOST_WORDS = 24
+#: Korean has words of its own for spans of days. CLDR has none of them.
+_KOREAN_DAYS = {"하루": 1, "이틀": 2, "사흘": 3, "나흘": 4, "닷새": 5, "엿새": 6, "열흘": 10, "보름": 15}
+_SINO_KOREAN = "영공일이삼사오육칠팔구십백천만억조"
+#: Native numerals that are other words too: "yes", "heat", "tax", "hoarse".
+_KOREAN_HOMONYMS = ("네", "열", "세", "쉰")
 
 
 class _Part(NamedTuple):
@@ -53,6 +59,10 @@ def spelled_at(text: str, start: int, vocabulary: Vocabulary) -> Numeral | None:
         )
     if dual := whole_name(vocabulary.duals, text, start):
         return Numeral(tuple(Amount(Decimal(2), Decimal(1), unit) for unit in dual[0]), dual[1], counts=False)
+    if (days := _KOREAN_DAYS.get(text[start : start + 2])) and text[start + 2 : start + 3] != "달":
+        # Like "a day", the first need not count: "좋은 하루" is "a good day".
+        span = Amount(Decimal(days), Decimal(1), UNITS["day"][0])
+        return Numeral((span,), start + 2, firm=days > 1, counts=False)
     parts, end = _summed(text, start, [], vocabulary)
     if not parts:
         return None
@@ -172,6 +182,8 @@ def _is_firm(text: str, start: int, end: int, value: Decimal, vocabulary: Vocabu
         is_clear = (
             end - start > 1 or (following[:1] == " " and text[start] != "이") or text[start] in "두세네"
         )
+        if is_whole and value > 1 and text[start] not in _SINO_KOREAN and not (units or counter):
+            return text[start:end] not in _KOREAN_HOMONYMS
         if not (is_whole and is_clear):
             return None
         return True if units or (counter and value > 1) else False if counter or end - start > 1 else None

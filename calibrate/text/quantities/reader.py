@@ -91,6 +91,10 @@ def counting_articles(text: str, other: str, languages: Languages) -> list[Quant
     """Each "one" that is also an article, where the other text counts the same noun: "eine Tablette"."""
     if not languages.likely:
         return []
+    if languages.likely[0] in ("ko", "zh", "ja"):
+        counted = {_counted(other, q) for q in claimed(other, languages)}
+        counted -= {_counted(text, q) for q in claimed(text, languages)}
+        return [q for q in quantities_in(text, languages) if _counted(text, q) in counted]
     after = (
         _NOUN.match(other, q.end) for q in quantities_in(other, languages) if q.firm and not q.amounts[0].unit
     )
@@ -102,6 +106,12 @@ def counting_articles(text: str, other: str, languages: Languages) -> list[Quant
         if number and number.value == 1 and noun and noun[1].lower() in nouns:
             found.append(Quantity(word[0], *word.span(), (numerals.figure("1"),)))
     return found
+
+
+def _counted(text: str, quantity: Quantity) -> str:
+    """In Korean, Chinese or Japanese: the kind of a figure's unit, or else the word that follows it."""
+    unit = quantity.amounts[0].unit
+    return unit.kind if unit else text[quantity.end : quantity.end + 2]
 
 
 def _list_numbers(text: str) -> set[int]:
@@ -173,7 +183,7 @@ def _all_hours_at(text: str, start: int) -> list[Quantity]:
 
 def _under_headings(text: str, found: list[Quantity], languages: Languages) -> list[Quantity]:
     """The quantities, each with the unit and the scale that its column, its row or its field names."""
-    cells = tables.noted_cells(text) if "\n" in text else []
+    cells = tables.noted_cells(text)
     if not cells and not tables.has_noted_fields(text):
         return found
 

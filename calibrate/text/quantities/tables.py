@@ -1,14 +1,13 @@
 """Figures in tables, lists and records: which commas part them, and which heading each stands under."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from calibrate.text.tables import Table, tables_in
+
 _TIGHT_COMMA = re.compile(r",(?<=\d,)(?=\d)")
-_TABLE_LINE = re.compile(r"^[^\n|\t,;]*+(?:[|\t]|[,;]\S).*", re.MULTILINE)
-_MAY_HAVE_TABLE = re.compile(r"[|\t,;](?:(?<=[|\t])|\d)")
-_CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}]))(?:"[^"]*+"|[^{mark}]*+)') for mark in "|\t;,"}
-_CSV_HEADER = re.compile(r"[^,]{0,60}(?<!\d)(?:,(?! )[^,]{0,60})++")
+_LINE = re.compile(r"\S.*")
+_MAY_HAVE_TABLE = re.compile(r"[|\t]|[,;]\d|</t[dD]")
 _CSV_RECORD = re.compile(r"[A-Za-z],\d|\d,[A-Za-z]")
 # An array, a call's arguments, or a tuple that is assigned.
 _BRACKETS = re.compile(
@@ -37,10 +36,12 @@ def with_commas_parted(text: str) -> str:
     if not _TIGHT_COMMA.search(text):
         return text
     spans = [match.span() for match in _BRACKETS.finditer(text) if not _GROUPED.search(_unquoted(match[0]))]
-    for start, line, mark, header in _rows(text):
-        is_record = _CSV_RECORD.search(line) and ", " not in line and not _GROUPED.search(_unquoted(line))
-        if mark == "," and (header or (is_record and line.count(",") > 1)):
-            spans.append((start, start + len(line)))
+    rows = {row.start: row for table in tables_in(text) if _is_csv(text, table) for row in table}
+    for line in _LINE.finditer(text):
+        if row := rows.get(line.start()):
+            spans += [(end - 1, end + 2) for _, end in row.spans[:-1]]
+        elif _is_record(line[0]):
+            spans.append(line.span())
     characters = list(text) if spans else []
     for start, end in spans:
         for comma in _TIGHT_COMMA.finditer(_unquoted(text[start:end])):
@@ -51,12 +52,13 @@ def with_commas_parted(text: str) -> str:
 def noted_cells(text: str) -> list[Cell]:
     """The cells, in order, whose headings may name a unit or a scale."""
     found = []
-    for start, line, mark, header in _rows(text) if _MAY_HAVE_TABLE.search(text) else ():
-        cells = list(_CELLS[mark].finditer(line)) if header else []
-        first = next((note_of(cell[0]) for cell in cells if cell[0].strip()), "")
-        for cell, note in zip(cells, header, strict=True):
-            if notes := tuple(filter(None, (note, first))):
-                found.append(Cell(start + cell.start(), start + cell.end(), notes))
+    for headings, *rows in tables_in(text) if _MAY_HAVE_TABLE.search(text) else ():
+        column_notes = list(map(note_of, headings.cells))
+        for row in rows:
+            row_note = note_of(next(filter(None, row.cells), ""))
+            for (start, end), note in zip(row.spans, column_notes, strict=True):
+                if notes := tuple(filter(None, (note, row_note))):
+                    found.append(Cell(start, end, notes))
     return found
 
 
@@ -76,22 +78,17 @@ def note_of(heading: str) -> str:
     return note[note.lastindex or 0].strip() if note else ""
 
 
-def _rows(text: str) -> Iterator[tuple[int, str, str, list[str]]]:
-    """Each line that may be a row: its start, text and separator, and the notes of its header, if any."""
-    header: list[str] = []
-    mark, end = "", 0
-    for match in _TABLE_LINE.finditer(text):
-        line = match[0].rstrip("\r")
-        follows, end = match.start() - end <= len("\n\n"), match.end()
-        if follows and header and len(_CELLS[mark].findall(line)) == len(header):
-            yield match.start(), line, mark, header
-            continue
-        if follows and header and mark == "," and len(_CELLS[mark].findall(line)) > len(header):
-            continue  # a comma too many groups digits
-        mark = next(mark for mark in _CELLS if mark in line)
-        is_header = mark != "," or _CSV_HEADER.fullmatch(line)
-        header = [note_of(cell) for cell in _CELLS[mark].findall(line)] if is_header else []
-        yield match.start(), line, mark, []
+def _is_csv(text: str, table: Table) -> bool:
+    """Prose puts a space after its commas."""
+    headings = text[table[0].start : table[0].end]
+    return "," in headings and ", " not in headings
+
+
+def _is_record(line: str) -> bool:
+    """Whether a line with no headings above it has comma-separated values."""
+    if line.count(",") < 2 or any(mark in line for mark in (", ", "|", ";", "\t")):
+        return False
+    return bool(_CSV_RECORD.search(line)) and not _GROUPED.search(_unquoted(line))
 
 
 def _unquoted(text: str) -> str:

@@ -17,7 +17,10 @@ from calibrate.text.support.facts import CLOCK, MOST_FIGURES, YEAR, Fact, facts_
 from calibrate.text.support.operands import closest, counts_of, pools_for
 from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import keys_in, terms_in
+from calibrate.text.words import sentences
 
+#: A longer sentence is not read closely, and of a longer question only the end is.
+LONGEST_READ = 1000
 _MOST_COUNTED = 50
 _HOW_MANY = re.compile(r"\bhow many (\w{4,})", re.IGNORECASE)
 _NOISE = Decimal("1e-9")
@@ -29,7 +32,7 @@ class Arithmetic:
     """Reads the sentences of one text in turn, so that a result may be an operand of the next."""
 
     def __init__(self, source: SourceIndex, asked: str) -> None:
-        self._source, self._asked = source, asked
+        self._source, self._asked = source, asked[-LONGEST_READ:]
         self._results: list[Fact] = []
 
     def follows(self, figure: Quantity, sentence: str) -> bool:
@@ -37,15 +40,26 @@ class Arithmetic:
         own = next((fact for fact in facts_in(sentence) if fact.figure == figure), None)
         if own is None or figure.kind != "amount":
             return False
-        if not (self._is_calculated(figure, sentence) or self._is_counted(figure, sentence)):
+        if not (self._is_calculated(own, sentence) or self._is_counted(figure, sentence)):
             return False
         self._results = [*self._results[-MOST_FIGURES:], own]
         return True
 
-    def _is_calculated(self, figure: Quantity, sentence: str) -> bool:
+    def results_in(self, text: str, doubted: Set[str]) -> set[str]:
+        """Those of a text's doubted figures that follow. Both are given as they are written."""
+        short = (sentence for sentence in sentences(text) if len(sentence) <= LONGEST_READ)
+        return {
+            fact.figure.text
+            for sentence in short
+            for fact in facts_in(sentence)
+            if fact.figure.text in doubted and self.follows(fact.figure, sentence)
+        }
+
+    def _is_calculated(self, claim: Fact, sentence: str) -> bool:
+        figure = claim.figure
         text, cues = f"{sentence}\n{self._asked}", operations.cues_in(sentence, self._asked)
         pools = [[*pool, *facts_in(self._asked)] for pool in pools_for(text, self._source)]
-        if any(_is_stated_result(fact, figure, sentence) for fact in pools[0]):
+        if self._replaces_one_of(pools[0], claim, sentence):
             return False
         given = Stated(fact.figure for fact in (*pools[0], *self._results))
         shown = [f for f in facts_in(sentence) if not agree(f.figure, figure) and f.figure in given]
@@ -53,26 +67,37 @@ class Arithmetic:
         counts = [count for count in counts if not agree(count.figure, figure)]
         pools += [shown, [*shown, *self._results[-2:]]]
         if self._results:  # a share of the last result
-            subject = next(fact.keys for fact in facts_in(sentence) if fact.figure == figure)
-            pools.append([*closest(pools[0], subject, 1)[:1], self._results[-1]])
+            pools.append([*closest(pools[0], claim.keys, 1)[:1], self._results[-1]])
         # "How many students?", of a source that counts boys and girls.
         if (counted := _HOW_MANY.search(self._asked)) and stem(counted[1].lower()) not in self._source:
             cues = cues if "difference" in cues else cues | {"sum"}
         return any(_is_result(figure, pool, counts, keys_in(text), cues) for pool in pools if pool)
 
+    def _replaces_one_of(self, facts: list[Fact], claim: Fact, sentence: str) -> bool:
+        """Whether the source gives another figure for the very thing that the claim speaks of.
+
+        So it does if both name one result, such as a total. It also does if the claim only repeats the
+        source's words, and the question brings in no figure, operation or other part of the source.
+        """
+        keys, kind = keys_in(sentence), kind_of(claim.figure)
+        results = {term.key for term in terms_in(sentence) if operations.names_a_result(term.word)}
+        subject = claim.keys | {
+            term.key
+            for term in terms_in(self._asked)
+            if term.key in self._source or term.key[0].isdigit() or operations.is_cue(term.word)
+        }
+        return any(
+            (subject <= fact.keys or not results.isdisjoint(fact.keys))
+            and not any(agree(fact.figure, shown.figure) for shown in facts_in(sentence))
+            for fact in facts
+            if not fact.is_cell and 2 * len(fact.keys & keys) > len(fact.keys)
+            if kind_of(fact.figure) == kind
+        )
+
     def _is_counted(self, figure: Quantity, sentence: str) -> bool:
         if kind_of(figure) or not 1 < figure.value <= _MOST_COUNTED:
             return False
         return any(figure.value == count for count in counts_of(figure, sentence, self._asked, self._source))
-
-
-def _is_stated_result(fact: Fact, figure: Quantity, sentence: str) -> bool:
-    """Whether the source gives the very total, mean or change that the sentence has another figure for."""
-    keys = keys_in(sentence)
-    named = {term.key for term in terms_in(sentence) if operations.names_a_result(term.word)}
-    is_alike = kind_of(fact.figure) == kind_of(figure) and 2 * len(fact.keys & keys) > len(fact.keys)
-    is_shown = any(agree(fact.figure, own.figure) for own in facts_in(sentence))
-    return is_alike and not named.isdisjoint(fact.keys) and not is_shown and not fact.is_cell
 
 
 def _counts(text: str) -> list[Fact]:

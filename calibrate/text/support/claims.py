@@ -8,8 +8,9 @@ from itertools import pairwise
 from calibrate.text.answer import answer_of, reply_of
 from calibrate.text.refusals import refusal_in
 from calibrate.text.support.close_reading import CloseReader, Reading
-from calibrate.text.support.conflicts import Conflict, conflicts_of
+from calibrate.text.support.conflicts import Conflict, conflicts_of, figure_term
 from calibrate.text.support.pleasantries import without_pleasantries
+from calibrate.text.support.premises import vouched_for
 from calibrate.text.support.remarks import is_courtesy, only_declines, without_remarks
 from calibrate.text.support.source import SourceIndex, source_of
 from calibrate.text.support.terms import ContentWord, asked_keys, terms_in, weights_of
@@ -66,13 +67,15 @@ def claims_in(
 ) -> tuple[Claim, ...]:
     """Each sentence that says something.
 
-    A term of the question is never unsupported. With ``echoes`` it earns support if the source has it,
-    and each figure and cell is held to its own subject.
+    A term of the question is not unsupported, unless it is a figure that the text vouches for. With
+    ``echoes`` it earns support if the source has it, and each figure and cell is held to its own subject.
     """
     source = source_of(passages)
     repeated = asked_keys(asked)
     # With no source, to repeat the question as a statement is to make up its answer.
     given = {key for key in repeated if passages and not (echoes and key in source)}
+    if echoes:
+        given -= {figure_term(figure).key for figure in vouched_for(asked, text)}
     reader = CloseReader(source, asked) if echoes else None
     placed = list(_placed(sentences(text), text))
     found, pleasantries = [], []

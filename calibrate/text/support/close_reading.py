@@ -5,16 +5,13 @@ from typing import NamedTuple
 
 from calibrate.text.quantities import Quantity
 from calibrate.text.refusals import refusal_in
-from calibrate.text.support.arithmetic import Arithmetic
+from calibrate.text.support.arithmetic import LONGEST_READ, Arithmetic
 from calibrate.text.support.cells import GridReader
 from calibrate.text.support.conflicts import Conflict, figure_term
 from calibrate.text.support.facts import facts_in, misplaced_figures
 from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import ContentWord, terms_in, weights_of
 from calibrate.text.yes_no import split_verdict
-
-#: A longer sentence is not read closely, and of a longer question only the end is.
-LONGEST_READ = 1000
 
 
 class Reading(NamedTuple):

@@ -120,8 +120,11 @@ def _look_alike(word: str, other: str) -> bool:
     shorter, longer = sorted((stem(word), stem(other)), key=len)
     is_long = min(len(word), len(other)) > _SAME_START and (word + other).isalpha()
     is_slip = OSA.distance(word, other) == 1 and rarity(stem(other)) == 1
-    # Snowball leaves the endings of "delivery" and "shipment".
-    if longer.removeprefix(shorter) in ("i", "ment") or is_slip or not is_long:
+    # Snowball leaves the endings of "delivery", "shipment" and "membership".
+    if longer.removeprefix(shorter) in ("i", "ment", "ship", "hood") or is_slip or not is_long:
+        return False
+    # Nor does it join every verb with its noun: "registering" and "registration".
+    if word.endswith("ing") != other.endswith("ing"):
         return False
     return word[:_SAME_START] == other[:_SAME_START] or fuzz.ratio(word, other) >= _SAME_LETTERS
 

@@ -20,7 +20,9 @@ MOST_FIGURES = 12
 _LABEL = 2
 #: So many of the statements that are most like a claim may give its subject another figure.
 _RIVALS = 3
-_RATE = re.compile(r"\b(?:each|per|every|apiece)\b", re.IGNORECASE)
+_RATE = re.compile(
+    r"\b(?:each|per|every|apiece|(?:hour|dai|night|week|month|year)ly|annual)\b", re.IGNORECASE
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 #: Kinds of figure that are points in time.
 CLOCK, YEAR = "time of day", "year"

@@ -43,6 +43,10 @@ def names_a_result(word: str) -> bool:
     return word == "total" or any(_CUES[name].fullmatch(word) for name in ("mean", "rise"))
 
 
+def is_cue(word: str) -> bool:
+    return any(_CUES[name].fullmatch(word) for name in ("sum", "difference", "mean", "ratio", "year"))
+
+
 def sums(values: list[Decimal], cues: Set[str]) -> Iterator[Decimal]:
     if "sum" in cues and len(values) > 1:
         yield sum(values, Decimal(0))
@@ -63,7 +67,8 @@ def products(one: list[Fact], several: list[Fact], counts: list[Fact], cues: Set
     for fact in one if len(one) <= 2 else ():
         # Of two prices, a count that names one does not multiply the other.
         fitting = [n for n in counts if n.keys & fact.keys or not any(n.keys & each.keys for each in one)]
-        price, factors = size_of(fact.figure), [_times(count, fact) for count in fitting]
+        factors = [_times(count, fact) for count in fitting if _multiplies(count, fact)]
+        price = size_of(fact.figure)
         yield from (price * factor for factor in factors)
         yield from (price * a * b for a, b in combinations(factors, 2))
         if "year" in cues and "month" in fact.keys:
@@ -102,6 +107,12 @@ def percentages(values: list[Decimal], cues: Set[str]) -> Iterator[Decimal]:
             yield (large - small) / large
         if "rise" not in cues or "fall" in cues:
             yield small / large
+
+
+def _multiplies(count: Fact, price: Fact) -> bool:
+    """Days or kilograms multiply only what is charged by them. Any price may be for each of some things."""
+    is_rate = price.is_rate or price.is_cell or price.figure.amounts[0].per
+    return bool(is_rate or not count.figure.amounts[0].unit or count.keys & price.keys)
 
 
 def _times(count: Fact, price: Fact) -> Decimal:

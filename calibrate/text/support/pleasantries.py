@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Set
+from functools import cache
 
 from calibrate.text.clauses import clause_spans
-from calibrate.text.lexicon import sentiment_analyser
+from calibrate.text.lexicon import parts_of_speech, sentiment_analyser
+from calibrate.text.stems import stem
 from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.support.terms import terms_in
 from calibrate.text.words import fold, words
@@ -14,6 +16,11 @@ _WE_ARE = r"(?:i|we)(?:'m|'re| am| are|'d be| would be|'ll be| will be) "
 _IT_IS = r"(?:it|that|this)(?:'s| is| was| has been|'s been) "
 _A = r"(?:an? |my |our )?"
 _REST = r"(?P<rest>(?: [\w'-]+){0,10})"
+#: What may be praised with no sentence around it.
+_OCCASIONS = (
+    r"morning|afternoon|evening|night|\w*day|weekend|travel|trip|journey|wishe|luck|news"
+    r"|question|point|idea|choice|catch|call|timing|job|work"
+)
 #: In each, ``mood`` is a word that must be a pleasant one, and ``rest`` must be light.
 _FORMS = [
     re.compile(pattern)
@@ -22,8 +29,9 @@ _FORMS = [
         rf"{_WE_ARE}{_VERY}(?P<mood>\w+)(?= (?:to|that|you|for|i|we)\b|$){_REST}",
         rf"(?:{_IT_IS}(?=.*\byou\b)|how |what )?{_VERY}{_A}{_VERY}(?P<mood>\w+)"
         rf"(?= (?:to|that|you|i|we|of you|\w+ing (?:\w+ )?you)\b|$){_REST}",
-        # Good morning. What a thoughtful question. Have a wonderful trip.
-        rf"(?:(?:that|this)(?:'s| is) |what |(?:and )?have )?{_VERY}{_A}{_VERY}(?P<praise>\w+) \w+"
+        # Good morning. What a thoughtful question. Have a wonderful trip. Not "Excellent wifi".
+        rf"(?:(?:that|this)(?:'s| is) |what |(?:and )?have |(?=happy |(?:\w+ ){{1,2}}(?:{_OCCASIONS})s?\b))"
+        rf"{_VERY}{_A}{_VERY}(?P<praise>\w+) \w+"
         rf"(?= (?:to you|of your|with your|on your|ahead)\b|$){_REST}",
         # Verbs that do what they say.
         rf"(?:(?:i|we)(?:'m|'re| do)? |many )?{_VERY}(?:hop(?:e|ing)|wish(?:ing)?|appreciate|thanks?"
@@ -46,6 +54,15 @@ _SAYS_MORE = re.compile(
     r"|(?<!\byou)(?<!\bi)(?<!\bwe)(?<!\ball)(?<!thing)(?<!\bthis) (?:is|are|has|have|will|can)\b"
     r"(?! (?:going|you)\b)"
 )
+#: Talking, helping and feeling. To do anything else is a promise or a fact: "let me waive your fee".
+_TALK = (
+    "help assist support serve guide answer reply respond explain clarify describe outline summarize share "
+    "show tell say talk chat speak write ask mention hear listen read see meet welcome connect contact reach "
+    "check look review find think know understand try start begin dive walk break go come stop take give "
+    "provide get receive make work sort enjoy like love feel need want can do you me us "
+    "hope wish appreciate thank"
+)
+_ACTION = re.compile(r"\b(?:(?P<infinitive>to|let me|let's)|i|we|you) (?=(\w+))")
 _OWN = re.compile(
     r"\b(?:your|this|that|these)(?: [\w'-]+){1,2}|\b(?:you|me|us|i|we|our|my)(?:'\w+)?\b"
     r"|\bto \w+|\bfor \w+ing\b|\bmuch\b"
@@ -78,7 +95,29 @@ def _is_pleasantry(phrase: str, asked: Set[str]) -> bool:
         return True
     forms = [_ASKS_THE_READER] if "?" in phrase else _FORMS
     matches = (match for form in forms if (match := form.fullmatch(text)))
-    return any(_is_light(match["rest"], phrase, asked) and _is_pleasant(match) for match in matches)
+    return any(
+        _is_light(match["rest"], phrase, asked) and _is_pleasant(match) and not _tells_more(text, asked)
+        for match in matches
+    )
+
+
+def _tells_more(text: str, asked: Set[str]) -> bool:
+    """Whether it names an action other than talk, or describes a thing: "your complimentary upgrade"."""
+    for match in _ACTION.finditer(text):
+        is_verb = match["infinitive"] or parts_of_speech().get(match[2], "").startswith("VB")
+        if is_verb and any(term.key not in _talk() and not _mood(term.word) for term in terms_in(match[2])):
+            return True
+    return any(
+        len([term for term in terms_in(thing) if term.key not in asked | _talk()]) == 2
+        and _mood(thing.split()[0]) < _PLEASANT
+        and parts_of_speech().get(thing.split()[0], "").startswith(("JJ", "VB"))
+        for thing in re.findall(r"\byour (\w+ \w+)", text)
+    )
+
+
+@cache
+def _talk() -> frozenset[str]:
+    return frozenset(map(stem, _TALK.split()))
 
 
 def _is_light(rest: str, phrase: str, asked: Set[str]) -> bool:
