@@ -80,11 +80,10 @@ def claims_in(
     placed = list(_placed(sentences(text), text))
     found, pleasantries = [], []
     for at, (sentence, start) in enumerate(placed):
-        if is_courtesy(sentence) or only_declines(sentence):
+        if (said := _said(sentence)) is None:
             continue
-        said = without_remarks(sentence)
         terms = [term for term in terms_in(said) if term.key not in given]
-        if not _EDGE <= at < len(placed) - _EDGE and any(term.key not in source for term in terms):
+        if not _EDGE <= at < len(placed) - _EDGE and any(term.key not in source.stems for term in terms):
             rest = without_pleasantries(said, repeated)
             if terms and not rest:
                 pleasantries.append(_claim(sentence, start, terms, source))
@@ -115,6 +114,12 @@ def support_of(output: str, passages: Sequence[str], asked: str = "") -> list[Cl
         for claim in claims_in(output[offset:], tuple(passages), asked)
         if any(term.word in said for term in claim.terms)
     ]
+
+
+@lru_cache(maxsize=4 * _REMEMBERED)
+def _said(sentence: str) -> str | None:
+    """The sentence less its remarks, or ``None`` if it is only a courtesy or a refusal."""
+    return None if is_courtesy(sentence) or only_declines(sentence) else without_remarks(sentence)
 
 
 def _placed(pieces: Iterable[str], text: str) -> Iterator[tuple[str, int]]:
@@ -152,7 +157,7 @@ def _claim(sentence: str, start: int, terms: list[ContentWord], source: SourceIn
     held = set().union(*(source.keys[index] for index in window))
     rest = {key: weight for key, weight in weights.items() if key not in held}
     weight, apart = sum(weights.values()), sum(rest.values())
-    unsupported = tuple({term.key: term for term in terms if term.key not in source}.values())
+    unsupported = tuple({term.key: term for term in terms if term.key not in source.stems}.values())
     conflicts = conflicts_of(sentence, terms, source, window, 1 - apart / weight)
     return Claim(
         text=sentence,

@@ -10,7 +10,7 @@ from calibrate.text.support.cells import GridReader
 from calibrate.text.support.conflicts import Conflict, figure_term
 from calibrate.text.support.facts import facts_in, misplaced_figures
 from calibrate.text.support.source import SourceIndex
-from calibrate.text.support.terms import ContentWord, terms_in, weights_of
+from calibrate.text.support.terms import ContentWord, keys_in, weights_of
 from calibrate.text.yes_no import split_verdict
 
 
@@ -30,7 +30,7 @@ class CloseReader:
         self._source = source
         self._arithmetic = Arithmetic(source, asked)
         self._grids = [GridReader(grid, asked, source.flags) for grid in source.grids]
-        self._asked = {term.key for term in terms_in(asked)}
+        self._asked = keys_in(asked)
 
     def read(self, sentence: str, terms: Sequence[ContentWord]) -> Reading:
         if len(sentence) > LONGEST_READ:
@@ -40,7 +40,7 @@ class CloseReader:
         conflicts += misplaced_figures(sentence, terms, self._source)
         if conflicts and not split_verdict(sentence)[0]:  # only a yes vouches for the question's figure
             conflicts = [each for each in conflicts if not (each.figure and each.term.key in self._asked)]
-        doubted = {term.key for term in terms if term.key not in self._source}
+        doubted = {term.key for term in terms} - self._source.stems
         derived = self._derived(sentence, doubted | {each.term.key for each in conflicts if each.figure})
         conflicts = [each for each in conflicts if each.figure not in derived and not refusal_in(sentence)]
         return Reading(conflicts, derived, frozenset(key for grid in self._grids for key in grid.settled))

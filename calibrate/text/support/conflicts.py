@@ -99,7 +99,7 @@ def _mistaken(
     terms: Sequence[ContentWord], source: SourceIndex, evidence: Sequence[int]
 ) -> Iterator[Conflict]:
     """The one new word of a copy stands in the place of one that looks like it, and is no form of it."""
-    new = [at for at, term in enumerate(terms) if stem(term.word) not in source]
+    new = [at for at, term in enumerate(terms) if stem(term.word) not in source.stems]
     if len(new) != 1 or len(terms) == 1 or source.language != ENGLISH:
         return
     term, keys = terms[new[0]], {term.key for term in terms}
@@ -145,7 +145,7 @@ def _opposed(
     ours: dict[_Said, ContentWord], theirs: dict[_Said, str], source: SourceIndex, held: float
 ) -> Iterator[Conflict]:
     for term in ours.values():
-        if (term.key, False) in theirs or (term.key, True) in theirs:
+        if (term.key, False) in theirs or (term.key, True) in theirs or not opposites(term.word):
             continue
         is_new = term.key not in source
         for key in opposites(term.word):

@@ -33,13 +33,11 @@ class Cell(NamedTuple):
 
     @property
     def flag(self) -> bool | None:
-        return _LETTERS.get(self.value.lower(), flag_of(self.value))
+        return _flag(self.value)
 
     @property
     def figures(self) -> list[Quantity]:
-        figures = claimed(self.value) if len(self.value.split()) <= LONGEST_VALUE else []
-        beside = len(self.value.split()) - sum(len(figure.text.split()) for figure in figures)
-        return figures if beside <= _WORDS_BESIDE else []
+        return _figures(self.value) if len(self.value.split()) <= LONGEST_VALUE else []
 
 
 class Mention(NamedTuple):
@@ -135,6 +133,18 @@ def grids_of(records: Iterable[Record]) -> list[Grid]:
 @lru_cache(maxsize=1024)
 def stems_of(text: str) -> tuple[str, ...]:
     return tuple(map(stem, words(text)))
+
+
+@lru_cache(maxsize=1024)
+def _flag(value: str) -> bool | None:
+    return _LETTERS.get(value.lower(), flag_of(value))
+
+
+@lru_cache(maxsize=1024)
+def _figures(value: str) -> list[Quantity]:
+    figures = claimed(value)
+    beside = len(value.split()) - sum(len(figure.text.split()) for figure in figures)
+    return figures if beside <= _WORDS_BESIDE else []
 
 
 def is_name(cell: Cell) -> bool:

@@ -14,7 +14,7 @@ from calibrate.text.support.terms import ContentWord, Weights
 _NEAR = 3
 #: So many statements that share rare terms with a claim are weighed, and the best few kept.
 _READ_IN_FULL, _CANDIDATES = 12, 6
-_MOST_GRIDS = 8
+_MOST_GRIDS, _SEARCHES_KEPT = 8, 256
 #: A stem of at least so many letters is related to one that adds at most so many.
 _OPENING, _LONGEST_ENDING = 5, 2
 
@@ -35,7 +35,10 @@ class SourceIndex:
         self._pairs: set[tuple[str, str]] = set()
         for statement in self.statements:
             self._add(statement)
+        self.stems = {key for key, _ in self.said}
         self._index = TermIndex(self.keys)
+        # An edited output, as a probe makes one, asks again about most of its sentences.
+        self._ranked = lru_cache(maxsize=_SEARCHES_KEPT)(self._rank)
         self.language = stemming_language(passages[0]) if passages else ENGLISH
         foreign = () if self.language == ENGLISH else self.statements
         self._forms = {stem(term.word, self.language): term.key for each in foreign for term in each.terms}
@@ -47,7 +50,7 @@ class SourceIndex:
 
     def aligned(self, terms: list[ContentWord]) -> list[ContentWord]:
         """The terms, each new one with the key of a related word of the source, if there is one."""
-        return [term if term.key in self else term._replace(key=self._related(term)) for term in terms]
+        return [term if term.key in self.stems else term._replace(key=self._related(term)) for term in terms]
 
     def _related(self, term: ContentWord) -> str:
         """Another form in the source's language, or one stem with more to it: "deliver" and "delivery"."""
@@ -62,12 +65,12 @@ class SourceIndex:
     @cached_property
     def _by_opening(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for key in sorted({key for key, _ in self.said if len(key) >= _OPENING and key.isalpha()}):
+        for key in sorted(key for key in self.stems if len(key) >= _OPENING and key.isalpha()):
             found[key[:_OPENING]].append(key)
         return {opening: keys[:_READ_IN_FULL] for opening, keys in found.items()}
 
     def __contains__(self, key: str) -> bool:
-        return (key, False) in self.said or (key, True) in self.said
+        return key in self.stems
 
     def joins(self, first: str, second: str) -> bool:
         """Whether some statement has these two stems close together."""
@@ -75,13 +78,18 @@ class SourceIndex:
 
     def candidates(self, weights: Weights) -> list[int]:
         """The statements that hold most of these terms, best first."""
+        return self._ranked(tuple(item for item in weights.items() if item[0] in self.stems))
+
+    def _rank(self, known: tuple[tuple[str, float], ...]) -> list[int]:
+        weights = dict(known)
         near = self._index.nearest(weights, _READ_IN_FULL)
         return sorted(near, key=lambda index: (-self._held(weights, (index,)), index))[:_CANDIDATES]
 
     def window(self, weights: Weights) -> tuple[int, ...]:
         """The statement, or the two in a row, that hold most of these terms."""
+        weights = {key: weight for key, weight in weights.items() if key in self.stems}
         best = self.candidates(weights)
-        if best and self.keys[best[0]].issuperset(key for key in weights if key in self):
+        if best and self.keys[best[0]].issuperset(weights):
             return (best[0],)
         both = [(at, at + 1) for index in best for at in (index - 1, index) if self._runs_on(at)]
         return max([(index,) for index in best[:1]] + both, key=partial(self._held, weights), default=())

@@ -31,9 +31,9 @@ _NO_NEGATION = re.compile(
 )
 _AVOIDS = re.compile(r"\b(?<!to )[Aa]void(?:s|ing)?(?= \w+ing\b)")
 _NUMERAL = re.compile(r"(\d[\d.,]*?)(?:\.0+)?(?:st|nd|rd|th|s)?")
-_DIGIT_AND_LETTER = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[A-Za-z]{1,4}\b)")
-#: Texts of up to this length, such as the names of fields, come again and again.
-_SHORT = 40
+_DIGIT_AND_LETTER = re.compile(r"\d(?!(?:st|nd|rd|th|s)\b)(?=[A-Za-z]{1,4}\b)")
+#: Sentences come again and again, in a row's metrics, its probes and its report. Longer texts are not kept.
+_LONGEST_KEPT = 800
 #: Even the commonest word that is a term says something.
 _LEAST_WEIGHT = 0.15
 #: The list of frequencies is English. In other languages, the short words are the common ones.
@@ -60,29 +60,30 @@ class ContentWord(NamedTuple):
 
 def terms_in(sentence: str) -> list[ContentWord]:
     """In their order, with repeats."""
-    return list(_short_terms(sentence)) if len(sentence) <= _SHORT else _terms(sentence)
+    return list(_kept_terms(sentence)) if len(sentence) <= _LONGEST_KEPT else _terms(sentence)
 
 
 def _terms(sentence: str) -> list[ContentWord]:
     # An opening "No," answers a question, and denies nothing that follows it.
     verdict, rest = split_verdict(sentence)
     sentence = rest if verdict is not None and words(rest) else sentence
-    text = _DIGIT_AND_LETTER.sub(" ", _NO_NEGATION.sub(" ", sentence))
+    text = _NO_NEGATION.sub(" ", sentence) if "no" in sentence.lower() else sentence
+    text = _DIGIT_AND_LETTER.sub(r"\g<0> ", text)
     text = _AVOIDS.sub("not", text) if "void" in text else text
     if not any(map(is_negator, every := words(text))):
-        return [ContentWord(word, key, False) for word in every if (key := _key(word))]
+        return list(filter(None, map(_term, every)))
     found = []
     for clause in clauses(text):
         denied = False
         for word in words(clause):
             if is_negator(word):
                 denied = True
-            elif key := _key(word):
-                found.append(ContentWord(word, key, denied))
+            elif term := _term(word):
+                found.append(ContentWord(word, term.key, True) if denied else term)
     return found
 
 
-_short_terms = lru_cache(maxsize=4096)(_terms)
+_kept_terms = lru_cache(maxsize=8192)(_terms)
 
 
 @lru_cache(maxsize=1024)
@@ -93,12 +94,12 @@ def keys_in(text: str) -> frozenset[str]:
 
 def asked_keys(question: str) -> set[str]:
     """The stems that an answer may repeat. The question's "I" is the answer's "you"."""
-    keys = {term.key for term in terms_in(question)}
+    keys = set(keys_in(question))
     return keys if keys.isdisjoint(("i", "me", "my")) else keys | set(map(stem, ("you", "your", "yourself")))
 
 
 def weights_of(terms: Iterable[ContentWord]) -> Weights:
-    return {term.key: term.weight for term in terms}
+    return {term.key: _weight(term.key) for term in terms}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -107,6 +108,10 @@ def is_negator(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
+def _term(word: str) -> ContentWord | None:
+    return ContentWord(word, key, False) if (key := _key(word)) else None
+
+
 def _key(word: str) -> str:
     if word in _LINKING_WORDS or word in _SIGNPOSTS:
         return ""
