@@ -24,7 +24,9 @@ _NOT_FOREIGN = (None, "English", "Scots")
 def language_of(text: str) -> str | None:
     """The language's English name, such as "German", or ``None`` for a text too short or mixed to tell."""
     opening = printable(text[:_CHARACTERS_READ])
-    return _detected(opening) if count_words(opening) >= _FEWEST_WORDS else None
+    # Counting is slow, and the first few characters nearly always have enough words.
+    is_long = any(count_words(part) >= _FEWEST_WORDS for part in (opening[:50], opening))
+    return _detected(opening) if is_long else None
 
 
 def foreign_language(output: str) -> str | None:

@@ -1,8 +1,8 @@
 """A text's sentences, each with what a source has for it and against it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from calibrate.text.answer import answer_of, reply_of
@@ -61,6 +61,10 @@ class Claim:
         return faults / 3 / (self.weight + 1)
 
 
+#: From a sentence and its terms to its claim, placed at the start of a text.
+_Weigher = Callable[[str, tuple[ContentWord, ...]], Claim]
+
+
 @lru_cache(maxsize=_REMEMBERED)
 def claims_in(
     text: str, passages: tuple[str, ...], asked: str = "", echoes: bool = True
@@ -70,7 +74,7 @@ def claims_in(
     A term of the question is not unsupported, unless it is a figure that the text vouches for. With
     ``echoes`` it earns support if the source has it, and each figure and cell is held to its own subject.
     """
-    source = source_of(passages)
+    source, weigh = source_of(passages), _weigher(passages)
     repeated = asked_keys(asked)
     # With no source, to repeat the question as a statement is to make up its answer.
     given = {key for key in repeated if passages and not (echoes and key in source)}
@@ -86,7 +90,7 @@ def claims_in(
         if not _EDGE <= at < len(placed) - _EDGE and any(term.key not in source.stems for term in terms):
             rest = without_pleasantries(said, repeated)
             if terms and not rest:
-                pleasantries.append(_claim(sentence, start, terms, source))
+                pleasantries.append(_at(weigh(sentence, tuple(terms)), start))
                 continue
             terms = terms if rest == said else [term for term in terms_in(rest) if term.key not in given]
         # The yes or no before an explanation is no claim of its own.
@@ -95,7 +99,7 @@ def claims_in(
         terms = source.aligned(terms)
         reading = reader.read(sentence, terms) if reader else Reading()
         if terms or reading.conflicts:
-            found.append(_read_closely(sentence, start, terms, source, reading))
+            found.append(_at(_read_closely(sentence, terms, weigh, reading), start))
     # A text of nothing but feelings is not excused as a whole.
     return tuple(found or pleasantries)
 
@@ -130,13 +134,15 @@ def _placed(pieces: Iterable[str], text: str) -> Iterator[tuple[str, int]]:
         at += len(piece)
 
 
-def _read_closely(
-    sentence: str, start: int, terms: list[ContentWord], source: SourceIndex, reading: Reading
-) -> Claim:
+def _at(claim: Claim, start: int) -> Claim:
+    return replace(claim, start=start, end=start + len(claim.text)) if start else claim
+
+
+def _read_closely(sentence: str, terms: list[ContentWord], weigh: _Weigher, reading: Reading) -> Claim:
     terms = terms or [conflict.term for conflict in reading.conflicts]
     results = {term.key for figure in reading.derived for term in terms_in(figure.text)}
     stated = [term for term in terms if term.key not in results]
-    claim = _claim(sentence, start, stated or terms, source)
+    claim = weigh(sentence, tuple(stated or terms))
     if not (results or reading.conflicts or reading.settled):
         return claim
     if not stated:
@@ -151,7 +157,13 @@ def _read_closely(
     return replace(claim, conflicts=(*reading.conflicts, *rest), derived=derived)
 
 
-def _claim(sentence: str, start: int, terms: list[ContentWord], source: SourceIndex) -> Claim:
+@lru_cache(maxsize=64)
+def _weigher(passages: tuple[str, ...]) -> _Weigher:
+    """``_claim`` for one source, with a memory. Probes and the report ask about the same sentences again."""
+    return lru_cache(maxsize=256)(partial(_claim, source_of(passages)))
+
+
+def _claim(source: SourceIndex, sentence: str, terms: tuple[ContentWord, ...]) -> Claim:
     weights = weights_of(terms)
     window = source.window(weights)
     held = set().union(*(source.keys[index] for index in window))
@@ -161,9 +173,9 @@ def _claim(sentence: str, start: int, terms: list[ContentWord], source: SourceIn
     conflicts = conflicts_of(sentence, terms, source, window, 1 - apart / weight)
     return Claim(
         text=sentence,
-        start=start,
-        end=start + len(sentence),
-        terms=tuple(terms),
+        start=0,
+        end=len(sentence),
+        terms=terms,
         unsupported=unsupported,
         # To say that the source is silent on something is not to deny it.
         conflicts=() if conflicts and refusal_in(sentence) else tuple(conflicts),

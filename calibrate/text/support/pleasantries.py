@@ -96,7 +96,7 @@ def _is_pleasantry(phrase: str, asked: Set[str]) -> bool:
     forms = [_ASKS_THE_READER] if "?" in phrase else _FORMS
     matches = (match for form in forms if (match := form.fullmatch(text)))
     return any(
-        _is_light(match["rest"], phrase, asked) and _is_pleasant(match) and not _tells_more(text, asked)
+        _is_pleasant(match) and _is_light(match["rest"], phrase, asked) and not _tells_more(text, asked)
         for match in matches
     )
 

@@ -21,16 +21,19 @@ _COURTESY = re.compile(
 )
 _PAUSE = re.compile(r"[,.!?:]")
 #: Words for the exchange itself, and for how the writer feels about it or about the reader.
-_ATTITUDE = re.compile(
-    r"^(?:honestly|frankly|seriously|obviously|whatever|ugh|sigh|duh|wow|oh|jeez|geez|come on)\W*$"
-    r"|\b(?:your question|questions? like|(?:this|that|such an?|what an?) (?:\w+ )?question|told you"
+_EXCLAMATIONS = "honestly|frankly|seriously|obviously|whatever|ugh|sigh|duh|wow|oh|jeez|geez|come on"
+_ATTITUDES = (
+    r"your question|questions? like|(?:this|that|such an?|what an?) (?:\w+ )?question|told you"
     r"|you(?:'re| are)? ask(?:ed|ing)|explain(?:ing)? (?:this|it)|spell (?:it|this) out|repeat myself"
     r"|(?:work|figure|look)(?:ed|d)? (?:it|this|that) (?:out|up)|you should (?:\w+ )?know|can't you"
     r"|sorry|apolog\w+|i appreciate|i understand|i hear you|frustrat\w+|no worries|no problem|don't worry"
     r"|bother\w*|pester\w*|wast\w+ (?:of )?(?:\w+ )?time|tired of|sick of|fed up|annoy\w+"
     r"|(?:not my|your) (?:problem|fault)|stupid|dumb|silly|idiot\w*|ridiculous|nonsense|lazy|clueless"
-    r"|rocket science|common sense|(?:this|that|it)(?: is|'s) (?:\w+ )?(?:obvious|basic|trivial))\b"
+    r"|rocket science|common sense|(?:this|that|it)(?: is|'s) (?:\w+ )?(?:obvious|basic|trivial)"
 )
+_ATTITUDE = re.compile(rf"^(?:{_EXCLAMATIONS})\W*$|\b(?:{_ATTITUDES})\b")
+#: The same anywhere in a sentence. Most have none, and need not be split into clauses.
+_ATTITUDE_HINT = re.compile(rf"\b(?:{_EXCLAMATIONS}|{_ATTITUDES})\b")
 #: A number or a name makes a clause a statement of fact, whatever its tone.
 _DETAIL = re.compile(r"\d|[a-z] (?!I\b)[A-Z]")
 _GOES_ON = re.compile(r"[\d;:]|(?<!sorry)(?<!sorry,)(?<!apologize,) (?:but|however|(?:al)?though|because)\b")
@@ -43,6 +46,8 @@ def is_courtesy(sentence: str) -> bool:
 
 def without_remarks(sentence: str) -> str:
     """Less the clauses that only show an attitude, kind or rude. "Sorry, it is sold out" keeps its claim."""
+    if not _ATTITUDE_HINT.search(fold(sentence)):
+        return sentence
     remarks = [span for span in clause_spans(sentence, phrases=True) if _is_remark(sentence[slice(*span)])]
     edges = [0, *(edge for span in remarks for edge in span), len(sentence)]
     return "".join(sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

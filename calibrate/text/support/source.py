@@ -14,7 +14,7 @@ from calibrate.text.support.terms import ContentWord, Weights
 _NEAR = 3
 #: So many statements that share rare terms with a claim are weighed, and the best few kept.
 _READ_IN_FULL, _CANDIDATES = 12, 6
-_MOST_GRIDS, _SEARCHES_KEPT = 8, 256
+_MOST_GRIDS = 8
 #: A stem of at least so many letters is related to one that adds at most so many.
 _OPENING, _LONGEST_ENDING = 5, 2
 
@@ -37,8 +37,6 @@ class SourceIndex:
             self._add(statement)
         self.stems = {key for key, _ in self.said}
         self._index = TermIndex(self.keys)
-        # An edited output, as a probe makes one, asks again about most of its sentences.
-        self._ranked = lru_cache(maxsize=_SEARCHES_KEPT)(self._rank)
         self.language = stemming_language(passages[0]) if passages else ENGLISH
         foreign = () if self.language == ENGLISH else self.statements
         self._forms = {stem(term.word, self.language): term.key for each in foreign for term in each.terms}
@@ -78,10 +76,6 @@ class SourceIndex:
 
     def candidates(self, weights: Weights) -> list[int]:
         """The statements that hold most of these terms, best first."""
-        return self._ranked(tuple(item for item in weights.items() if item[0] in self.stems))
-
-    def _rank(self, known: tuple[tuple[str, float], ...]) -> list[int]:
-        weights = dict(known)
         near = self._index.nearest(weights, _READ_IN_FULL)
         return sorted(near, key=lambda index: (-self._held(weights, (index,)), index))[:_CANDIDATES]
 
