@@ -25,6 +25,7 @@ class Example:
     input: Any = None
     output: Any = None
     reference: Any = None
+    #: An empty tuple says that a retriever found nothing. An empty list says nothing.
     context: Any = None
     id: Any = None
     note: str | None = None
@@ -65,6 +66,8 @@ class Example:
             UNREAD: self.unread,
         }
         given = {name: value for name, value in texts.items() if value is not None}
+        if self.context == ():
+            given["context"] = []
         return given | {name: value for name, value in others.items() if value}
 
     def record(self, mapping: Mapping[str, str] | None = None) -> Record:

@@ -27,7 +27,7 @@ def premises(question: str, answer: str, languages: Languages) -> list[Quantity]
 def vouched_for(question: str, answer: str, languages: Languages | None = None) -> list[Quantity]:
     """The question's figures that the answer gives with nothing else, or confirms and compares with none."""
     is_short, is_yes = len(answer) <= _BARE_ANSWER, split_verdict(answer, assent=True)[0]
-    figures = quantities_in(question, languages) if is_short or is_yes else ()
+    figures = claimed(question, languages) if is_short or is_yes else ()
     if not figures:
         return []
     given = claimed(answer, languages)

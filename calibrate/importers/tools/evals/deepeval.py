@@ -40,7 +40,7 @@ def from_case(case: Record) -> Example:
         if isinstance(record.get(key), list):
             record[key] = [_SOURCE.sub("", text) if isinstance(text, str) else text for text in record[key]]
     if not record.get("retrieval_context"):
-        record["retrieval_context"] = record.pop("context", None)
+        record["retrieval_context"] = record.pop("context", None) or record.get("retrieval_context")
     metrics = tables(record.pop("metrics_data", None))
     calls = [call.record() for call in listed_calls(record.pop("tools_called", None))]
     name = record.pop("name", None)

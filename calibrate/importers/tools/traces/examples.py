@@ -19,7 +19,7 @@ from calibrate.importers.tools.tool import Read, decoded, errors_at, first_of, t
 from calibrate.importers.tools.traces import values
 from calibrate.importers.tools.traces.roots import Trace, traces_of
 from calibrate.importers.tools.traces.span import Kind, Span
-from calibrate.importers.tools.traces.steps import OPENED, calls_made, passages_found
+from calibrate.importers.tools.traces.steps import OPENED, calls_made, empty_retrieval, passages_found
 from calibrate.importers.tools.traces.unknown import AMONG_STEPS
 
 
@@ -98,7 +98,7 @@ def example_of(root: Span, whole: Span | None = None) -> Example:
         example,
         id=whole.columns.get("id") or root.columns.get("id") or root.id,
         reference=root.reference or whole.reference,
-        context=returned or given or passages_found(whole) or example.context,
+        context=returned or given or passages_found(whole) or example.context or empty_retrieval(whole),
         tool_calls=[call.record() for call in calls_made(turns, whole)],
         scores=numbers.among({name: score for span in spans for name, score in span.scores.items()}),
         note=root.note or whole.note,

@@ -49,6 +49,14 @@ def passages_found(trace: Span) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def empty_retrieval(trace: Span) -> tuple[()] | None:
+    """An empty context, if a retriever returned an empty list. One whose result went unlogged did not."""
+    results = (
+        step.output for step in trace.steps(within=(*OPENED, Kind.TOOL)) if step.kind == Kind.RETRIEVER
+    )
+    return () if any(result == [] or list(table(result).values()) == [[]] for result in results) else None
+
+
 def _take(call: Call, among: list[Call]) -> Call | None:
     """Removes and gives the call with this one's id; else with its name, and if possible its arguments."""
     same = [at for at, other in enumerate(among) if call.id and other.id == call.id]
