@@ -153,10 +153,10 @@ def _newly_failed(found: Measurements) -> Counter[str]:
 
 def _boilerplate(found: Measurements) -> str:
     if not found.settings.text:
-        return f"{count(len(found.runs.boilerplate), 'sentence')}, left out of the metrics of fact"
+        return f"{count(len(found.runs.boilerplate), 'sentence')}, left out when facts are compared"
     named = "; ".join(map(_shared_sentence, found.runs.boilerplate[:_LISTED_SENTENCES]))
     rest = len(found.runs.boilerplate) - _LISTED_SENTENCES
-    return named + (f"; and {rest:,} more" if rest > 0 else "") + ". The metrics of fact leave it out"
+    return named + (f"; and {rest:,} more" if rest > 0 else "") + ". It is left out when facts are compared"
 
 
 def _shared_sentence(sentence: SharedSentence) -> str:

@@ -48,7 +48,7 @@ def unchanged(agreement: Agreement, inputs: int) -> str:
 def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
     """Two lines, which name no input."""
     changed = len(agreement.changed)
-    change = f"{changed or 'none'} {'say' if changed > 1 else 'says'} something else than before"
+    change = f"{changed or 'none'} {'say' if changed > 1 else 'says'} something different"
     if agreement.varied and changed:
         change += f"; sampling alone would explain about {agreement.changed_by_chance:.0f}"
     return [("Answers", f"{agreement.new_answers:,} of {inputs:,} are new"), ("Changed", change)]
