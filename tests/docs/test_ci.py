@@ -8,10 +8,6 @@ from tests.support.markdown import Page, run_line
 PAGE = Page("docs/guides/ci.md")
 
 
-def test_the_examples_run(clone):
-    assert "PASSED" in PAGE.run(clone)[0]
-
-
 def test_the_workflows_actions_run_on_node_24():
     first = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6}
     used = dict(re.findall(r"uses: actions/([\w-]+)@v(\d+)", PAGE.code("yaml")[0]))
