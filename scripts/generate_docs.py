@@ -25,7 +25,7 @@ Results go to stdout. Progress, warnings and errors go to stderr.
 | 0 | The command succeeded, and any outputs passed. |
 | 1 | Outputs failed. |
 | 2 | The input or the usage was wrong, a file had no rows, memory ran out, or any other error occurred. |
-| 3 | The result is undecided: a review is needed, a row has no score, no check applied, or a scorer changed. |
+| 3 | It is undecided: a review is needed, a row has no score, no check applied, or a scorer changed. |
 | 130, 141 | The command was stopped by Ctrl-C, or by a closed pipe. |"""
 
 METRICS_INTRODUCTION = """\
