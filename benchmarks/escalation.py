@@ -7,7 +7,9 @@ The judges are published verdicts, replayed. Each draw is fitted by the code beh
 
 import argparse
 import json
+from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,8 +27,11 @@ from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.two_stages import decide_in_stages
 from calibrate.scorers import score_metrics
 from calibrate.scorers.meaning.entailment import contrasted
+from calibrate.stats.paired import paired_change, pass_chances
+from calibrate.tolerances.gate_settings import ALPHA, MARGIN, RULE_SHARE
 
 LABELS = 25
+GATE_INPUTS, GONE_WRONG = (30, 60), (0, 0.1, 0.2, 0.3)
 #: The constants in ``optimizer/tuning.py`` were set on other draws than this seed's.
 SEED = 6174
 
@@ -79,11 +84,16 @@ def judge_line(
     return [title, *accuracies, f"{share:.0%}", f"{np.mean(covered):.0%}"]
 
 
-def judges(args: argparse.Namespace) -> None:
+def nq301_with_gpt_4(args: argparse.Namespace) -> tuple[Scored, np.ndarray]:
+    """The rows that have a published verdict, and those verdicts."""
     published = {line["id"]: line["scores"].get("gpt_4") for line in _lines(args.data / "nq301_judges.jsonl")}
     gpt_4 = np.array([published.get(line["id"]) for line in _lines(args.data / "nq301.jsonl")], dtype=float)
     known = ~np.isnan(gpt_4)
-    nq301 = Scored("nq301", Scored.load("nq301").sample.take(known))
+    return Scored("nq301", Scored.load("nq301").sample.take(known)), gpt_4[known]
+
+
+def judges(args: argparse.Namespace) -> None:
+    nq301, gpt_4 = nq301_with_gpt_4(args)
     rows = read_rows(args.data, "bird_sql")
     metrics = choose_metrics(rows)
     bird_sql = Scored("bird_sql", sample_of(rows, metrics, score_metrics(metrics, rows)))
@@ -93,9 +103,49 @@ def judges(args: argparse.Namespace) -> None:
     print_table(
         ["Set and judge", "Rule alone", "Judge on every row", "Two stages", "Escalated", "Interval covers"],
         [
-            judge_line(nq301, "nq301, GPT-4", gpt_4[known], args),
+            judge_line(nq301, "nq301, GPT-4", gpt_4, args),
             judge_line(bird_sql, "bird_sql, GPT-4o", gpt_4o, args),
             judge_line(nq301, "nq301, a coin", None, args),
+        ],
+    )
+
+
+def two_runs(test: Sample, inputs: int, share: float, rng: np.random.Generator) -> list[int]:
+    """The rows of an old run, four fifths good, and then of a new one where ``share`` of those went wrong."""
+    both = np.intersect1d(test.groups[test.labels], test.groups[~test.labels])
+    groups, was_good = rng.choice(both, inputs, replace=False), rng.random(inputs) < 0.8
+    is_good = was_good & (rng.random(inputs) >= share)
+    return [
+        rng.choice(np.flatnonzero((test.groups == group) & (test.labels == label)))
+        for labels in (was_good, is_good)
+        for group, label in zip(groups, labels, strict=True)
+    ]
+
+
+def gate(args: argparse.Namespace) -> None:
+    """How often the paired test finds a regression, with the rule alone and with GPT-4 as a second stage."""
+    nq301, gpt_4 = nq301_with_gpt_4(args)
+    sample, rng = with_stage(nq301.sample, "column:judge", gpt_4), np.random.default_rng(args.seed)
+    found = defaultdict(list)
+    for drawn, unseen in nq301.draws(LABELS, args.draws, args.seed):
+        training, test = sample.take(drawn), sample.take(unseen)
+        model = fit_two_stages(training, rule_fit(training, "blend", Objective()), Objective(), seed=0)
+        if model is None or not model.rule.stage:
+            continue
+        clauses = model.predict(test)
+        (blend,), verdicts = clauses.values(), 2 * model.decide(test, clauses).passed - 1
+        for inputs, share, _ in product(GATE_INPUTS, GONE_WRONG, range(20)):
+            rows = two_runs(test, inputs, share, rng)
+            for has_stage, margins in ((False, blend.margins), (True, verdicts)):
+                old, new = pass_chances(margins[rows, None]).reshape(2, -1)
+                change = paired_change(new - old, ALPHA, share=RULE_SHARE, mid_p=has_stage)
+                found[inputs, has_stage, share].append(change.verdict == "worse" and change.mean <= -MARGIN)
+    print_table(
+        ["Inputs and rule", *(f"{share:.0%} gone wrong" for share in GONE_WRONG)],
+        [
+            [f"{inputs}, {title}", *(f"{np.mean(found[inputs, has_stage, each]):.0%}" for each in GONE_WRONG)]
+            for inputs in GATE_INPUTS
+            for has_stage, title in ((False, "rule alone"), (True, "two stages"))
         ],
     )
 
@@ -127,9 +177,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument("--only", choices=["judges", "entailment"])
+    parser.add_argument("--only", choices=["judges", "gate", "entailment"])
     args = parser.parse_args()
-    for table in (judges, entailment):
+    for table in (judges, gate, entailment):
         if args.only in (None, table.__name__):
             table(args)
 

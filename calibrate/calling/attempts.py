@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from calibrate.calling.signals import Overdue, alarm, deadline
 from calibrate.calling.streams import Pieces
+from calibrate.signals import Overdue, alarm, deadline
 from calibrate.threads import in_daemon_thread
 from calibrate.user_code.loop import wait_for
 

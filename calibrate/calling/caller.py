@@ -16,9 +16,9 @@ from calibrate.calling import retries
 from calibrate.calling.attempts import Attempt, attempt_here, attempt_on_loop, is_async
 from calibrate.calling.calls import Call, Request, bound, named_by, require_callable, safe_cause
 from calibrate.calling.replies import reply_fields
-from calibrate.calling.signals import alarm, can_sound_alarm, first_interrupt
 from calibrate.errors import InputError
 from calibrate.goldens import Row
+from calibrate.signals import alarm, can_sound_alarm, first_interrupt
 from calibrate.threads import abandon_threads
 from calibrate.user_code.loop import wait_for
 

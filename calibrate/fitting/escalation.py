@@ -1,6 +1,7 @@
 """A fit's second stage: its metric, its scores on the golden rows, and the rule fitted again with it."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from calibrate.optimizer.trade_off import accuracy_by_share
 from calibrate.scorers import Metric, Score
 from calibrate.scorers.custom.judge import Judge
 from calibrate.tolerances.check import Check, leak_checks
-from calibrate.tolerances.escalation import in_range
+from calibrate.tolerances.escalation import in_range, with_time_limit
 from calibrate.tolerances.masking import masked_reasons
 
 
@@ -53,7 +54,7 @@ def with_second_stage(
     metric = learnt_once(stage_metric(suite.escalate, suite.metrics).fixed_for(tried.rows), written, checks)
     asked = np.flatnonzero(~tried.sample.blocked).tolist()
     rows = [tried.rows[at] for at in asked]
-    answers, seconds = _timed_scores(metric, rows)
+    answers, seconds = _timed_scores(with_time_limit(metric), rows)
     cost = metric.scorer.call_cost(rows) if isinstance(metric.scorer, Judge) else None
     _require_enough(metric, rows, answers, checks)
     warnings += unscored_notes(rows, {metric.name: answers}, checks)
@@ -107,9 +108,10 @@ def _require_learnt_in_range(metric: Metric, second: Sample) -> None:
 def _require_enough(
     metric: Metric, rows: Sequence[Row], scores: Sequence[Score], checks: Sequence[Check]
 ) -> None:
-    """A stage that is down has not been shown to be useless, so no rule is written without it."""
+    """A stage that fails on most rows of a label has not been shown to be useless, so no rule is written."""
     gaps = [(row, score) for row, score in zip(rows, scores, strict=True) if score.value is None]
-    if 2 * len(gaps) > len(rows):
+    labelled, unscored = Counter(row.label for row in rows), Counter(row.label for row, _ in gaps)
+    if any(2 * unscored[label] > labelled[label] for label in labelled):
         row, score = gaps[0]
         (reason,) = masked_reasons([score.reason], row, checks)
         raise ScorerError(

@@ -85,7 +85,8 @@ class Comparison(Measurements):
             "setup": {name: {"old": old, "new": new} for name, (old, new) in self.setup.items()},
             "fell_most": [self._example(example) for example in self.examples],
             "fields": self.runs.fields.to_dict() if self.runs.fields and self.settings.text else {},
-            "tags": {tag: group._asdict() for tag, group in self.tags().items()},
+            "tags": {tag: group._asdict() | self._unknown_rates() for tag, group in self.tags().items()},
+            **({"unasked": self.unasked} if self.tolerances.rule.stage else {}),
             **{key: getattr(self.gaps, key) for key in gaps},
         }
 
@@ -102,7 +103,10 @@ class Comparison(Measurements):
             "detectable": sensitivity.detectable(inputs),
             "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
         }
-        return scores if self.has_pass_rate else dict.fromkeys(scores)
+        return scores | self._unknown_rates() if self.has_pass_rate else dict.fromkeys(scores)
+
+    def _unknown_rates(self) -> dict[str, None]:
+        return dict.fromkeys(("old_pass_rate", "new_pass_rate") if self.unasked else ())
 
     def _references(self) -> dict[str, int] | None:
         if (found := self.borrowing) is None:

@@ -63,7 +63,8 @@ def compare(
         StoredRun(_rows_of(run), tolerances.masking_checks, spool=len(origin.files) == 2)
         for run in (old, new)
     )
-    runs = score_runs(tolerances, before, after, settings, reviewed_rows(origin.files))
+    reviewed = reviewed_rows(origin.files)
+    runs = score_runs(tolerances, before, after, settings, reviewed, of_baseline=origin.baseline is not None)
     return measure(Comparison, runs, runs.labels, origin)
 
 

@@ -62,7 +62,7 @@ def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin
         origin,
         compared,
         added,
-        _change(scored, runs.settings.alpha),
+        _change(scored, runs),
         people=people,
         crossings=tally(lambda row: row.passed is False, scored, added),
         checks={check.name: _tally_check(check, runs, compared, scored, added) for check in forgivable},
@@ -95,11 +95,12 @@ def _people(runs: ScoredRuns, labels: Labels, inputs: Sequence[ComparedInput]) -
     return estimate if estimate.labels or (estimate.reviewed and estimate.unread) else None
 
 
-def _change(inputs: Sequence[ComparedInput], alpha: float) -> Change:
+def _change(inputs: Sequence[ComparedInput], runs: ScoredRuns) -> Change:
     if not inputs:
         return Change("same", 1.0, 0.0, (-1.0, 1.0))
     differences, sizes = np.array([(each.difference, each.size) for each in inputs]).T
-    return paired_change(differences, alpha, sizes, share=RULE_SHARE)
+    has_only_verdicts = runs.tolerances.rule.stage is not None
+    return paired_change(differences, runs.settings.alpha, sizes, share=RULE_SHARE, mid_p=has_only_verdicts)
 
 
 def _borrowing(
@@ -108,7 +109,7 @@ def _borrowing(
     if not any(each.new[0].basis for each in inputs):
         return None
     trusted = [as_unchanged(each) if is_unapproved(each) else each for each in scored]
-    change = _change(trusted, runs.settings.alpha)
+    change = _change(trusted, runs)
     return measure_borrowing(inputs, change, runs.tolerances.fitted, steady=runs.steady)
 
 

@@ -125,6 +125,16 @@ class Measurements:
         return self.tolerances.judges_outputs
 
     @cached_property
+    def unasked(self) -> list[str]:
+        """The ids of the unchanged inputs that the second stage was spared."""
+        return [each.id for each in self.inputs if each.unasked]
+
+    @property
+    def knows_pass_rate(self) -> bool:
+        """With outputs left unasked, ``overall`` holds only the change."""
+        return self.has_pass_rate and not self.unasked
+
+    @cached_property
     def unstable(self) -> list[str]:
         """The ids of the inputs whose samples in one run disagree: in passing, or in fact."""
         in_fact = {position for position, spread in self.runs.spreads.items() if spread.unstable}

@@ -5,6 +5,7 @@ import pickle
 import re
 import weakref
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -65,6 +66,8 @@ class RunRow:
     #: What the model said: its calls and its answer, less boilerplate, markup, letter case and full stops.
     wording: int = 0
     passed: bool | None = None
+    #: Whether it is near the cut and was not escalated, being unchanged. Its verdict then only cancels.
+    unasked: bool = False
     #: How far inside each clause's bounds the output is.
     margins: tuple[float, ...] = ()
     #: The clauses and required checks that it missed, and those of them that are checks.
@@ -172,8 +175,21 @@ class ComparedInput:
         return any(row.critical for row in self.old) or any(row.critical for row in self.new)
 
     @property
+    def cancels(self) -> bool:
+        """Whether both runs give each output equally often, so that no score could tell them apart."""
+        old, new = (Counter(map(_CONTENT, rows)) for rows in (self.old, self.new))
+        same = (old[key] * len(self.new) == new[key] * len(self.old) for key in old | new)
+        return bool(old) and all(same)
+
+    @property
+    def unasked(self) -> bool:
+        return any(row.unasked for row in self.new)
+
+    @property
     def is_unstable(self) -> bool:
         """Whether, in one run, some of its samples pass and others fail."""
+        if self.unasked:
+            return False
         return any(len({row.passed for row in rows}) > 1 for rows in (self.old, self.new) if len(rows) > 1)
 
     @property

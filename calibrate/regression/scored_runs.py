@@ -92,12 +92,15 @@ def score_runs(
     new: StoredRun,
     settings: GateSettings,
     reviewed: Iterable[Row] = (),
+    *,
+    of_baseline: bool = True,
 ) -> ScoredRuns:
-    """``reviewed`` are the rows of review files."""
+    """``reviewed`` are the rows of review files. A baseline's history needs every output's verdict."""
     tolerances.require_fresh()
     with Results.current(tolerances).in_use() as results:
         results.load([*old.results, *new.results])
-        return _score_runs(tolerances, old, new, settings, reviewed, results)
+        needs_pass_rate = of_baseline or settings.min_pass_rate is not None
+        return _score_runs(tolerances, old, new, settings, reviewed, results, needs_pass_rate)
 
 
 def _score_runs(
@@ -107,6 +110,7 @@ def _score_runs(
     settings: GateSettings,
     reviewed: Iterable[Row],
     results: Results,
+    needs_pass_rate: bool,
 ) -> ScoredRuns:
     goldens = all_golden_rows(tolerances, settings.goldens)
     everything = paired(old, new)
@@ -120,7 +124,7 @@ def _score_runs(
     texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
     boilerplate = Boilerplate(texts, len(answered), settings.ignore)
     scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, results, text=settings.text)
-    scorer.score(answered)
+    scorer.score(answered, needs_pass_rate=needs_pass_rate)
 
     _label_the_unscored(answered, labels)
     answered = gaps.without_unscored(answered, results.has_failed_on)

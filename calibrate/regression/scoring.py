@@ -28,9 +28,9 @@ from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_
 from calibrate.regression.rule_parts import facts_and_form
 from calibrate.text.answer import content_of, reply_of
 from calibrate.tolerances import Tolerances, Verdict
-from calibrate.tolerances.escalation import escalate
+from calibrate.tolerances.escalation import escalate, near_the_cut
 from calibrate.tolerances.fields import field_reader
-from calibrate.tolerances.tolerances import BATCH_ROWS
+from calibrate.tolerances.tolerances import BATCH_ROWS, second_stage_metric
 from calibrate.tolerances.verdict import is_checked, within_bounds
 
 _REASON_CHARACTERS = 600
@@ -69,6 +69,8 @@ class RunScorer:
         self._tolerances, self._old, self._new = tolerances, old, new
         self._boilerplate, self._label_of, self._text = boilerplate, label_of, text
         self._results = results
+        #: The positions of the new rows that the second stage is not asked about.
+        self._spared: set[int] = set()
         self._of_reference = reading_the_reference(tolerances)
         self._facts, self._form = facts_and_form(tolerances)
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
@@ -79,7 +81,10 @@ class RunScorer:
         #: The inputs with an output that is empty or may be an error, which the guards must not pass over.
         self.suspects: list[ComparedInput] = []
 
-    def score(self, inputs: Sequence[ComparedInput]) -> None:
+    def score(self, inputs: Sequence[ComparedInput], *, needs_pass_rate: bool) -> None:
+        """Unless the pass rate is needed, a costly second stage may be spared the unchanged outputs."""
+        if not needs_pass_rate:
+            self._spared = {row.position for each in _to_spare(self._tolerances, inputs) for row in each.new}
         progress = Progress("Inputs compared", len(inputs))
         for batch in _batches(inputs):
             self._score_batch(batch)
@@ -89,7 +94,7 @@ class RunScorer:
         jobs = [self._jobs(each) for each in inputs]
         new_jobs = [job for _, new in jobs for job in new]
         facts = self._judge(self._facts, [job.to_score(job.answer) for job in new_jobs])
-        verdicts = self._record(new_jobs, facts, explain=True)
+        verdicts = self._record(new_jobs, facts, is_new=True)
 
         known = iter(facts)
         reworded: list[tuple[_Job, Verdict | None]] = []
@@ -105,7 +110,8 @@ class RunScorer:
         self._fall_back_on_old(inputs)
         verdicts = self._with_budgets(inputs, verdicts)
         self.applied = self.applied or any(map(is_checked, verdicts))
-        notify(self._tolerances, verdicts)
+        decided = zip(new_jobs, verdicts, strict=True)
+        notify(self._tolerances, [verdict for job, verdict in decided if not job.scored.unasked])
 
     def _jobs(self, each: ComparedInput) -> tuple[list[_Job], list[_Job]]:
         """For the old rows that need scoring, and for the new rows."""
@@ -194,11 +200,11 @@ class RunScorer:
         return [self._joined(own.row, own, budget) for own, budget in zip(verdicts, budgets, strict=True)]
 
     def _record(
-        self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, explain: bool = False
+        self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, is_new: bool = False
     ) -> list[Verdict]:
         forms = self._judge(self._form, [job.to_score(job.row) for job in jobs])
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
-        verdicts = self._escalated(jobs, verdicts)
+        verdicts = self._escalated(jobs, verdicts, self._spared if is_new else ())
         for index, (job, verdict) in enumerate(zip(jobs, verdicts, strict=True)):
             scored = job.scored
             left_out = () if scored.is_scored else self._of_reference
@@ -214,11 +220,13 @@ class RunScorer:
                 if scored.basis == "unapproved":  # the old answer may be the wrong one
                     checks -= self._of_reference
                 scored.failed_checks = tuple(name for name in scored.failed if name in checks)
-                if explain or scored.passed is None:
+                if is_new or scored.passed is None:
                     scored.reason = self._reason(verdict)
         return verdicts
 
-    def _escalated(self, jobs: Sequence[_Job], verdicts: list[Verdict]) -> list[Verdict]:
+    def _escalated(
+        self, jobs: Sequence[_Job], verdicts: list[Verdict], spared: Collection[int]
+    ) -> list[Verdict]:
         """The second stage comes after both parts, since either may decide a row.
 
         An output that is its own reference has no scores to be near a cut with.
@@ -228,11 +236,16 @@ class RunScorer:
             return verdicts
         needs_reference = not self._of_reference.isdisjoint([*rule.bounds, rule.stage.metric])
         asked = [at for at, job in enumerate(jobs) if job.scored.is_scored or not needs_reference]
-        metric = self._tolerances.thresholds[rule.stage.metric].metric
+        metric = second_stage_metric(self._tolerances)
         # A judge or the user's function may be about what the boilerplate says.
-        rows = [jobs[at].to_score(jobs[at].row if metric.scorer.costly else jobs[at].answer) for at in asked]
-        first = [_without_masked_failures(verdicts[at]) for at in asked]
-        decided = dict(zip(asked, escalate(rule.stage, metric, first, rows), strict=True))
+        rows = [job.to_score(job.row if metric.scorer.costly else job.answer) for job in jobs]
+        verdicts = list(map(_without_masked_failures, verdicts))
+        for at in (asked[place] for place in near_the_cut(rule.stage, [verdicts[at] for at in asked])):
+            if jobs[at].scored.position in spared and not self._results.knows(metric, rows[at]):
+                jobs[at].scored.unasked, verdicts[at] = True, replace(verdicts[at], stage=1)
+        asked = [at for at in asked if not jobs[at].scored.unasked]
+        both = escalate(rule.stage, metric, [verdicts[at] for at in asked], [rows[at] for at in asked])
+        decided = dict(zip(asked, both, strict=True))
         return [decided.get(at, verdict) for at, verdict in enumerate(verdicts)]
 
     def _reason(self, verdict: Verdict) -> str:
@@ -252,6 +265,17 @@ class RunScorer:
     @staticmethod
     def _judge(tolerances: Tolerances | None, rows: Sequence[Row]) -> Sequence[Verdict | None]:
         return tolerances.score_and_judge(rows) if tolerances and rows else [None] * len(rows)
+
+
+def _to_spare(tolerances: Tolerances, inputs: Sequence[ComparedInput]) -> list[ComparedInput]:
+    """The inputs that cancel, if they are most of the run. Fewer calls than that are worth a pass rate.
+
+    New inputs are held against the old run's pass rate, so with any of those, none is spared.
+    """
+    if not tolerances.rule.stage or not second_stage_metric(tolerances).scorer.costly:
+        return []
+    cancelling = [each for each in inputs if each.cancels]
+    return cancelling if 2 * len(cancelling) > len(inputs) and all(each.old for each in inputs) else []
 
 
 def _without_masked_failures(verdict: Verdict) -> Verdict:

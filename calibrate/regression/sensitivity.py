@@ -32,7 +32,7 @@ def measured_sensitivity(found: "Measurements") -> Sensitivity:
     """Only good answers can go wrong. Their share is the old pass rate, corrected for the rule's errors."""
     rule = sensitivity_of(found.tolerances, found.settings.alpha)
     separation = 1 - rule.false_pass - rule.false_fail
-    if separation <= 0:
+    if separation <= 0 or found.unasked:
         return rule
     good = (found.overall.old_pass_rate - rule.false_pass) / separation
     return rule._replace(good=min(max(good, _FEWEST_GOOD), 1.0))

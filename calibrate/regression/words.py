@@ -90,7 +90,7 @@ def _rate_and_change(found: Measurements) -> list[tuple[str, str]]:
     change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
     changed = sum(each.has_a_new_answer for each in found.inputs)
-    rates = f"{pass_rates(found.overall)}, with {count(changed, 'answer')} changed"
+    rates = f"{pass_rates(found, found.overall)}, with {count(changed, 'answer')} changed"
     moved = f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"
     if not changed and not change.mean:
         moved = "none in the chance of passing"
@@ -122,6 +122,7 @@ def facts(found: Measurements) -> list[tuple[str, str]]:
     gaps = found.gaps
     for heading, ids, noun, fate in (
         ("Unstable", found.unstable, "input", " whose samples disagree"),
+        ("Not escalated", found.unasked, "unchanged input", ", which no verdict could make worse"),
         ("Passages changed", found.passages_changed, "input", ""),
         ("Unscored", gaps.unscored, "new output", ", left out"),
         ("Failed calls", gaps.failed_calls, "input", ""),
@@ -170,6 +171,8 @@ def sensitivity_of_comparison(found: Measurements) -> str:
     """What the comparison can notice, and with no rule, what labels would add."""
     if not found.has_pass_rate:
         return answer_words.LABELS_WOULD_ADD
+    if not found.inputs:
+        return "No input has a scored output in both runs."
     line = in_words(found.tolerances, measured_sensitivity(found), len(found.inputs))
     return line if found.tolerances.rule.clauses else f"{line} {answer_words.LABELS_WOULD_ADD}"
 
@@ -246,7 +249,7 @@ def tag_rows(found: Measurements) -> list[tuple[str, ...]]:
     if not (found.worse or found.better):
         return []
     return [
-        (excerpt(tag, 40), f"{group.inputs:,}", pass_rates(group), points(group.change))
+        (excerpt(tag, 40), f"{group.inputs:,}", pass_rates(found, group), points(group.change))
         for tag, group in found.tags().items()
     ]
 
@@ -260,7 +263,9 @@ def chances(found: Measurements, example: Example) -> str:
     return f"{each.old_chance:.0%} to {each.new_chance:.0%}" if each.direction else "same scores"
 
 
-def pass_rates(group: GroupChange) -> str:
+def pass_rates(found: Measurements, group: GroupChange) -> str:
+    if found.unasked:
+        return "not measured"
     old, new = group.old_pass_rate, group.new_pass_rate
     digits = int(group.inputs > 100)
     return f"{percent(old, digits=digits)} to {percent(new, digits=digits)}"

@@ -69,7 +69,7 @@ def page_parts(comparison: Comparison, old: Path, new: Path) -> tuple[Markup, Ma
 
 def _plots(comparison: Comparison) -> list[Callable[[Comparison, Axes], None]]:
     if comparison.has_pass_rate:
-        return [plot_pairs, plot_changes] if comparison.inputs else []
+        return [plot_pairs, plot_changes] if len(comparison.inputs) > len(comparison.unasked) else []
     return [plot_agreement] if comparison.runs.spreads else []
 
 
@@ -92,7 +92,7 @@ def plot_agreement(comparison: Comparison, ax: Axes) -> None:
 
 def plot_pairs(comparison: Comparison, ax: Axes) -> None:
     """Each input's chance of passing, new against old. Those under the diagonal fell."""
-    inputs = comparison.inputs
+    inputs = [each for each in comparison.inputs if not each.unasked]
     crowded = len(inputs) > _CROWD
     points = np.array([(each.old_chance, each.new_chance) for each in inputs])
     direction = np.array([each.direction for each in inputs])

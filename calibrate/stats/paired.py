@@ -60,17 +60,26 @@ class Change(NamedTuple):
 
 
 def paired_change(
-    differences: np.ndarray, alpha: float, sizes: np.ndarray | None = None, *, share: float = 1.0
+    differences: np.ndarray,
+    alpha: float,
+    sizes: np.ndarray | None = None,
+    *,
+    share: float = 1.0,
+    mid_p: bool = False,
 ) -> Change:
     """``differences`` are new less old, one for each input. ``sizes`` replace theirs in the flips.
 
-    The test spends only ``share`` of ``alpha``, where other tests need the rest.
+    The test spends only ``share`` of ``alpha``, where other tests need the rest. With ``mid_p``, flips that
+    tie with the sum count half (Lancaster). Bare verdicts tie so often that the exact test would spend a
+    fraction of its level, and miss regressions.
     """
     from scipy.special import stdtrit
 
     total = int(np.rint(differences * POINTS).sum())
     flipped = np.rint(np.abs(differences if sizes is None else sizes) * POINTS).astype(int)
     p_value = _flip_tail(flipped[flipped > 0], abs(total))
+    if mid_p and total:
+        p_value = (p_value + _flip_tail(flipped[flipped > 0], abs(total) + 1)) / 2
     inputs, mean = len(differences), float(differences.mean())
     # One more difference, as large as any, keeps a few equal ones from giving an interval of no width.
     squares = ((differences - mean) ** 2).sum() + (flipped.max() / POINTS or 1) ** 2

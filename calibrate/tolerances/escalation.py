@@ -8,8 +8,25 @@ from calibrate.display import excerpt
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
 from calibrate.scorers import Metric, Score
+from calibrate.scorers.custom.function import Function
 from calibrate.stats.stage import Stage
 from calibrate.tolerances.verdict import Finding, Verdict
+
+#: How long the user's function may take for a row, unless its settings say.
+TIMEOUT_SECONDS = 60
+
+
+def with_time_limit(metric: Metric) -> Metric:
+    """The metric as a second stage runs it. A function that hangs must leave its row undecided."""
+    if isinstance(metric.scorer, Function) and metric.scorer.timeout is None:
+        return replace(metric, scorer=replace(metric.scorer, timeout=TIMEOUT_SECONDS))
+    return metric
+
+
+def near_the_cut(stage: Stage, verdicts: Sequence[Verdict]) -> dict[int, float]:
+    """The score needed, by the place of each first-stage verdict in the band that no required check fails."""
+    needed = enumerate(_needed(stage, verdicts))
+    return {at: score for at, score in needed if not math.isnan(score) and _is_open(verdicts[at])}
 
 
 def escalate(
@@ -23,12 +40,11 @@ def escalate(
 
     It is called only for those near the cut that no required check fails, and not at all with ``known``.
     """
-    needed = _needed(stage, verdicts)
-    near = [at for at, verdict in enumerate(verdicts) if not math.isnan(needed[at]) and _is_open(verdict)]
+    near = near_the_cut(stage, verdicts)
     scores = [known[at] for at in near] if known else _scores(metric, [rows[at] for at in near])
     decided = [replace(verdict, stage=1) for verdict in verdicts]
     for at, score in zip(near, scores, strict=True):
-        verdict, (value, reason), bounds = verdicts[at], score, stage.bounds(needed[at])
+        verdict, (value, reason), bounds = verdicts[at], score, stage.bounds(near[at])
         finding = Finding(stage.metric, value, bounds, reason, sentence=score.sentence, second_stage=True)
         decided[at] = replace(
             verdict,

@@ -19,7 +19,7 @@ from calibrate.stats.rule import Clause, Rule
 from calibrate.tolerances import assertions
 from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows, lacks_reference, without_reference
 from calibrate.tolerances.check import Check, leak_checks, named_apart
-from calibrate.tolerances.escalation import escalate
+from calibrate.tolerances.escalation import escalate, with_time_limit
 from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.examples import missing_examples
 from calibrate.tolerances.file import Contents, place, to_document, to_toml
@@ -170,7 +170,7 @@ class Tolerances(Gating):
             verdicts.append(Verdict(rows[index], values, findings, self.masking_checks, self._is_part))
         if not (stage := self.rule.stage):
             return verdicts
-        return escalate(stage, self.thresholds[stage.metric].metric, verdicts, rows, scores.get(stage.metric))
+        return escalate(stage, second_stage_metric(self), verdicts, rows, scores.get(stage.metric))
 
     def changes(self, *, unused: bool = False) -> list[str]:
         """How the scorers behind the verdicts differ from the fit's; with ``unused``, the other scorers."""
@@ -268,8 +268,14 @@ class Tolerances(Gating):
 
 def rule_metrics(tolerances: Tolerances) -> list[Metric]:
     """The tuned metrics that a verdict may need: the clauses', then the second stage's."""
-    stage = tolerances.rule.stage
-    return first_stage_metrics(tolerances) + ([tolerances.thresholds[stage.metric].metric] if stage else [])
+    second = [second_stage_metric(tolerances)] if tolerances.rule.stage else []
+    return first_stage_metrics(tolerances) + second
+
+
+def second_stage_metric(tolerances: Tolerances) -> Metric:
+    """Of a rule that has a second stage."""
+    assert tolerances.rule.stage
+    return with_time_limit(tolerances.thresholds[tolerances.rule.stage.metric].metric)
 
 
 def first_stage_metrics(tolerances: Tolerances) -> list[Metric]:

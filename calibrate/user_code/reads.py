@@ -12,6 +12,30 @@ def keys_read(name: str) -> tuple[str, ...] | None:
 
     That is so as soon as it hands the row on, computes a key or has a decorator.
     """
+    if (found := _uses_of_row(name)) is None:
+        return None
+    uses, parents = found
+    keys = []
+    for use in uses:
+        if isinstance(use, ast.Attribute) and use.attr in _PLAIN:
+            continue
+        key = _key(use, parents) if isinstance(use, ast.Attribute) and use.attr == "extra" else None
+        if not (isinstance(key, ast.Constant) and isinstance(key.value, str)):
+            return None
+        keys.append(key.value)
+    return tuple(dict.fromkeys(keys))
+
+
+def may_read_id(name: str) -> bool:
+    """Whether ``module:function`` names ``row.id``, or may read anything."""
+    if (found := _uses_of_row(name)) is None:
+        return True
+    known = _PLAIN - {"id"} | {"extra"}
+    return not all(isinstance(use, ast.Attribute) and use.attr in known for use in found[0])
+
+
+def _uses_of_row(name: str) -> tuple[list[ast.AST], dict[ast.AST, ast.AST]] | None:
+    """The nodes that hold the function's first parameter, and each node's parent. ``None`` if unknown."""
     module, _, attribute = name.partition(":")
     file = module_file(module) if attribute.isidentifier() else None
     function = sole_function(file, attribute) if file else None
@@ -22,15 +46,7 @@ def keys_read(name: str) -> tuple[str, ...] | None:
     names = [node for node in parents if isinstance(node, ast.Name)]
     if not parameters or any(node.id in ("locals", "vars", "eval", "exec") for node in names):
         return None
-    keys = []
-    for use in (parents[node] for node in names if node.id == parameters[0].arg):
-        if isinstance(use, ast.Attribute) and use.attr in _PLAIN:
-            continue
-        key = _key(use, parents) if isinstance(use, ast.Attribute) and use.attr == "extra" else None
-        if not (isinstance(key, ast.Constant) and isinstance(key.value, str)):
-            return None
-        keys.append(key.value)
-    return tuple(dict.fromkeys(keys))
+    return [parents[node] for node in names if node.id == parameters[0].arg], parents
 
 
 def _key(extra: ast.AST, parents: dict[ast.AST, ast.AST]) -> ast.AST | None:

@@ -5,6 +5,7 @@ import re
 import tomllib
 import zlib
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
@@ -181,11 +182,18 @@ def test_a_lambda_cannot_be_saved_and_is_not_called_for_a_fit_that_would_save_it
         ({"escalate": 3}, InputError, "escalate"),
         ({"escalate": "words"}, ScorerError, "gave 7, and a second stage must give a number from 0 to 1"),
         ({"escalate": lambda row: 1 / 0}, ScorerError, "could not score 12 of 12 rows: .*ZeroDivisionError"),
+        ({"escalate": lambda row: 10 * reads_the_word(row)}, ScorerError, "6 of 12 rows: it gave 10"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(options, error, message):
     with pytest.raises(error, match=message):
         fit(noisy_rows(12), **options)
+
+
+def test_a_fit_does_not_wait_for_a_stage_that_hangs(monkeypatch):
+    monkeypatch.setattr("calibrate.tolerances.escalation.TIMEOUT_SECONDS", 0.01)
+    with pytest.raises(ScorerError, match="no answer within"):
+        fit(noisy_rows(12), lambda row: Event().wait(5))
 
 
 def test_good_rows_alone_are_refused():

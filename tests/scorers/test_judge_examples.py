@@ -55,6 +55,17 @@ def test_a_fit_costs_one_call_a_row_and_no_row_sees_its_own_input(server):
         assert len(shown(body, "note")) == 4 and not blocks(body, "note") and not blocks(body, "label")
 
 
+def test_a_row_checked_without_its_input_is_not_shown_itself(server):
+    rows = [row | {"reference": f"Truth {at // 2}."} for at, row in enumerate(goldens())]
+    tolerances = fit(rows).tolerances
+    server.requests.clear()
+    for row in rows:
+        tolerances.check(row["output"], reference=row["reference"])
+    assert len(server.requests) == 16
+    for body in server.requests:
+        assert len(set(shown(body, "reference")) - set(blocks(body, "reference"))) == 4
+
+
 def test_a_judge_that_copies_its_examples_is_not_flattered(server):
     """The labels are random. The judge knows a row's label only if an example of its input gives it away."""
     rng = random.Random(0)

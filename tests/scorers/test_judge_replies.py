@@ -97,6 +97,26 @@ def test_an_alias_is_told_once_and_used(server, caplog, fields):
     assert caplog.text.count(f'answers as "{fields["model"]}"') == 1
 
 
+def test_a_gateway_that_withholds_its_list_of_models_is_not_taken_for_llama_cpp(server):
+    server.script(chat(model="behind.gguf", timings={}))
+    server.status_without_models = 403
+    assert judge().score(ROWS[:1])[0].value == 0.9
+
+
+@pytest.mark.parametrize(
+    ("asked", "answered"),
+    [
+        ("gpt-4o", "gpt-4o-2024-08-06"),
+        ("openai/gpt-4o-mini", "gpt-4o-mini-2024-07-18"),
+        ("openrouter/auto", "google/gemini-2.5-flash"),
+        ("mistral-large-latest", "mistral-large-2411"),
+    ],
+)
+def test_a_hosted_model_may_answer_under_another_name(server, asked, answered):
+    server.script(chat(model=answered))
+    assert judge(model=asked).score(ROWS[:1])[0].value == 0.9
+
+
 def test_a_probability_is_the_share_of_pass_and_is_cached(server):
     server.script(verdict("fail", fail=0.5, Fail=0.1, maybe=0.2, **{"pass": 0.2}))
     for _ in range(2):

@@ -34,6 +34,7 @@ class Judge(ThreadingHTTPServer):
         self.answer = lambda body: '{"reason": "It agrees.", "score": 9}'
         #: The requests' bodies as bytes, and the names that /models lists.
         self.sent, self.models = [], None
+        self.status_without_models = 404
         self.cut_off = self.trickles = False
         self.closing = threading.Event()
 
@@ -50,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         if self.server.models is None:
-            self.send_error(404)
+            self.send_error(self.server.status_without_models)
         else:
             self.send(200, {"object": "list", "data": [{"id": name} for name in self.server.models]}, {})
 

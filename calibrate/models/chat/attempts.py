@@ -5,24 +5,22 @@ from collections.abc import Callable
 from threading import Event
 from typing import TypeVar
 
+from calibrate import signals
 from calibrate.models.chat.faults import NoAnswer
-from calibrate.threads import in_daemon_thread
 from calibrate.waits import LONGEST_WAIT_SECONDS
 
 T = TypeVar("T")
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:
-    """The call's result, or ``NoAnswer`` once the time is out. The call is then left behind.
+    """The call's result, or ``NoAnswer`` once the time is out.
 
     An HTTP client's own time-out is between two bytes, so a server that trickles them never meets it.
     """
-    future = in_daemon_thread(call)
     try:
-        future.exception(seconds)
-    except TimeoutError:
+        return signals.within(seconds, call)
+    except signals.Overdue:
         raise NoAnswer.timed_out(seconds) from None
-    return future.result()
 
 
 def with_retries(attempt: Callable[[], T], retries: int, stopped: Event) -> T:

@@ -75,8 +75,9 @@ class OpenAIClient(ChatClient):
         """Whether the server knows the name, as a proxy does that picks a llama.cpp server by it."""
         try:
             return any(_are_one_model(self.model, each.id) for each in self._client.models.list())
-        except self._sdk.APIStatusError:
-            return False
+        except self._sdk.APIStatusError as error:
+            # llama.cpp shows its list to a key that may chat, so a server that withholds it is a gateway.
+            return error.status_code in (401, 403)
 
 
 def _are_one_model(asked: str, answered: str) -> bool:

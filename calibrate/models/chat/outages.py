@@ -36,5 +36,5 @@ class Health:
             self._rests_until = monotonic() + _REST_SECONDS
 
 
-#: By a judge's name and address.
+#: By a judge's name and address, or by the name of a scorer's function.
 HEALTH: dict[str, Health] = defaultdict(Health)

@@ -13,9 +13,11 @@ from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.rows import without_call_ids
 from calibrate.regression.usage import is_usage, seconds_in
-from calibrate.scorers import Metric, Score
+from calibrate.scorers import Metric, Score, registry
+from calibrate.scorers.custom.function import Function
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked, masked_row
+from calibrate.user_code.reads import may_read_id
 
 _HASH_DIGITS = 20
 #: Twelve bits tell apart rows that differ only in a masked text, and are too few to give that text back.
@@ -88,7 +90,14 @@ def _what_is_read(metric: Metric, row: Row) -> list[Any]:
     if metric.scorer_name == "judge":
         return read
     scores = {name: value for name, value in row.scores.items() if is_read(name, value)}
-    return [*read, row.id, row.tags, row.label, dict(row.labels), scores]
+    return [*read, row.id if _may_read_id(metric) else None, row.tags, row.label, dict(row.labels), scores]
+
+
+def _may_read_id(metric: Metric) -> bool:
+    """A log gives each run's rows new ids. Only the user's own code can read them."""
+    if isinstance(metric.scorer, Function):
+        return may_read_id(metric.scorer.function)
+    return registry.spelled(metric.scorer_name) not in registry.BUILT_IN
 
 
 def _is_measurement(name: str, value: object) -> bool:

@@ -105,6 +105,9 @@ class Results:
                 self._note_use(metric, key, row)
         return [self._known[key] for key in keys]
 
+    def knows(self, metric: Metric, row: Row) -> bool:
+        return self._key(metric, row) in self._known
+
     def has_failed_on(self, row_id: str) -> bool:
         """Whether a costly metric was asked about a row with this id, and gave no score."""
         return row_id in self._failed_ids

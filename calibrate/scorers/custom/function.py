@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from inspect import signature
-from threading import Thread
 from typing import Any, Self
 
 from calibrate import user_code
@@ -14,7 +13,9 @@ from calibrate.errors import InputError
 from calibrate.goldens.inherited import OldField, guarded
 from calibrate.goldens.row import Row
 from calibrate.models import cache
+from calibrate.models.chat.outages import HEALTH, OUTAGES
 from calibrate.scorers.base import YES, Score, Scorer
+from calibrate.signals import Overdue, within
 from calibrate.user_code.reads import keys_read
 
 _LONGEST_WAIT = 3600
@@ -26,7 +27,7 @@ class Function(Scorer):
 
     It returns a number or a truth value, alone or paired with a reason, and gets `options` as keywords.
     Results are kept only with `cache = true`. A fit sets `source`, a hash of the function's code.
-    With `timeout`, a call runs in a thread, and has no score if it takes more seconds than that.
+    With `timeout`, a call has no score if it takes more seconds than that. As a second stage it has 60.
     """
 
     function: str
@@ -102,12 +103,16 @@ class Function(Scorer):
     def _run_in_time(self, function: Callable[..., Any], row: Row) -> Score:
         if self.timeout is None:
             return self._run(function, row)
-        scores: list[Score] = []
-        # A thread cannot be stopped. As a daemon, one that hangs does not keep the process alive.
-        thread = Thread(target=lambda: scores.append(self._run(function, row)), daemon=True)
-        thread.start()
-        thread.join(self.timeout)
-        return scores[0] if scores else Score(None, f"the function gave no answer within {self.timeout:g} s")
+        health = HEALTH[self.function]
+        if health.is_resting:
+            return Score(None, f"not called, after {OUTAGES} calls in a row failed: {health.cause}")
+        try:
+            score = within(self.timeout, lambda: self._run(function, row))
+        except Overdue:
+            health.failed(f"the function gave no answer within {self.timeout:g} s", self.timeout)
+            return Score(None, health.cause)
+        health.answered()
+        return score
 
     def _run(self, function: Callable[..., Any], row: Row) -> Score:
         try:

@@ -26,6 +26,8 @@ class Example(NamedTuple):
     label: str
     #: Its input, as written and as masked. No row with one of these is shown it.
     inputs: frozenset[str]
+    #: Its context, reference and output, by which a row that comes without its input is known.
+    others: tuple[str, str, str]
     #: Those that sort first are chosen first.
     rank: tuple[bool, ...]
 
@@ -35,7 +37,17 @@ class Example(NamedTuple):
         blocks = [*blocks_of(masked), ("label", str(row.label)), *note]
         is_long = sum(len(text) for _, text in blocks) > _LONG_CHARACTERS
         rank = row.labelled_by == MODEL, is_long, not note
-        return cls(blocks, str(row.label), frozenset(map(_input_of, (row, masked))), rank)
+        return cls(blocks, str(row.label), frozenset(map(_input_of, (row, masked))), _others_of(row), rank)
+
+    def shares_input_with(self, row: Row) -> bool:
+        if _input_of(row) in self.inputs:
+            return True
+        if row.texts("input"):
+            return False
+        *given, output = _others_of(row)
+        *known, known_output = self.others
+        same = [ours == theirs for ours, theirs in zip(given, known, strict=True) if ours]
+        return all(same) if same else output == known_output
 
     @property
     def digest(self) -> str:
@@ -99,10 +111,10 @@ def examples_for(row: Row, hashes: Sequence[str], wanted: int) -> list[Sequence[
     """The first ``wanted`` examples. A spare of the same label replaces one of the row's own input."""
     if count_unknown(hashes):
         raise StaleError("The judge's examples were not found. Run `calibrate fit` again to recalibrate.")
-    examples, asked = [_TEXTS[each] for each in hashes], _input_of(row)
+    examples = [_TEXTS[each] for each in hashes]
     room, shown = Counter(each.label for each in examples[:wanted]), []
     for each in examples:
-        if asked not in each.inputs and room[each.label]:
+        if room[each.label] and not each.shares_input_with(row):
             room[each.label] -= 1
             shown.append(each.blocks)
     return shown
@@ -111,4 +123,12 @@ def examples_for(row: Row, hashes: Sequence[str], wanted: int) -> list[Sequence[
 def _input_of(row: Row) -> str:
     """Without an input or a context, the reference stands for it, and without that, the output."""
     texts = row.texts("input") or row.texts("context") or row.texts("reference") or (row.output,)
+    return _plain(texts)
+
+
+def _others_of(row: Row) -> tuple[str, str, str]:
+    return _plain(row.texts("context")), _plain(row.texts("reference")), _plain([row.output])
+
+
+def _plain(texts: Sequence[str]) -> str:
     return "".join("".join(texts).casefold().split())

@@ -77,7 +77,7 @@ class Candidates:
         if not self.comparisons:
             return list(map(_line, self.results))
         fullest = max(self.comparisons, key=lambda found: len(found.inputs))
-        rate = fullest.overall.old_pass_rate if fullest.has_pass_rate else None
+        rate = fullest.overall.old_pass_rate if fullest.knows_pass_rate else None
         latency, cost = latency_and_cost(fullest.runs.old.usage.means())
         old = Line(self.old, None, rate, latency=latency, cost=cost)
         return [old, *map(_line, self.results[not self.has_baseline :])]
@@ -91,7 +91,7 @@ def _line(result: Result) -> Line:
     found = result.outcome.comparison
     if found is None or not found.inputs:
         return Line(result.name, result.outcome.status)
-    rate = found.overall.new_pass_rate if found.has_pass_rate else None
+    rate = found.overall.new_pass_rate if found.knows_pass_rate else None
     usage = latency_and_cost(found.runs.new.usage.means())
     return Line(
         result.name, result.outcome.status, rate, _change(found), _changed(found), *usage, _by_chance(found)

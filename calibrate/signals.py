@@ -6,6 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+from calibrate.threads import in_daemon_thread
+
+T = TypeVar("T")
 
 _REPEAT_SECONDS = 0.5
 #: When the call that is running here must end. It is a list that the call's end empties, since a task
@@ -15,6 +20,27 @@ _deadline: ContextVar[list[float]] = ContextVar("deadline")
 
 class Overdue(BaseException):
     """Raised inside a call that has run out of time. It is no ``Exception``, which the call might catch."""
+
+
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """The call's result, or ``Overdue`` if it takes longer.
+
+    It runs in this thread if an alarm can stop it there, since it may use what belongs to the thread, such
+    as an SQLite connection. Otherwise it gets a thread of its own, and is left behind.
+    """
+    if not can_sound_alarm():
+        future = in_daemon_thread(call)
+        try:
+            future.exception(seconds)
+        except TimeoutError:
+            raise Overdue from None
+        return future.result()
+    due = time.monotonic() + seconds
+    with deadline(seconds), alarm(seconds):
+        result = call()
+    if time.monotonic() >= due:  # The call caught the alarm.
+        raise Overdue
+    return result
 
 
 def can_sound_alarm() -> bool:
