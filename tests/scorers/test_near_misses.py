@@ -152,3 +152,11 @@ def test_a_log_says_whether_its_retriever_found_nothing(tmp_path, found, context
         file = tmp_path / f"{name}.jsonl"
         file.write_text("".join(json.dumps(record) + "\n" for record in records))
         assert [row.context for row in calibrate.read_goldens(file)] == [context]
+
+
+def test_a_copied_sentence_keeps_its_figures_whatever_they_add_up_to():
+    copy = "Simmer the beans for {} minutes, then stir and cook 10 minutes longer with the lid off."
+    row = {"context": copy.format(40), "input": "I cooked for 2 hours before. How long do beans take?"}
+    assert [n for n in range(11, 100) if not all(objections(copy.format(n), **row))] == [40]
+    change = "Harbour traffic in the northern docks grew {} ships."
+    assert not any(objections(change.format("by 30"), context=change.format("from 120 to 150")))

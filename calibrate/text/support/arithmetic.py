@@ -17,11 +17,13 @@ from calibrate.text.support.facts import CLOCK, MOST_FIGURES, YEAR, Fact, facts_
 from calibrate.text.support.operands import closest, counts_of, pools_for
 from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import keys_in, terms_in
-from calibrate.text.words import sentences
+from calibrate.text.words import sentences, words
 
 #: A longer sentence is not read closely, and of a longer question only the end is.
 LONGEST_READ = 1000
 _MOST_COUNTED = 50
+#: A copy has at least so many stems, and the source's sentence has this share of them.
+_COPIED, _COPIED_SHARE = 4, 0.75
 _HOW_MANY = re.compile(r"\bhow many (\w{4,})", re.IGNORECASE)
 _NOISE = Decimal("1e-9")
 #: The seconds from one hour to the next, and from one year to the next.
@@ -38,7 +40,7 @@ class Arithmetic:
     def follows(self, figure: Quantity, sentence: str) -> bool:
         """Ask in the order of the text."""
         own = next((fact for fact in facts_in(sentence) if fact.figure == figure), None)
-        if own is None or figure.kind != "amount":
+        if own is None or figure.kind != "amount" or self._is_miscopied(figure, sentence):
             return False
         if not (self._is_calculated(own, sentence) or self._is_counted(figure, sentence)):
             return False
@@ -54,6 +56,24 @@ class Arithmetic:
             for fact in facts_in(sentence)
             if fact.figure.text in doubted and self.follows(fact.figure, sentence)
         }
+
+    def _is_miscopied(self, figure: Quantity, sentence: str) -> bool:
+        """Whether the sentence copies one of the source's, which has another figure between the same words.
+
+        A copy that takes in a figure of the question, such as "for 8 people", may rightly differ.
+        """
+        source, keys = self._source, {key for key in keys_in(sentence) if not key[0].isdigit()}
+        brought_in = (keys_in(sentence) - keys - keys_in(figure.text)) & keys_in(self._asked)
+        if len(keys) < _COPIED or not brought_in <= source.stems:
+            return False
+        ours = _numbers_between(sentence)
+        places = {place for place, number in ours if number in words(figure.text)}
+        return any(
+            place in places
+            for at in source.candidates(dict.fromkeys(sorted(keys), 1.0))
+            if len(keys & source.keys[at]) >= _COPIED_SHARE * len(keys)
+            for place, _ in _numbers_between(source.statements[at].text) - ours
+        )
 
     def _is_calculated(self, claim: Fact, sentence: str) -> bool:
         figure = claim.figure
@@ -98,6 +118,13 @@ class Arithmetic:
         if kind_of(figure) or not 1 < figure.value <= _MOST_COUNTED:
             return False
         return any(figure.value == count for count in counts_of(figure, sentence, self._asked, self._source))
+
+
+def _numbers_between(text: str) -> set[tuple[tuple[str, str], str]]:
+    """Each number in digits, after the pair of words that it stands between."""
+    padded = ["", *words(text), ""]
+    triples = zip(padded, padded[1:], padded[2:], strict=False)
+    return {((before, after), word) for before, word, after in triples if word[0].isdigit()}
 
 
 def _counts(text: str) -> list[Fact]:

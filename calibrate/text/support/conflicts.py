@@ -66,7 +66,8 @@ def conflicts_of(
         for index in reversed(evidence)
         for term in source.statements[index].terms
     }
-    absent = _absent(sentence)
+    # What is called absent only matters beside a field or a denial.
+    absent = _absent(sentence) if source.flags or any(denied for _, denied in theirs) else set()
     flagged = [term._replace(denied=True) if term.key in absent else term for term in ours.values()]
     found = list(_against_flags(flagged, source))
     if not found and not any(key in source.flags or (key, True) in theirs for key in absent):
