@@ -101,6 +101,7 @@ class Arithmetic:
         """
         keys, kind = keys_in(sentence), kind_of(claim.figure)
         results = {term.key for term in terms_in(sentence) if operations.names_a_result(term.word)}
+        is_change = sentence.endswith(" by ", 0, claim.figure.start)
         subject = claim.keys | {
             term.key
             for term in terms_in(self._asked)
@@ -111,7 +112,7 @@ class Arithmetic:
             and not any(agree(fact.figure, shown.figure) for shown in facts_in(sentence))
             for fact in facts
             if not fact.is_cell and 2 * len(fact.keys & keys) > len(fact.keys)
-            if kind_of(fact.figure) == kind
+            if kind_of(fact.figure) == kind and not (is_change and fact.is_endpoint)
         )
 
     def _is_counted(self, figure: Quantity, sentence: str) -> bool:

@@ -37,6 +37,8 @@ class Fact(NamedTuple):
     is_cell: bool = False
     #: Whether the phrase leaves its subject to an earlier one.
     refers_back: bool = False
+    #: Whether a change starts or ends at it, as in "from 120 to 150".
+    is_endpoint: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -57,7 +59,9 @@ def facts_in(sentence: str) -> tuple[Fact, ...]:
         # In "3 boxes at $4 each", the last figure is the rate.
         rate = own[-1] if own and _RATE.search(text) else None
         refers_back = bool(_REFERS_BACK.match(text))
-        found += [Fact(figure, keys, figure is rate, refers_back=refers_back) for figure in own]
+        for figure in own:
+            is_endpoint = sentence.endswith((" from ", " to "), 0, figure.start)
+            found.append(Fact(figure, keys, figure is rate, refers_back=refers_back, is_endpoint=is_endpoint))
     return tuple(found)
 
 
