@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from protocol import Scored, balanced_accuracy, print_table
+from protocol import SEED, Scored, balanced_accuracy, print_table
 
 import calibrate
 from calibrate.fitting.samples import input_groups
@@ -50,12 +50,12 @@ def with_tools_renamed(row: Row) -> Row:
     )
 
 
-def measure(rows: list[Row], draws: int) -> list[str]:
+def measure(rows: list[Row], draws: int, seed: int) -> list[str]:
     """The mean accuracy and error rates on unseen inputs, the mean estimate, and how often it covers."""
     labels = np.array([row.label == "pass" for row in rows])
     sample = Sample.of([], np.empty((len(rows), 0)), labels, input_groups(rows))
     results = []
-    for drawn, unseen in Scored("", sample).draws(LABELS, draws):
+    for drawn, unseen in Scored("", sample).draws(LABELS, draws, seed):
         try:
             fit = calibrate.fit([rows[at] for at in np.flatnonzero(drawn)], probes=False)
         except calibrate.InputError:
@@ -75,6 +75,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="*", default=SETS)
     parser.add_argument("--draws", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
 
     logging.getLogger("calibrate").setLevel(logging.ERROR)
@@ -86,7 +87,8 @@ def main() -> None:
         "Held-out estimate",
         "Interval covers",
     ]
-    print_table(header, [[name, *measure(read_rows(args.data, name), args.draws)] for name in args.sets])
+    lines = [[name, *measure(read_rows(args.data, name), args.draws, args.seed)] for name in args.sets]
+    print_table(header, lines)
 
 
 if __name__ == "__main__":

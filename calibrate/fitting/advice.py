@@ -141,9 +141,9 @@ def remedy(probe: Probe) -> str:
     if not probe.passed:
         return ""
     if probe.remedy is None:
-        checks = next(each.checks for each in ALTERATIONS if each.name == probe.name)
-        model = next((f" or --add-check {name}" for name in checks if name in THOROUGH), "")
-        return f"no simple check helps; label such rows, or try a judge{model}"
+        alteration = next(each for each in ALTERATIONS if each.name == probe.name)
+        model = next((f" or --add-check {name}" for name in alteration.checks if name in THOROUGH), "")
+        return f"no simple check helps; label such rows, or {alteration.way_out}{model}"
     fix = probe.remedy
     lost = fix.new_false_fails
     price = f"{'costs' if lost >= 0 else 'saves'} {count(abs(lost), 'good row')}"

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import islice, permutations
 from typing import NamedTuple
 
+from calibrate.fitting import structure_alterations as structure
 from calibrate.goldens import Row
+from calibrate.scorers.structure.reading import has_calls_for_reference
 from calibrate.text import json_
 from calibrate.text.answer import answer_of
 from calibrate.text.conclusion import marked_answer
@@ -55,15 +57,19 @@ _RUDE = (
 class Alteration(NamedTuple):
     name: str
     description: str
-    apply: Callable[[Row, Sequence[Row]], str | None]
+    #: From a row and all the good rows, to the altered output, or to the whole altered row.
+    apply: Callable[[Row, Sequence[Row]], str | Row | None]
     #: Checks that might catch it, and metrics that might with a bound just beyond every good golden row.
     checks: tuple[str, ...] = ()
     bounded: tuple[str, ...] = ()
+    #: What to try where no check helps.
+    way_out: str = "try a judge"
 
 
 def _source(row: Row) -> str:
     """What the output must agree with. Without one, a changed fact is not known to be wrong."""
-    return "\n".join((*row.texts("reference"), *row.texts("context")))
+    references = () if has_calls_for_reference(row) else row.texts("reference")
+    return "\n".join((*references, *row.texts("context")))
 
 
 def _change_number(row: Row, _: Sequence[Row]) -> str | None:
@@ -204,8 +210,15 @@ def _break_json(row: Row, _: Sequence[Row]) -> str | None:
     return row.output[:end] + row.output[end + 1 :]
 
 
+_NARROW, _EXACT = 'give fields a narrower "allow" table', "fit with --metric fields"
+
 #: The gravest first, which is the order in which blind spots are reported.
 ALTERATIONS = (
+    Alteration("value", "a field or argument changed", structure.change_value, way_out=_NARROW),
+    Alteration("part", "a field or call left out", structure.drop_part, way_out=_NARROW),
+    Alteration("repeat", "a call made twice", structure.repeat_call, way_out=_NARROW),
+    Alteration("comparison", "a comparison reversed", structure.reverse_comparison, way_out=_EXACT),
+    Alteration("condition", "a condition left out", structure.drop_condition, way_out=_EXACT),
     Alteration("number", "a number changed", _change_number, ("wrong_number", "numbers")),
     Alteration("unit", "a unit changed", _change_unit, ("wrong_number", "numbers")),
     Alteration("negation", "a “not” added or removed", _negate, ("negation", "contradicted")),

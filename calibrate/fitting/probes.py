@@ -9,6 +9,7 @@ from calibrate.fitting.alterations import ALTERATIONS, Alteration
 from calibrate.fitting.remedies import Remedies, can_be_probed, for_probing
 from calibrate.fitting.result import Probe
 from calibrate.goldens import Row
+from calibrate.scorers.structure.reading import calls_as_reference
 from calibrate.text.answer import reply_of
 from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.masking import masked_row
@@ -62,7 +63,10 @@ def _example(pairs: Sequence[tuple[Row, Row]], checks: Sequence[Check]) -> tuple
     """The shortest pair from a row with nothing to mask, since a check may not know an altered key."""
     for before, after in sorted(pairs, key=lambda pair: len(pair[0].output)):
         if masked_row(before, checks) == before:
-            return before.output, masked_row(after, checks).output
+            after = masked_row(after, checks)
+            if before.output == after.output:
+                return calls_as_reference(before), calls_as_reference(after)
+            return before.output, after.output
     return None
 
 
@@ -74,7 +78,8 @@ def _altered(alteration: Alteration, good: Sequence[Row]) -> list[tuple[Row, Row
             len(pairs) >= _FEWEST_ROWS and characters >= _CHARACTERS_PER_PROBE
         ):
             break
-        if (output := alteration.apply(row, good)) and output != row.output:
-            pairs.append((row, replace(row, output=output)))
+        altered = alteration.apply(row, good) or row
+        if (after := replace(row, output=altered) if isinstance(altered, str) else altered) != row:
+            pairs.append((row, after))
             characters += len(row.output)
     return pairs

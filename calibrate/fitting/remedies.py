@@ -18,8 +18,9 @@ from calibrate.goldens import Row
 from calibrate.optimizer.held_out import NoRule
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
-from calibrate.scorers.base import Scorer
+from calibrate.scorers.base import PairScorer, Scorer
 from calibrate.scorers.custom.column import Column
+from calibrate.scorers.structure.reading import has_calls_for_reference
 from calibrate.stats.rule import Rule
 from calibrate.tolerances import Check, Threshold, Tolerances, Verdict
 from calibrate.tolerances.tolerances import rule_metrics
@@ -98,6 +99,10 @@ class Remedies:
         try:
             scorer.bound_to(self._rows)
         except InputError:
+            return False
+        if isinstance(scorer, PairScorer) and any(
+            scorer.field_of(row) == "reference" and has_calls_for_reference(row) for row in self._rows
+        ):
             return False
         return type(scorer).prefetch is Scorer.prefetch or any(metric.name == name for metric in self.metrics)
 

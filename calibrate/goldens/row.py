@@ -91,7 +91,7 @@ class Row:
             fields.text("output", data["output"]),
             fields.optional_text("id", get("id")) or "",
             fields.optional_text("input", get("input")),
-            fields.texts("reference", get("reference")),
+            _reference(data),
             fields.passages(get("context")),
             label,
             labelled_by,
@@ -180,6 +180,13 @@ def without_results(row: Row) -> Row:
     if RESULTS not in row.extra:
         return row
     return replace(row, extra={name: value for name, value in row.extra.items() if name != RESULTS})
+
+
+def _reference(data: Mapping[str, Any]) -> str | tuple[str, ...] | None:
+    """Beside calls or a list, an empty list says that none is right. Elsewhere it is no reference."""
+    given = data.get("reference")
+    is_listed = TOOL_CALLS in data or isinstance(data["output"], list)
+    return "[]" if is_listed and isinstance(given, list) and not given else fields.texts("reference", given)
 
 
 def _unix(texts: Iterable[str]) -> tuple[str, ...]:

@@ -95,9 +95,9 @@ def _as_fields(metric: Metric) -> tuple["Fields", tuple["Kind", ...]]:
     if isinstance(metric.scorer, Fields):
         return metric.scorer, ()
     form, settings = _FORMS[metric.scorer_name], metric.scorer.settings()
-    ignored: tuple[Kind, ...] = (
-        ("call order", "list order") if settings.get("ordered") is False else ("call order",)
-    )
+    ignored: tuple[Kind, ...] = ("call order", "failed call")
+    if settings.get("ordered") is False:
+        ignored += ("list order",)
     if settings.get("arguments") is False:
         ignored += ("missing value", "extra value", "wrong value", "list order")
     shared = {name: settings[name] for name in ("against", "dialect", "extract") if name in settings}

@@ -102,6 +102,10 @@ def test_the_table_may_be_edited_by_hand(fitted, tmp_path):
         (12.5, 12.51, "within 0.02", 13.5),
         (400, 404, "within 2%", 440),
         (7, "7", "any type", 8),
+        (2, 3, "within 1", 4),
+        ("2024-03-05", "5 March 2024", "any format", "3 May 2024"),
+        (1200, "$1,200.00", "any format", "$1,200.50"),
+        ("John Smith", "J. Smith", "similar 0.45", "Jane Smith"),
         (["a", "b"], ["b", "a"], "any order", ["a"]),
         ("The lid arrived cracked", "Lid was cracked on arrival", "similar 0.45", "Wants a new password"),
     ],
@@ -115,10 +119,59 @@ def test_a_harmless_variant_gets_the_narrowest_tolerance(score, expected, varian
 
 @pytest.mark.parametrize("other_faults", [{}, {"town": "York"}])
 def test_one_mislabelled_row_opens_no_hole(other_faults):
-    slip = agent(50, "pass", [booking(50, cabin="economy")])
-    contrary = agent(51, "fail", [booking(51, cabin="first", **other_faults)])
+    slip = agent(50, "pass", [booking(50, cabin=None)])
+    contrary = agent(51, "fail", [booking(51, cabin=None, **other_faults)])
     assert "book.cabin" in table([*goldens(), slip])
     assert "book.cabin" not in table([*goldens(), slip, contrary])
+
+
+def test_a_synonym_now_and_then_does_not_free_a_field():
+    synonyms = [agent(n, "pass", [booking(n, cabin="club")]) for n in (50, 51, 52)]
+    assert "book.cabin" not in table([*goldens(), *synonyms])
+    assert table(synonyms[:1]) == {}
+    assert table(synonyms) == {"book.cabin": "any value"}
+
+
+def test_a_remark_in_a_new_field_does_not_excuse_a_made_up_value():
+    def row(reference, **more):
+        return Row(json.dumps(reference | more), reference=json.dumps(reference), label="pass")
+
+    rows = [row({"n": 1}, note="x"), row({"n": 2}, confidence=1)]
+    assert table(rows) == {"note": "extra", "confidence": "extra"}
+    assert table([*rows, row({"note": "y", "confidence": 0})]) == {"*": "extra"}
+
+
+def test_a_retry_or_a_failed_look_up_does_not_excuse_a_failed_action(score):
+    def failed(made):
+        return made | {"result": "Error: denied"}
+
+    rows = [agent(n, "pass", [failed(call("t9")), failed(booking(n)), booking(n)]) for n in (50, 51)]
+    allow = table([*goldens(), *rows])
+    for calls, value in [
+        ([failed(call("t8")), call("t8") | {"result": "Error: again"}, booking(1)], 0),
+        ([failed(booking(1))], 0),
+        ([failed(booking(1)), booking(1)], 1),
+    ]:
+        assert score("fields", "", booking(1), {"tool_calls": calls}, allow=allow).value == value
+    assert table([agent(1, "pass", [failed(booking(1))])]) == {"book": "may fail"}
+
+
+def test_an_agent_may_rightly_make_no_call():
+    idle = [Row.from_dict(agent(n, "pass", []).to_dict() | {"reference": []}) for n in (50, 51)]
+    busy = Row.from_dict(agent(52, "fail").to_dict() | {"reference": []})
+    assert passes(fit([*goldens(), *idle, busy]).tolerances, *idle, busy) == [True, True, False]
+    assert Row.from_dict({"output": "Prose.", "reference": []}).reference is None
+
+
+def test_an_agent_is_probed_in_its_calls_and_advised_nothing_that_reads_them_as_prose():
+    rows = goldens(output="Your seat 4 in Leeds is booked for 2 days. It is not refundable. Board early.")
+    loose = {"fields": {"allow": {"book.key": "any value", "book.town": "any value", "t9": "extra"}}}
+    probes = calibrate.fit(rows, config={"metrics": loose}).summary()["probes"]
+    assert probes["part"]["passed"] == probes["repeat"]["passed"] == 0
+    assert 0 < probes["value"]["passed"] < probes["value"]["tried"]
+    assert probes.keys().isdisjoint(("number", "negation", "name"))
+    advised = {probe["remedy"]["check"].split(",")[0] for probe in probes.values() if probe["remedy"]}
+    assert advised and advised <= {"refusal", "cut_off", "words", "politeness"}
 
 
 def test_a_row_that_fails_for_its_reply_does_not_undo_a_tolerance():
@@ -127,6 +180,7 @@ def test_a_row_that_fails_for_its_reply_does_not_undo_a_tolerance():
 
 def test_only_a_plain_look_up_is_excused_by_its_name():
     tools = ["search_flights", "getOrderStatus", "get_refund", "check_out", "find_and_replace", "list_item"]
+    tools.append("search_replace")
     assert list(filter(is_named_as_look_up, tools)) == tools[:2]
     seen = agent(61, "fail", list(map(call, tools)))
     assert table([*goldens(), seen]).keys() & set(tools) == set(tools[:2])
@@ -267,7 +321,12 @@ def test_sql_is_judged_by_its_clauses():
         row(f"t{n}", operator, label) for n in range(8) for operator, label in ((">", "pass"), ("=", "fail"))
     ]
     no_filter = Row("SELECT name FROM vans", reference="SELECT name FROM vans WHERE size > 4")
-    assert passes(fit(rows).tolerances, row("vans", ">"), row("vans", "<"), no_filter) == [True, False, False]
+    result = calibrate.fit(rows)
+    assert passes(result.tolerances, row("vans", ">"), row("vans", "<"), no_filter) == [True, False, False]
+    probes = result.summary()["probes"]
+    assert [(probes[name]["tried"], probes[name]["passed"]) for name in ("comparison", "condition")] == [
+        (8, 0)
+    ] * 2
 
 
 def test_class_names_get_exact_match_and_a_confusion_matrix(cli, tmp_path):

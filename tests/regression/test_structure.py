@@ -62,6 +62,16 @@ def test_what_the_rule_excuses_is_no_change(calls, given, reply):
     assert (found.status, found.changed) == (0, [])
 
 
+def test_a_call_that_starts_to_fail_is_a_change_and_one_that_always_did_is_none():
+    def failing(reply):
+        return agent(lambda n: [book(n) | ({} if n else {"result": "Error: full"})], reply=reply)
+
+    tolerances = Tolerances([Check("fields")])
+    old, reworded = failing("Your flight to {} is booked."), failing("The flight to {} is booked.")
+    assert tolerances.compare(old, reworded).status == 0
+    assert "book: the call failed" in str(worse := tolerances.compare(agent(), old)) and worse.status != 0
+
+
 def test_a_baseline_that_had_to_retry_asks_for_no_retry():
     old = agent(lambda n: [book(n) | {"result": "Error: timed out"}, book(n)])
     assert FIELDS.compare(old, agent()).status == 0

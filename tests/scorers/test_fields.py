@@ -94,6 +94,72 @@ def test_a_tolerance_excuses_only_its_own_kind_of_difference(score, allow, expec
     assert (value(excused, {}), value(excused, {"x": allow}), value(not_excused, {"x": allow})) == (0, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("tolerance", "expected", "excused", "not_excused"),
+    [
+        ("any format", "14:30", "2:30 pm", "2:30 am"),
+        ("any format", "2024-03-05", "2024-03-05T00:00:00Z", "2024-05-03"),
+        ("any format", "03/05/2024", "3/5/2024", "05/03/2024"),
+        ("any format", 5, "5", "5-"),
+        ("any format", "$5", "5.00", "€5"),
+        ("any format", "+44 20 7946 0958", "+442079460958", "+442079460985"),
+        ("similar 0.2", "Wants a refund", "The customer wants a refund", "Does not want any refund at all"),
+        ("similar 0.2", "Acme Limited", "Acme Ltd", "Apex Limited"),
+        ("similar 0.2", "paid", "paid up", "unpaid"),
+        ("similar 0.2", "12 Mill Lane", "12 Mill Ln", "Mill Lane"),
+        ("similar 0.2", "$5 fee", "$5 fees", "€5 fee"),
+    ],
+)
+def test_a_loose_text_keeps_its_meaning(score, tolerance, expected, excused, not_excused):
+    for got, value in ((excused, 1), (not_excused, 0)):
+        assert score("fields", {"x": got}, {"x": expected}, allow={"x": tolerance}).value == value
+
+
+def test_a_missing_item_is_not_an_empty_list(score):
+    for got, value in ((["a"], 1), ([], 0)):
+        assert score("fields", {"x": got}, {"x": ["a", "b"]}, allow={"x[]": "missing"}).value == value
+
+
+def test_an_expected_call_that_failed_is_a_fault_unless_it_may(score):
+    failed = call("pay", "Error: declined", sum=5)
+
+    def scored(reference, metric="fields", **settings):
+        return score(metric, "", reference, {"tool_calls": [failed]}, **settings)
+
+    assert "pay: the call failed" in scored(call("pay", sum=5), allow={"*": "failed"}).reason
+    assert scored(call("pay", sum=5), allow={"pay": "may fail"}).value == 1
+    assert scored(failed).value == scored(call("pay", sum=5), "tool_match").value == 1
+
+
+def test_a_call_of_no_known_shape_does_not_go_unseen(score):
+    scored = score("fields", "", call("pay"), {"tool_calls": [call("pay"), {"fn": "erase"}]})
+    assert scored.value == 0 and 'item 2 of "tool_calls"' in scored.reason
+
+
+JOINED = "SELECT e.name FROM e JOIN d ON e.d = d.id WHERE d.id IN (SELECT id FROM d WHERE name = 'x')"
+
+
+@pytest.mark.parametrize(
+    ("reference", "old", "new"),
+    [
+        (JOINED, "e.name", "d.name"),
+        ('SELECT a FROM t WHERE b = "Leeds"', "Leeds", "leeds"),
+        ("SELECT a FROM t; SELECT a FROM u ORDER BY x, y", "x, y", "y, x"),
+    ],
+)
+def test_names_and_orders_that_matter_are_kept(score, reference, old, new):
+    assert score("fields", reference.replace(old, new), reference).value == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("MAX", "MIN"), ("5", "50"), ("AND", "OR"), ("AND", "AND NOT"), ("IS", "IS NOT"), ("b > 2 AND", "")],
+)
+def test_sql_similarity_gives_another_question_nothing(score, old, new):
+    reference = "SELECT MAX(a) FROM t WHERE b > 2 AND c IS NULL GROUP BY d LIMIT 5"
+    assert score("sql_similarity", reference.replace(old, new), reference).value == 0
+
+
 def test_a_star_is_one_name_and_extra_fields_are_not_extra_items(score):
     expected, allow = {"names": ["Ada"]}, {"*": "extra"}
     assert score("fields", {"names": ["Ada"], "town": "Ely"}, expected, allow=allow).value == 1
@@ -260,7 +326,7 @@ def test_the_wrong_comparison_is_named_and_earns_nothing(score):
     wrong = QUERY.replace(">", "<")
     for metric in ("fields", "sql_similarity"):
         assert score(metric, wrong, QUERY) == (0, "where[0]: age < 40, expected age > 40")
-    assert 0.5 < score("sql_similarity", "SELECT name FROM crew WHERE age > 40", QUERY).value < 1
+    assert 0.5 < score("sql_similarity", QUERY.replace("name", "title"), QUERY).value < 1
 
 
 def test_only_sql_loads_its_parser():

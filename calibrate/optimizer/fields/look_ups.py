@@ -7,14 +7,15 @@ _READS = frozenset(("search", "find", "list", "lookup", "look", "view", "describ
 #: These may also act, as ``get_refund`` and ``check_out`` do, so what they fetch must be information.
 _MAY_READ = frozenset(("get", "fetch", "check", "read", "retrieve", "show"))
 _INFORMATION = frozenset(("details", "detail", "info", "information", "status", "history", "availability"))
-_JOINS_TWO_ACTS = frozenset(("and", "or", "then"))
+#: After a word that reads, these show that the tool does more: ``find_or_create``, ``search_replace``.
+_ALSO_ACTS = frozenset(("and", "or", "then", "replace", "create", "update", "delete", "remove", "send"))
 
 
 @lru_cache(maxsize=4096)
 def is_named_as_look_up(tool: str) -> bool:
     """True for ``find_flights`` and ``getOrderStatus``, not for ``get_refund`` or ``find_and_replace``."""
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool.rpartition(".")[2])]
-    if not words or not _JOINS_TWO_ACTS.isdisjoint(words):
+    if not words or not _ALSO_ACTS.isdisjoint(words):
         return False
     if words[0] == "list":  # "list_item" may put it up for sale
         return words[-1].endswith("s")

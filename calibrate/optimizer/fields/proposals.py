@@ -20,8 +20,7 @@ _GAP_ROOM, _SIMILARITY_ROOM = 2.0, 0.2
 _FIELDS_FOR_ALL = 2
 _SWAPS_FOR_ANY_ORDER = 4
 #: These change nothing, whichever field or tool it is.
-_FAILED = ("retried", "failed")
-_HARMLESS_ANYWHERE = (*_FAILED, "empty")
+_HARMLESS_ANYWHERE = ("retried", "failed", "empty")
 _LAST_NAME = re.compile(r"[^.\[\]]+(?=(?:\[\])*$)")
 
 
@@ -38,8 +37,10 @@ def narrowest(traits: Traits) -> tuple[Allowance, ...]:
     if traits.kind != "wrong value":
         return (Allowance(field, traits.kind.split()[0]),)
     if traits.gap <= _MAX_GAP or traits.relative_gap <= _MAX_RELATIVE_GAP:
-        gap, unit = (traits.gap, "") if traits.gap <= _MAX_GAP else (100 * traits.relative_gap, "%")
-        amounts = _rounded_up(gap, 2), _rounded_up(gap * _GAP_ROOM, 1)
+        gap, most, unit = traits.gap, _MAX_GAP, ""
+        if gap > most:
+            gap, most, unit = 100 * traits.relative_gap, 100 * _MAX_RELATIVE_GAP, "%"
+        amounts = _rounded_up(gap, 2), min(_rounded_up(gap * _GAP_ROOM, 1), most)
         return tuple(Allowance(field, "within", f"{amount:g}{unit}") for amount in amounts)
     if traits.similarity >= _MIN_SIMILARITY:
         least = math.floor(traits.similarity * 20) / 20
@@ -49,19 +50,27 @@ def narrowest(traits: Traits) -> tuple[Allowance, ...]:
 
 
 def generalised(
-    shown: Collection[Allowance], every: Collection[Traits], seldom_right: Collection[str]
+    shown: Collection[Allowance],
+    every: Collection[Traits],
+    seldom_right: Collection[str],
+    expected: Collection[str],
 ) -> set[Allowance]:
     """Tolerances that no row needs yet, from the trusted ones that passing rows have ``shown``.
 
     ``every`` are the differences of all rows. ``seldom_right`` are the tools that passing rows call unasked
-    at least as often as just when asked.
+    at least as often as just when asked. ``expected`` are the fields and tools that some reference has.
     """
     tools = {traits.field for traits in every if traits.kind.endswith("call")}
     of_tools = [each for each in shown if each.key in tools and each.word in ("extra", "missing")]
-    found = {*_for_tools(of_tools, tools, seldom_right), *_for_all_fields(set(shown) - set(of_tools))}
-    # Where an extra call that works does no harm, one that fails is taken to do none.
-    if any(each.word == "extra" for each in of_tools) and any(each.variant in _FAILED for each in every):
-        found.add(Allowance("*", "failed"))
+    # A remark in a field of its own says nothing about making up a value for a field of the schema.
+    of_fields = {each for each in shown if each.word != "extra" or each.key in expected} - set(of_tools)
+    found = set(_for_tools(of_tools, tools, seldom_right))
+    # Nor does a look-up that fails say anything about an action that does.
+    harmless = {each.key for each in found} | set(filter(is_named_as_look_up, tools))
+    found.update(_for_all_fields(of_fields - {Allowance(tool, "failed") for tool in harmless}))
+    # Where an extra call that works does no harm, one that fails and is tried again is taken to do none.
+    if any(each.word == "extra" for each in of_tools) and any(each.variant == "retried" for each in every):
+        found.add(Allowance("*", "retried"))
     free = {each.key for each in found if each.word == "ignore"}
     swaps = [each for each in shown if each.word == "before" and free.isdisjoint((each.key, each.amount))]
     return found | ({Allowance("*", "any order")} if len(swaps) >= _SWAPS_FOR_ANY_ORDER else set())

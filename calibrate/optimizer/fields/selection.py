@@ -27,8 +27,13 @@ def learn_table(
             each for each in shown if each.word in ("extra", "any order") and each.key.startswith("select")
         }
     shown = {each for each in shown if not _is_doubtful(each, passing, failing, catalogue)}
+    shown = {each for each in shown if each.word != "any value" or _is_free(each, passing, catalogue)}
     shown = _uncontradicted(shown, passing, failing, catalogue)
-    wider = set() if catalogue.is_sql else generalised(shown, every, _seldom_right(every, passing, catalogue))
+    expected = {field for row in (*passing, *failing) for field in row.right}
+    expected |= {each.field for each in every if not each.kind.startswith("extra")}
+    expected |= {field.removesuffix("[]") for field in expected}
+    seldom_right = _seldom_right(every, passing, catalogue)
+    wider = set() if catalogue.is_sql else generalised(shown, every, seldom_right, expected)
     storable = set(filter(catalogue.may_store, shown | wider))
     return _shortest(_uncontradicted(storable, passing, failing, catalogue))
 
@@ -41,6 +46,15 @@ def _seldom_right(every: Sequence[Traits], passing: Sequence[Example], catalogue
         return sum(bool(row.differences & extra) - (tool in row.right) for row in passing)
 
     return {tool for tool in {each.field for each in every if each.kind.endswith("call")} if lead(tool) >= 0}
+
+
+def _is_free(any_value: Allowance, passing: Sequence[Example], catalogue: Catalogue) -> bool:
+    """Whether good outputs put what they like in the field. A synonym now and then does not show that."""
+    excused = catalogue.excused_by(any_value)
+    differing = [row.differences & excused for row in passing if row.differences & excused]
+    unrelated = sum(any(any_value in narrowest(t) for _, t in catalogue.traits(each)) for each in differing)
+    right = sum(any_value.key in row.right for row in passing)
+    return unrelated >= max(2, 2 * right, len(differing) / 3)
 
 
 def _is_doubtful(

@@ -150,7 +150,7 @@ class Fields(PairScorer):
         expected = reading.wanted_calls(target) if form == "calls" else json_.parse(target, extract=True)
         try:
             got = (
-                reading.calls_of(row)
+                reading.every_call(row)
                 if form == "calls"
                 else json_.parse(row.output, self.extract is not False)
             )

@@ -26,6 +26,16 @@ def calls_of(row: Row) -> list[Call]:
     return calls_in(json_.parse(given)) if given else calls_written(row.output)
 
 
+def every_call(row: Row) -> list[Call]:
+    """As ``calls_of``, but a call of no known shape raises ``NotJson``, and so cannot go unseen."""
+    value = json_.parse(_as_text(row.extra.get(TOOL_CALLS)) or "[]")
+    for at, item in enumerate(value if isinstance(value, list) else [value], 1):
+        is_other_block = isinstance(item, dict) and not item.keys().isdisjoint(("role", "type"))
+        if item and not is_other_block and not calls_in(item):
+            raise NotJson(f'item {at} of "{TOOL_CALLS}" is not a call; give it a "name" and "arguments"')
+    return calls_of(row)
+
+
 def calls_as_reference(row: Row) -> str:
     """The calls that a row made, less those that failed, as JSON. Broken calls stay as they are."""
     try:
@@ -95,6 +105,12 @@ def form_of(row: Row) -> Form | None:
     if json_.is_record(first) or (isinstance(row.reference, tuple) and isinstance(_value(row.output), list)):
         return "json"
     return "sql" if opens_as_sql(first) else None
+
+
+def has_calls_for_reference(row: Row) -> bool:
+    """Whether the row's ``reference`` is tool calls, which a reply in prose cannot be compared with."""
+    references = row.texts("reference")
+    return form_of(row) == "calls" and all(are_calls(text) or json_.is_record(text) for text in references)
 
 
 def opens_as_sql(text: str) -> bool:

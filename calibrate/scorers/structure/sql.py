@@ -12,8 +12,9 @@ from calibrate.text.structure import Unreadable, summary
 class SqlSimilarity(PairScorer):
     """Share of the reference query's tables, columns, values and operators that the output's SQL has.
 
-    It is 0 if the output contradicts a condition, as `<` for `>` does, or sorts the other way. No query is
-    run. `dialect` is sqlglot's name for the SQL, by default "sqlite".
+    It is 0 if the output contradicts a condition, as `<` for `>` or OR for AND does, or has another
+    aggregate, limit or direction of sort, or lacks a filter. No query is run. `dialect` is sqlglot's name for
+    the SQL, by default "sqlite".
     """
 
     dialect: str | None = None

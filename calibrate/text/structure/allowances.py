@@ -14,12 +14,12 @@ from calibrate.text.structure.differences import WHOLE, Diff
 from calibrate.text.structure.traits import Traits, traits_of
 
 #: These hold for the field alone.
-_OF_THE_FIELD = ("extra", "missing", "any order", "repeated", "retried", "failed", "before")
+_OF_THE_FIELD = ("extra", "missing", "any order", "repeated", "retried", "failed", "may fail", "before")
 #: These also hold for every field inside it.
-_OF_ALL_INSIDE = ("ignore", "any value", "any case", "any type", "empty", "similar", "within")
+_OF_ALL_INSIDE = ("ignore", "any value", "any case", "any type", "any format", "empty", "similar", "within")
 _WORDS = (*_OF_THE_FIELD, *_OF_ALL_INSIDE)
 _IMPLIED = {
-    "any value": ("any case", "any type", "similar", "within"),
+    "any value": ("any case", "any type", "any format", "similar", "within"),
     "extra": ("repeated", "retried", "failed"),
     "failed": ("retried",),
 }
@@ -59,6 +59,8 @@ class Allowance(NamedTuple):
                 return traits.kind == "list order"
             case "failed":
                 return traits.variant in ("failed", "retried")
+            case "any format":
+                return traits.variant == "any format" or (traits.variant == "any type" and traits.gap == 0)
             case "similar":
                 return traits.similarity >= float(self.amount)
             case "within" if self.amount.endswith("%"):

@@ -51,7 +51,10 @@ def _compare_calls(got: Sequence[Call], expected: Sequence[Call], comparer: Comp
         ours = pairs.get(theirs, theirs)
         at = Place(call.name, call.name, (ours,), (theirs,))
         if theirs in pairs:
-            comparer.right.append(call.name)
+            if isinstance(got[ours], FailedCall) and not isinstance(call, FailedCall):
+                comparer.note("failed call", at, got[ours].arguments, call.arguments)
+            else:
+                comparer.right.append(call.name)
             comparer.values(got[ours].arguments, call.arguments, at)
         else:
             comparer.note("missing call", at, None, call.arguments)

@@ -9,7 +9,8 @@ from calibrate.text import json_
 from calibrate.text.json_ import Steps
 
 Kind = Literal[
-    "missing call", "extra call", "call order", "missing value", "extra value", "wrong value", "list order"
+    "missing call", "extra call", "failed call", "call order",
+    "missing value", "extra value", "wrong value", "list order"
 ]  # fmt: skip
 
 #: Why an extra call or list item may be harmless. A call that was "retried" has also failed.
@@ -71,6 +72,8 @@ def describe(difference: Difference) -> str:
             words = "not called"
         case "extra call":
             words = f"{difference.circumstance or 'extra'} call"
+        case "failed call":
+            words = "the call failed, and no later one worked"
         case "call order":
             words = f"called before {some(expected, 3)}, expected after"
         case "list order":

@@ -3,16 +3,19 @@
 import math
 import re
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from calibrate.text import json_
 from calibrate.text.negation import NEGATION
-from calibrate.text.structure.differences import Circumstance, Difference, Kind
+from calibrate.text.structure.differences import Difference, Kind
 from calibrate.text.words import fold, words
 
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 _FIGURE = re.compile(r"-?\d+(?:[.,:]\d+)*")
-#: Texts this similar, of which only one says "not", say the opposite.
-_NEARLY_THE_SAME = 0.6
+#: A text of so few words is a name, an address or the like, in which every word counts.
+_SHORT_WORDS, _SHORT_CHARACTERS = 3, 60
+#: Of two spellings of one word, at least this percentage of the letters agree.
+_SAME_WORD = 80
 _LARGEST = 1e300
 
 
@@ -35,16 +38,19 @@ def traits_of(difference: Difference) -> list[Traits]:
     kind, field, got, expected = difference.kind, difference.field, difference.got, difference.expected
     if kind == "call order":
         return [Traits(kind, field, overtaken=name) for name in expected]
+    if kind == "failed call":
+        return [Traits(kind, field, "may fail")]
     if kind.endswith("value") and not field.endswith("[]") and got in _EMPTY and expected in _EMPTY:
         return [Traits(kind, field, "empty")]
     if kind != "wrong value":
-        circumstance: Circumstance | None = difference.circumstance
-        return [Traits(kind, field, circumstance)]
+        return [Traits(kind, field, difference.circumstance)]
     if isinstance(got, str) and isinstance(expected, str):
         variant = "any case" if _loosely(got) == _loosely(expected) else None
         traits = Traits(kind, field, variant, similarity=similarity(got, expected))
     else:
         traits = Traits(kind, field, "any type" if _is_retyped(got, expected) else None)
+    if not traits.variant and _is_reformatted(got, expected):
+        traits = traits._replace(variant="any format")
     ours, theirs = _number(got), _number(expected)
     if ours is None or theirs is None:
         return [traits]
@@ -56,15 +62,14 @@ def traits_of(difference: Difference) -> list[Traits]:
 def similarity(got: str, expected: str) -> float:
     """The share of their three-letter runs that two texts have in common (Dice's coefficient).
 
-    It is 0 if their figures conflict, or if one is the other with a "not".
+    It is 0 if their figures conflict, if only one says "not", or if they are two different short names.
     """
     got, expected = fold(got), fold(expected)
-    if have_other_figures(got, expected):
+    has_one_negation = bool(NEGATION.search(got)) != bool(NEGATION.search(expected))
+    if has_one_negation or have_other_figures(got, expected) or _are_other_names(got, expected):
         return 0.0
     ours, theirs = _trigrams(got), _trigrams(expected)
-    shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
-    is_negated = bool(NEGATION.search(got)) != bool(NEGATION.search(expected))
-    return 0.0 if is_negated and shared >= _NEARLY_THE_SAME else shared
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
 def have_other_figures(got: str, expected: str) -> bool:
@@ -73,6 +78,37 @@ def have_other_figures(got: str, expected: str) -> bool:
     if len(ours) == len(theirs) and _FIGURE.sub("", got) == _FIGURE.sub("", expected):
         return ours != theirs
     return bool(set(ours) - set(theirs) and set(theirs) - set(ours))
+
+
+def _are_other_names(got: str, expected: str) -> bool:
+    """Whether two short texts differ in a figure, a currency or a word, as "Jane Li" and "John Li" do."""
+    if max(len(got), len(expected)) > _SHORT_CHARACTERS:
+        return False
+    if max(len(words(got)), len(words(expected))) > _SHORT_WORDS:
+        return False
+    ours, theirs = ([*words(text), *(c for c in text if category(c) == "Sc")] for text in (got, expected))
+    return sorted(_FIGURE.findall(got)) != sorted(_FIGURE.findall(expected)) or all(
+        any(not any(_is_same_word(word, other) for other in others) for word in side)
+        for side, others in ((ours, theirs), (theirs, ours))
+    )
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    """Allowing for a typing slip, and for an abbreviation such as "ltd". "Unpaid" is not "paid"."""
+    from rapidfuzz.distance import LCSseq
+    from rapidfuzz.fuzz import ratio
+
+    is_abbreviated = LCSseq.similarity(one, other) == min(len(one), len(other))
+    return one[0] == other[0] and (is_abbreviated or ratio(one, other) >= _SAME_WORD)
+
+
+def _is_reformatted(got: Any, expected: Any) -> bool:
+    texts = [str(value) for value in (got, expected) if isinstance(value, str) or _number(value) is not None]
+    if sum(len(text) <= _SHORT_CHARACTERS and bool(_FIGURE.search(text)) for text in texts) < 2:
+        return False
+    from calibrate.text.structure.formats import is_reformatted
+
+    return is_reformatted(*texts)
 
 
 def _trigrams(text: str) -> set[str]:

@@ -67,6 +67,9 @@ class Comparer:
         if len(got) == len(expected) == 1:
             self.values(got[0], expected[0], at.item(0, 0))
             return
+        if not got and len(expected) > 1:  # a tolerance for a missing item does not excuse them all
+            self.note("missing value", at, got, expected)
+            return
         pairs = pair(dict(enumerate(got)), dict(enumerate(expected)))
         for theirs, item in enumerate(expected):
             if theirs in pairs:

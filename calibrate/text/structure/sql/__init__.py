@@ -34,7 +34,7 @@ Node = Any
 _MAX_NODES = 10_000
 _STATEMENTS = (exp.Query, exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable)
 _CLAUSES = {"expressions": "select", "group": "group_by", "order": "order_by", "this": "target"}
-_IN_ORDER = ("select", "order_by")
+_IN_ORDER = ("select", "order_by", "then")
 _TOO_DEEP = "the SQL is nested too deep"
 _PLAIN_JOINS = ("", "INNER", "OUTER", "CROSS")
 
@@ -85,7 +85,7 @@ def compare_texts(output: str, reference: str, dialect: str | None = None) -> Di
     for statements in (ours, theirs):
         statements[0]["then"] = statements[1:] or None
     diff = compare(_with_lists(ours[0], theirs[0]), _with_lists(theirs[0], ours[0]))
-    kept = [each for each in diff.differences if each.kind != "list order" or each.field in _IN_ORDER]
+    kept = [d for d in diff.differences if d.kind != "list order" or d.field.split(".")[-1] in _IN_ORDER]
     return replace(diff, differences=tuple(kept))
 
 

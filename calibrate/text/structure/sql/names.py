@@ -1,6 +1,6 @@
 """The names in a SQL statement, brought to one form, so that an alias is no difference."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -14,8 +14,9 @@ _SCOPES = (exp.Select, exp.Update, exp.Delete)
 def resolve_names(statement: Node) -> Node:
     """The statement with its names in lower case, and each alias replaced by what it stands for."""
     for name in statement.find_all(exp.Identifier):
-        name.set("this", name.this.lower())
-        name.set("quoted", not name.this.isidentifier())
+        if not _may_be_text(name):
+            name.set("this", name.this.lower())
+            name.set("quoted", not name.this.isidentifier())
     _number_ctes(statement)
     _replace_table_aliases(statement)
     for select in list(statement.find_all(exp.Select)):
@@ -25,8 +26,12 @@ def resolve_names(statement: Node) -> Node:
 
 
 def unqualified(statements: Iterable[Node]) -> set[str]:
-    """The columns that are written without a table somewhere, and so need none."""
-    return {column.name for each in statements for column in each.find_all(exp.Column) if not column.table}
+    """The columns that are written without a table somewhere, and with one table at most elsewhere."""
+    tables = defaultdict(set)
+    for column in (column for each in statements for column in each.find_all(exp.Column)):
+        if not _joined_columns(column.parent):
+            tables[column.name].add(column.table)
+    return {name for name, written in tables.items() if "" in written and len(written) <= 2}
 
 
 def unqualify(statement: Node, names: Collection[str]) -> Node:
@@ -35,6 +40,13 @@ def unqualify(statement: Node, names: Collection[str]) -> Node:
         if column.name in names and not _joined_columns(column.parent):
             column.set("table", None)
     return statement
+
+
+def _may_be_text(name: Node) -> bool:
+    """SQLite and MySQL read the right side of ``town = "Leeds"`` as text, in which case counts."""
+    column = name.parent
+    is_bare = name.quoted and isinstance(column, exp.Column) and not column.table
+    return bool(is_bare and isinstance(column.parent, exp.Predicate) and column.arg_key != "this")
 
 
 def _number_ctes(statement: Node) -> None:
