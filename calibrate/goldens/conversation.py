@@ -18,6 +18,8 @@ TurnsIn = Literal["input", "context"]
 
 _ASSISTANT = frozenset(["assistant", "agent", "ai", "bot", "model", "gpt"])
 _SOURCES = frozenset(["system", "developer", "tool", "function"])
+#: The role of an assistant's turn that has calls and no words.
+_CALLS = "tool call"
 
 
 class Turn(NamedTuple):
@@ -88,7 +90,7 @@ def earlier_replies(row: Row) -> list[Row]:
         if turn.is_reply:
             extra = {**row.extra, HISTORY: row.extra[HISTORY][:at]}
             rows.append(replace(row, output=turn.text, input=question, reference=None, extra=extra))
-        elif not turn.is_source:
+        elif not turn.is_source and turn.role != _CALLS:
             question = turn.text
     return rows
 
@@ -98,7 +100,7 @@ def _said(row: Row, with_replies: bool) -> Iterator[str]:
 
     A log puts there what the model said between its calls, which is part of this output.
     """
-    turns = [turn for turn in earlier_turns(row) if not turn.is_source]
+    turns = [turn for turn in earlier_turns(row) if not turn.is_source and turn.role != _CALLS]
     last_asked = max((at for at, turn in enumerate(turns) if not turn.is_reply), default=-2)
     for turn in turns[: last_asked + 2]:
         if not turn.is_reply or (with_replies and turn.text != row.output):
@@ -108,6 +110,8 @@ def _said(row: Row, with_replies: bool) -> Iterator[str]:
 def _turn(entry: Any) -> Turn:
     if isinstance(entry, Mapping) and entry.get("content"):
         return Turn(str(entry.get("role", "")), _text(entry["content"]))
+    if isinstance(entry, Mapping) and entry.get(TOOL_CALLS):
+        return Turn(_CALLS, _text(entry[TOOL_CALLS]))
     return Turn("", _text(entry))
 
 

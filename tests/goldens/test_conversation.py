@@ -110,3 +110,10 @@ def test_a_leak_in_an_earlier_reply_fails_and_is_masked():
 def test_every_reply_is_refused_where_a_reference_is_needed():
     with pytest.raises(InputError, match="only the last reply"):
         Check("equals", every_reply=True)
+
+
+def test_the_arguments_of_an_earlier_call_give_nothing():
+    made_up = {"role": "assistant", "content": None, "tool_calls": [{"name": "open", "arguments": FACT}]}
+    asked = turns(("user", "Where is my locker?"))
+    alone, after_call = (score("wrong_details", row(history=each)) for each in (asked, [*asked, made_up]))
+    assert after_call == alone > 0
