@@ -6,6 +6,7 @@ Only a part that the reference has too is changed, so an extra look-up or a requ
 import json
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.scorers.structure.fields import Fields
 from calibrate.scorers.structure.outputs import is_prose
-from calibrate.scorers.structure.reading import calls_as_reference, form_of
+from calibrate.scorers.structure.reading import as_record, calls_of, form_of
 from calibrate.text import json_
 from calibrate.text.json_ import Steps
 
@@ -68,11 +69,14 @@ def _structure(row: Row) -> tuple[Any, list[Steps]]:
         return None, []
     right = {*diff.right} - {each.field for each in diff.differences if each.kind == "wrong value"}
     if form == "json":
-        value = json.loads(json.dumps(json_.parse(row.output, extract=True)))
+        value = deepcopy(json_.parse(row.output, extract=True))
         return value, [steps for steps, field in _leaves(value, (), "") if steps and field in right]
-    calls = json.loads(calls_as_reference(row))
+    calls = [deepcopy(as_record(call)) for call in calls_of(row)]
+    extra = {each.got_path for each in diff.differences if each.kind == "extra call"}
     leaves = (_leaves(call["arguments"], (at, "arguments"), call["name"]) for at, call in enumerate(calls))
-    return calls, [steps for each in leaves for steps, field in each if field in right]
+    return calls, [
+        steps for each in leaves for steps, field in each if field in right and steps[:1] not in extra
+    ]
 
 
 def _leaves(value: Any, steps: Steps, field: str) -> Iterator[tuple[Steps, str]]:

@@ -348,3 +348,10 @@ def test_class_names_get_exact_match_and_a_confusion_matrix(cli, tmp_path):
         "classes": ["billing", "<login>", "shipping"],
         "counts": [[4, 0, 4, 0], [0, 4, 0, 2], [0, 0, 4, 0]],
     }
+
+
+def test_an_extra_call_is_no_blind_spot():
+    rows = [agent(n, "pass", [booking(n + 70), booking(n)]) for n in range(8)]
+    rows += [agent(n, "fail", []) for n in range(8)]
+    probes = calibrate.fit(rows, metrics=["fields"]).summary()["probes"]
+    assert [(probes[name]["tried"], probes[name]["passed"]) for name in ("value", "part")] == [(8, 0)] * 2

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from calibrate.goldens.row import TOOL_CALLS, Row
-from calibrate.scorers.structure.reading import Form, calls_as_reference, calls_of, opens_as_sql
+from calibrate.scorers.structure.reading import Form, as_record, calls_as_reference, calls_of, opens_as_sql
 from calibrate.text import json_
-from calibrate.text.calls import Call, FailedCall, are_calls
+from calibrate.text.calls import Call, are_calls
 from calibrate.text.words import count_words
 
 #: A string is prose if it has more words than this.
@@ -44,8 +44,7 @@ def as_references(row: Row) -> tuple[str, ...]:
     calls = calls_made(row)
     if not calls and form_of_reply(row.output):
         return (row.output,)
-    marked = [call._asdict() | ({"error": True} if isinstance(call, FailedCall) else {}) for call in calls]
-    every = json.dumps(marked, ensure_ascii=False, sort_keys=True)
+    every = json.dumps(list(map(as_record, calls)), ensure_ascii=False, sort_keys=True)
     return tuple(dict.fromkeys([calls_as_reference(row) if calls else every, every]))
 
 

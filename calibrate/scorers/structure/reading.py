@@ -36,6 +36,11 @@ def every_call(row: Row) -> list[Call]:
     return calls_of(row)
 
 
+def as_record(call: Call) -> dict[str, Any]:
+    """The call as JSON that reads back as it, whether it failed or not."""
+    return call._asdict() | ({"error": True} if isinstance(call, FailedCall) else {})
+
+
 def calls_as_reference(row: Row) -> str:
     """The calls that a row made, less those that failed, as JSON. Broken calls stay as they are."""
     try:
