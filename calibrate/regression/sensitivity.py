@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from calibrate.display import count
 from calibrate.stats.paired import Sensitivity
+from calibrate.tolerances.fields import field_reader
 from calibrate.tolerances.gate_settings import ALPHA, RULE_SHARE
 from calibrate.tolerances.tolerances import Tolerances
 
@@ -51,6 +52,8 @@ def in_words(tolerances: Tolerances, sensitivity: Sensitivity, inputs: int) -> s
         line += f" Add {more} (no labels needed), and {smaller} of the good answers would be enough."
     elif not share:
         line += " The rule errs too often for more inputs to help: label more rows."
+    if field_reader(tolerances, deciding=True):
+        line += " If the outputs are otherwise steady, one newly wrong field or call is enough."
     held_out = tolerances.fitted.held_out
     if not tolerances.rule.clauses:
         return f"{line} That counts only the faults that the fixed checks catch."

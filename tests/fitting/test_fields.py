@@ -75,6 +75,7 @@ def test_the_default_fit_excuses_what_good_rows_show_and_nothing_else(fitted):
     assert passes(fitted.tolerances, LOOKS_UP, WRONG_CABIN) == [True, False]
     assert "book.cabin: economy, expected business" in fitted.tolerances.check_batch([WRONG_CABIN])[0].reason
     assert "book.key (any value), t9 (extra)" in str(fitted)
+    assert "one newly wrong field or call is enough" in " ".join(str(fitted).split())
 
 
 def test_the_table_may_be_edited_by_hand(fitted, tmp_path):
