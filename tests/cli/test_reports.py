@@ -150,7 +150,9 @@ def test_the_summary_does_not_print_over_a_report_on_stdout(shell, tmp_path):
 def test_a_failed_write_leaves_the_old_page(report, shell, tmp_path):
     report("compare", "--html", "page.html")
     before, files = (tmp_path / "page.html").read_bytes(), set(tmp_path.iterdir())
-    done = shell("ulimit -f 8; calibrate compare short.toml rows.jsonl rows.jsonl --html page.html")
+    # Under the limit, Python would cut its own bytecode files short.
+    limit = "export PYTHONDONTWRITEBYTECODE=1; ulimit -f 8"
+    done = shell(f"{limit}; calibrate compare short.toml rows.jsonl rows.jsonl --html page.html")
     assert (done.returncode, "page.html could not be written" in done.stderr) == (2, True)
     assert ((tmp_path / "page.html").read_bytes(), set(tmp_path.iterdir())) == (before, files)
 
