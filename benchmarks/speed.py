@@ -153,7 +153,10 @@ def long_answers(data: Path, scratch: Path) -> list[list[str]]:
 def thorough_checks(data: Path, scratch: Path) -> list[list[str]]:
     """For each golden set of 25 rows, one `check` of 100 rows of other inputs. The last line is their sum."""
     rows, release, lines = read_rows(data, "ragtruth_qa"), released(scratch), []
-    sides = (["--thorough", "--escalate", "entailed"], {}), (["--thorough"], {"PYTHONPATH": release})
+    sides: list[tuple[list[str], dict[str, str]]] = [
+        (["--thorough", "--escalate", "entailed"], {}),
+        (["--thorough"], {"PYTHONPATH": release}),
+    ]
     goldens, new, totals = scratch / "goldens.jsonl", scratch / "new.jsonl", np.zeros(len(sides))
     for number, (drawn, unseen) in enumerate(Scored.load("ragtruth_qa").draws(25, GOLDEN_SETS), 1):
         for path, positions in ((goldens, np.flatnonzero(drawn)), (new, np.flatnonzero(unseen)[:100])):
