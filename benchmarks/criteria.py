@@ -15,9 +15,9 @@ from protocol import Scored, balanced_accuracy, print_table
 
 import calibrate
 from calibrate.fitting.panel import choose_metrics
-from calibrate.fitting.rules import Found, find_rule
-from calibrate.fitting.samples import sample_of
 from calibrate.fitting.suite import Suite
+from calibrate.fitting.training.rules import Found, find_rule
+from calibrate.fitting.training.samples import sample_of
 from calibrate.goldens import Row, criteria_of
 from calibrate.optimizer.held_out import Estimate
 from calibrate.optimizer.sample import Sample

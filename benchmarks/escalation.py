@@ -18,13 +18,13 @@ from protocol import THOROUGH_SETS, Scored, balanced_accuracy, print_table, read
 
 import calibrate
 from calibrate.fitting.panel import choose_metrics
-from calibrate.fitting.samples import column_of, sample_of
 from calibrate.fitting.stage_metric import stage_metric
-from calibrate.optimizer.escalation import fit_two_stages
+from calibrate.fitting.training.samples import column_of, sample_of
 from calibrate.optimizer.fit import fit_sample, rule_fit
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
-from calibrate.optimizer.two_stages import decide_in_stages
+from calibrate.optimizer.second_stage.escalation import fit_two_stages
+from calibrate.optimizer.second_stage.two_stages import decide_in_stages
 from calibrate.scorers import score_metrics
 from calibrate.scorers.meaning.entailment import contrasted
 from calibrate.stats.paired import paired_change, pass_chances

@@ -11,7 +11,7 @@ import numpy as np
 from protocol import FAMILIES, FOLDER, THOROUGH_SETS, read_rows
 
 from calibrate.fitting.panel import choose_metrics
-from calibrate.fitting.samples import input_groups, sample_of
+from calibrate.fitting.training.samples import input_groups, sample_of
 from calibrate.scorers import score_metrics
 
 

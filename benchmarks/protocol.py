@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import calibrate
-from calibrate.fitting.learning import learners_of
-from calibrate.fitting.samples import column_of
+from calibrate.fitting.training.learning import learners_of
+from calibrate.fitting.training.samples import column_of
 from calibrate.goldens import Row
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.priors import Weights, with_starts

@@ -17,7 +17,7 @@ import numpy as np
 from protocol import SEED, Scored, balanced_accuracy, print_table
 
 import calibrate
-from calibrate.fitting.samples import input_groups
+from calibrate.fitting.training.samples import input_groups
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.optimizer.sample import Sample

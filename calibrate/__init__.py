@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from calibrate.goldens import Row
     from calibrate.importers.read import read_goldens
     from calibrate.tolerances import Check, Tolerances, Verdict, load_tolerances
-    from calibrate.tolerances.similar import assert_similar
+    from calibrate.tolerances.asserting.similar import assert_similar
 
 __version__ = "0.1.0"
 
@@ -42,7 +42,7 @@ _HOMES = {
     "goldens": ("Row",),
     "importers.read": ("read_goldens",),
     "tolerances": ("Check", "Tolerances", "Verdict", "load_tolerances"),
-    "tolerances.similar": ("assert_similar",),
+    "tolerances.asserting.similar": ("assert_similar",),
 }
 
 

@@ -47,7 +47,7 @@ class FitResult:
 
     def plot_roc(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """One metric's ROC curve with its threshold marked, or with no name, all the curves."""
-        from calibrate.report import plots
+        from calibrate.report.figures import plots
         from calibrate.report.shown import FitPlots
 
         ax = ax or plots.new_axes()
@@ -59,7 +59,7 @@ class FitResult:
 
     def plot_scores(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """The two labels' scores with the threshold drawn; with no name, the rule's."""
-        from calibrate.report import plots
+        from calibrate.report.figures import plots
 
         ax = ax or plots.new_axes()
         plots.plot_scores(self._metric(metric), ax)

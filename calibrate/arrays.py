@@ -11,7 +11,7 @@ from calibrate.errors import InputError
 from calibrate.fitting.diagnosis import assess_metric
 from calibrate.fitting.result import MetricResult
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import rows_to_fit, unscored_remedy
+from calibrate.fitting.training.unscored import rows_to_fit, unscored_remedy
 from calibrate.goldens.labels import LabelWords
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.held_out import Estimate, NoRule
@@ -54,14 +54,14 @@ class ThresholdResult:
 
     def plot_roc(self, ax: "Axes | None" = None) -> "Axes":
         """The ROC curve, with the threshold marked."""
-        from calibrate.report import plots
+        from calibrate.report.figures import plots
 
         plots.plot_roc(self._metric, ax := ax or plots.new_axes())
         return ax
 
     def plot_scores(self, ax: "Axes | None" = None) -> "Axes":
         """The two labels' scores, with the threshold drawn."""
-        from calibrate.report import plots
+        from calibrate.report.figures import plots
 
         plots.plot_scores(self._metric, ax := ax or plots.new_axes())
         return ax

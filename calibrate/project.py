@@ -13,9 +13,9 @@ from calibrate.display import shell_line
 from calibrate.errors import InputError, nearest
 from calibrate.files import relative_path, shown, write_together
 from calibrate.settings import checked
-from calibrate.tolerances.evidence import READING
-from calibrate.tolerances.file import place, read_toml
 from calibrate.tolerances.gate_settings import GateSettings
+from calibrate.tolerances.storage.evidence import READING
+from calibrate.tolerances.storage.file import place, read_toml
 
 FILE = "calibrate.toml"
 OUTPUT = "calibration"

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from calibrate.cli.console import note, say
-from calibrate.cli.reading import Goldens, Voter, next_step, say_dropped, text_or_stdin, voter_name
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.reading import Goldens, Voter, next_step, say_dropped, text_or_stdin, voter_name
 from calibrate.errors import InputError
 
 

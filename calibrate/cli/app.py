@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli.console import INTERRUPTED, StderrHandler, cause_of, explanation, note
+from calibrate.cli.common.console import INTERRUPTED, StderrHandler, cause_of, explanation, note
 from calibrate.cli.export import bridge
 from calibrate.cli.reports import ReportingCommand
 from calibrate.errors import CalibrateError

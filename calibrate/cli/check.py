@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.console import note, say
-from calibrate.cli.reading import reads_rows, text_or_stdin
-from calibrate.cli.reports import Junit, Markdown, Reports
-from calibrate.cli.streaming import (
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.reading import reads_rows, text_or_stdin
+from calibrate.cli.common.streaming import (
     STATUS_STYLES,
     Dask,
     Jobs,
@@ -22,6 +21,7 @@ from calibrate.cli.streaming import (
     reading_for,
     stream_rows,
 )
+from calibrate.cli.reports import Junit, Markdown, Reports
 from calibrate.errors import InputError, nearest
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def command(
     from calibrate.runs.run import Outcome, Run
     from calibrate.stats.gate import checked_rate
     from calibrate.tolerances import load_tolerances
-    from calibrate.tolerances.rate_gate import RateGate
+    from calibrate.tolerances.asserting.rate_gate import RateGate
     from calibrate.tolerances.tolerances import rule_metrics
 
     fields = {"reference": reference, "context": context, "input": input, "tags": tag}

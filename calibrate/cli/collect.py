@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.calls import Timeout, progress_bar
-from calibrate.cli.console import note, say
-from calibrate.cli.reading import Encoding, Map, Out, mapping_of, next_step, say_dropped
+from calibrate.cli.common.calls import Timeout, progress_bar
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.reading import Encoding, Map, Out, mapping_of, next_step, say_dropped
 from calibrate.display import count
 from calibrate.errors import InputError
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.console import note, say
-from calibrate.cli.reading import reads_rows
-from calibrate.cli.reports import Junit, Markdown, Reports
-from calibrate.cli.streaming import (
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.reading import reads_rows
+from calibrate.cli.common.streaming import (
     STATUS_STYLES,
     NoText,
     TolerancesFile,
@@ -17,6 +16,7 @@ from calibrate.cli.streaming import (
     reading_for,
     stream_rows,
 )
+from calibrate.cli.reports import Junit, Markdown, Reports
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

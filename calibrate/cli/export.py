@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.calls import printing_to_stderr
-from calibrate.cli.console import say
-from calibrate.cli.streaming import TolerancesFile
+from calibrate.cli.common.calls import printing_to_stderr
+from calibrate.cli.common.console import say
+from calibrate.cli.common.streaming import TolerancesFile
 from calibrate.errors import InputError
 
 

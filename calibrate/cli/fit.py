@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.console import console, note, say
-from calibrate.cli.reading import reads_rows
+from calibrate.cli.common.console import console, note, say
+from calibrate.cli.common.reading import reads_rows
 from calibrate.errors import CalibrateError, InputError
 
 if TYPE_CHECKING:
@@ -188,7 +188,7 @@ def _fit(job: "Job", verbose: bool, as_json: bool, heading: str = "") -> dict[st
     from calibrate.api import FitResult
     from calibrate.fitting.pipeline import calibrate
     from calibrate.report.brief import brief, next_step
-    from calibrate.report.figure_process import figures_alongside
+    from calibrate.report.figures.process import figures_alongside
     from calibrate.report.folder import save_fit
 
     path, folder = job.tolerances, job.tolerances.parent

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from calibrate.cli.console import note, say
-from calibrate.cli.reading import Out, Voter, next_step, reads_rows, say_dropped, voter_name
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.reading import Out, Voter, next_step, reads_rows, say_dropped, voter_name
 from calibrate.display import count, excerpt, shell_line, some
 from calibrate.errors import InputError
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import say
+from calibrate.cli.common.console import say
 from calibrate.display import count, shell_line
 from calibrate.errors import InputError
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from calibrate.cli.console import console, note, say
-from calibrate.cli.reading import Voter, next_step, voter_name
+from calibrate.cli.common.console import console, note, say
+from calibrate.cli.common.reading import Voter, next_step, voter_name
 from calibrate.display import count, shell_line
 from calibrate.errors import CalibrateError, InputError
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from calibrate.cli.console import console, say
+from calibrate.cli.common.console import console, say
 from calibrate.scorers.listing import DIRECTIONS, VIEWS, describe
 from calibrate.scorers.registry import names
 from calibrate.stats.bounds import Bounds

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import say
+from calibrate.cli.common.console import say
 
 
 def command(

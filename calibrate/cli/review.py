@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.console import console, note, say
+from calibrate.cli.common.console import console, note, say
+from calibrate.cli.common.reading import reads_rows
+from calibrate.cli.common.streaming import STATUS_STYLES, announce_calls, reading_for, stream_rows
 from calibrate.cli.label import Browser, Port, announcing
-from calibrate.cli.reading import reads_rows
-from calibrate.cli.streaming import STATUS_STYLES, announce_calls, reading_for, stream_rows
 from calibrate.errors import InputError
 
 if TYPE_CHECKING:

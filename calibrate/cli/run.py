@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.calls import Timeout
-from calibrate.cli.console import note, say
+from calibrate.cli.common.calls import Timeout
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.streaming import STATUS_STYLES, NoText
 from calibrate.cli.reports import Junit, Markdown, Reports
-from calibrate.cli.streaming import STATUS_STYLES, NoText
 from calibrate.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from calibrate.cli.console import note
-from calibrate.cli.reading import reads_rows
-from calibrate.cli.streaming import Dask, Jobs, announce_calls, print_batches, stream_rows
+from calibrate.cli.common.console import note
+from calibrate.cli.common.reading import reads_rows
+from calibrate.cli.common.streaming import Dask, Jobs, announce_calls, print_batches, stream_rows
 
 # The metrics and the fields that they compare are chosen from this many batches at the file's start.
 _SAMPLED_BATCHES = 20

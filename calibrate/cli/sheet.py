@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from calibrate.cli.console import say
-from calibrate.cli.reading import Goldens, reads_rows
+from calibrate.cli.common.console import say
+from calibrate.cli.common.reading import Goldens, reads_rows
 from calibrate.display import count, shell_line
 from calibrate.errors import InputError
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from calibrate.cli.console import console, note, say
-from calibrate.cli.reading import next_step, reads_rows
+from calibrate.cli.common.console import console, note, say
+from calibrate.cli.common.reading import next_step, reads_rows
 from calibrate.display import count, excerpt, printable, some
 from calibrate.errors import InputError
 

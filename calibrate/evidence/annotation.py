@@ -12,12 +12,12 @@ from calibrate.evidence.source import Quote, Source
 from calibrate.evidence.words import blanked, without_item_numbers, words_of
 from calibrate.goldens import conversation
 from calibrate.goldens.row import Row
-from calibrate.text.answer import reply_of
-from calibrate.text.json_ import is_record
-from calibrate.text.markdown import blocks
+from calibrate.text.formats.json_ import is_record
+from calibrate.text.formats.markdown import blocks
+from calibrate.text.replies.answer import reply_of
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.support import Claim
 from calibrate.text.words import sentences
-from calibrate.text.yes_no import split_verdict
 
 #: Only so much of a reply is read, and of all the references together; and only so many references.
 _MOST_READ, _MOST_SENTENCES, _MOST_REFERENCES = 12_000, 120, 10

@@ -17,11 +17,11 @@ from calibrate.evidence.source import Source
 from calibrate.evidence.words import Span, Word, blanked, neighbours, weights_around, words_of
 from calibrate.scorers.grounding.names import names_in
 from calibrate.text.quantities import Quantity, Stated, quantities_in
+from calibrate.text.replies.yes_no import flag_of
 from calibrate.text.support import Claim, ContentWord, is_negator
 from calibrate.text.support.opposites import opposites
 from calibrate.text.support.rarity import rarity
 from calibrate.text.words import fold
-from calibrate.text.yes_no import flag_of
 
 #: The share of a claim's other terms that a sentence must hold to speak against a figure, and against a word.
 _SAME_SUBJECT, _CLOSE_COPY = 0.5, 0.75

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from calibrate.display import count, excerpt, printable
 from calibrate.text.calls import Call, FailedCall
-from calibrate.text.json_ import Steps
+from calibrate.text.formats.json_ import Steps
 
 Style = Literal["plain", "key", "tool", "aside", "differs", "excused"]
 #: The style of each part that differs, by the steps to it.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from calibrate.goldens.conversation import given_sources
 from calibrate.goldens.row import Row
-from calibrate.text import citations, json_, markdown
+from calibrate.text.formats import json_, markdown
+from calibrate.text.replies import citations
 
 #: A longer row is shown as it is, with no evidence and no marks: finding them would keep the reader waiting.
 MOST_CHARACTERS = 250_000

@@ -11,8 +11,8 @@ from calibrate.goldens.row import TOOL_CALLS, Row
 from calibrate.scorers.structure import reading
 from calibrate.scorers.structure.fields import Fields
 from calibrate.scorers.structure.outputs import calls_made, form_of_reply
-from calibrate.text import json_
-from calibrate.text.answer import reply_of
+from calibrate.text.formats import json_
+from calibrate.text.replies.answer import reply_of
 from calibrate.text.results import results_of
 from calibrate.text.structure import Diff, Unreadable, describe
 

@@ -9,7 +9,7 @@ from calibrate.files import checksum, stamped
 from calibrate.settings import plain
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import BLEND
-from calibrate.tolerances import stage_table
+from calibrate.tolerances.storage import stage_table
 
 #: The version of ``thresholds.schema.json``.
 FORMAT = 1

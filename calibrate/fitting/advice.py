@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from calibrate import display
 from calibrate.display import count
-from calibrate.fitting.alterations import ALTERATIONS
 from calibrate.fitting.panel import THOROUGH
+from calibrate.fitting.probing.alterations import ALTERATIONS
 from calibrate.fitting.result import Calibration, Probe
 from calibrate.fitting.suite import check_flag
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from calibrate.display import count
 from calibrate.errors import InputError, ScorerError
-from calibrate.fitting.attempt import Attempt, attempt
 from calibrate.fitting.panel import build_metrics, choose_metrics
-from calibrate.fitting.samples import mostly_lack_reference
 from calibrate.fitting.stage_metric import Settings, before_stage, first_stage_choice, stage_metric
 from calibrate.fitting.suite import Suite
+from calibrate.fitting.training.attempt import Attempt, attempt
+from calibrate.fitting.training.samples import mostly_lack_reference
 from calibrate.goldens import Row
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.scorers import Metric

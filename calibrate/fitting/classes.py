@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from calibrate.goldens import Row
 from calibrate.scorers.matching.whole import bare
-from calibrate.text import json_
-from calibrate.text.answer import answer_of
+from calibrate.text.formats import json_
+from calibrate.text.replies.answer import answer_of
 from calibrate.text.words import count_words
 
 _MAX_WORDS, _MAX_CHARACTERS = 5, 60

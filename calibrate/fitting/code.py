@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from calibrate.goldens import Row
 from calibrate.scorers import registry
 from calibrate.scorers.structure.outputs import form_of_reply
-from calibrate.text import markdown
-from calibrate.text.answer import reply_of
-from calibrate.text.code import is_code
+from calibrate.text.formats import markdown
+from calibrate.text.formats.code import is_code
+from calibrate.text.replies.answer import reply_of
 
 CODE_CAUTION = (
     "The outputs are code, and text similarity cannot judge code: one wrong character breaks a program, and "

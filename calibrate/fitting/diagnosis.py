@@ -10,8 +10,8 @@ import numpy as np
 
 from calibrate.fitting.clauses import as_printed, rest_of_rule
 from calibrate.fitting.result import Criterion, MetricResult, Miss, TagErrors
-from calibrate.fitting.rules import MIN_FAILING, Found, has_enough
-from calibrate.fitting.samples import column_of
+from calibrate.fitting.training.rules import MIN_FAILING, Found, has_enough
+from calibrate.fitting.training.samples import column_of
 from calibrate.optimizer.held_out import Estimate, estimate
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample

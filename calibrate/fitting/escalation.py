@@ -8,18 +8,18 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.errors import InputError, ScorerError
-from calibrate.fitting.attempt import Attempt
-from calibrate.fitting.learning import learners_of, learnt_once
 from calibrate.fitting.result import SecondStage
-from calibrate.fitting.rules import find_rule
-from calibrate.fitting.samples import column_of
 from calibrate.fitting.stage_metric import stage_metric
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import unscored_notes
+from calibrate.fitting.training.attempt import Attempt
+from calibrate.fitting.training.learning import learners_of, learnt_once
+from calibrate.fitting.training.rules import find_rule
+from calibrate.fitting.training.samples import column_of
+from calibrate.fitting.training.unscored import unscored_notes
 from calibrate.goldens import Row
 from calibrate.optimizer.fit import rule_fit
 from calibrate.optimizer.sample import Sample
-from calibrate.optimizer.trade_off import accuracy_by_share
+from calibrate.optimizer.second_stage.trade_off import accuracy_by_share
 from calibrate.scorers import Metric, Score
 from calibrate.scorers.custom.judge import Judge
 from calibrate.tolerances.check import Check, leak_checks

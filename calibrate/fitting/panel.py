@@ -18,8 +18,8 @@ from calibrate.scorers.custom.column import Column
 from calibrate.scorers.language import language_warning, many_are_foreign
 from calibrate.scorers.matching.final_answer import has_final_answers
 from calibrate.scorers.structure.reading import Form, expected_calls, form_of
-from calibrate.text import json_
 from calibrate.text.calls import are_calls
+from calibrate.text.formats import json_
 from calibrate.text.words import count_words
 
 _LOG = logging.getLogger("calibrate")

@@ -11,19 +11,19 @@ from calibrate.display import count, some
 from calibrate.errors import InputError
 from calibrate.fitting import diagnosis
 from calibrate.fitting.approved import best_attempt
-from calibrate.fitting.attempt import Attempt
 from calibrate.fitting.classes import are_classes, confusion
 from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule, second_stage_outcomes
 from calibrate.fitting.code import CODE_CAUTION, is_blind_to_code
 from calibrate.fitting.escalation import require_stage_possible, with_second_stage
-from calibrate.fitting.learning import is_blank
-from calibrate.fitting.probes import run_probes
+from calibrate.fitting.probing.probes import run_probes
+from calibrate.fitting.probing.remedies import Remedies
 from calibrate.fitting.record import evidence_of
-from calibrate.fitting.remedies import Remedies
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.fitting.samples import first_copies
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.unscored import unscored_remedy
+from calibrate.fitting.training.attempt import Attempt
+from calibrate.fitting.training.learning import is_blank
+from calibrate.fitting.training.samples import first_copies
+from calibrate.fitting.training.unscored import unscored_remedy
 from calibrate.goldens import Row
 from calibrate.importers.read import GoldenSet
 from calibrate.optimizer.held_out import counted_rows

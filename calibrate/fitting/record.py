@@ -6,16 +6,16 @@ from dataclasses import asdict
 
 import numpy as np
 
-from calibrate.fitting.rules import Found
 from calibrate.fitting.suite import Suite
+from calibrate.fitting.training.rules import Found
 from calibrate.goldens import labels_digest
 from calibrate.goldens.labels import MODEL
 from calibrate.importers.read import GoldenSet
 from calibrate.optimizer.held_out import Estimate
 from calibrate.settings import build
 from calibrate.tolerances import Verdict
-from calibrate.tolerances.evidence import Evidence, HeldOut, row_marks
 from calibrate.tolerances.staleness import columns_digest
+from calibrate.tolerances.storage.evidence import Evidence, HeldOut, row_marks
 
 
 def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequence[Verdict]) -> Evidence:

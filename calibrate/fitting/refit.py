@@ -11,10 +11,11 @@ from calibrate.files import is_stamped, shown
 from calibrate.fitting.suite import Suite, flags_of, load_suite
 from calibrate.goldens import Row, labels_digest
 from calibrate.settings import plain
-from calibrate.tolerances import Tolerances, format_1
-from calibrate.tolerances.evidence import are_marked
+from calibrate.tolerances import Tolerances
 from calibrate.tolerances.loading import read_tolerances
 from calibrate.tolerances.staleness import describe
+from calibrate.tolerances.storage import format_1
+from calibrate.tolerances.storage.evidence import are_marked
 
 
 def suite_of(tolerances: Tolerances) -> Suite:

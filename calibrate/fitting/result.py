@@ -10,7 +10,7 @@ from calibrate.fitting.classes import Confusion
 from calibrate.goldens import Row
 from calibrate.optimizer.held_out import Estimate, Status
 from calibrate.optimizer.objective import Objective
-from calibrate.optimizer.trade_off import Point
+from calibrate.optimizer.second_stage.trade_off import Point
 from calibrate.scorers import Metric
 from calibrate.scorers.custom.judge_cost import CallCost
 from calibrate.stats.bounds import Bounds

@@ -14,8 +14,8 @@ from calibrate.optimizer.objective import Goal, Objective
 from calibrate.scorers import Metric
 from calibrate.settings import build, checked, plain
 from calibrate.tolerances import Check
-from calibrate.tolerances.evidence import seal
-from calibrate.tolerances.file import parse_checks, place, read_toml
+from calibrate.tolerances.storage.evidence import seal
+from calibrate.tolerances.storage.file import parse_checks, place, read_toml
 from calibrate.user_code import name_of
 
 RuleName = Literal["blend", "best", "all", "criteria"]

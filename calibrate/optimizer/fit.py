@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from calibrate.optimizer.criteria import fit_criteria
-from calibrate.optimizer.escalation import fit_two_stages
 from calibrate.optimizer.good_only import fit_good_only, fit_guaranteed_good_only, require_good_rows
 from calibrate.optimizer.guarantee import Guarantee
 from calibrate.optimizer.held_out import Fitted, fit_and_validate
 from calibrate.optimizer.model import Fit, Model, fit_model, fit_scored
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample
+from calibrate.optimizer.second_stage.escalation import fit_two_stages
 from calibrate.stats.rule import Kind
 
 

@@ -11,8 +11,8 @@ from calibrate.pytest_plugin.judged import Judged
 from calibrate.pytest_plugin.leaks import Leaks
 from calibrate.pytest_plugin.options import marked
 from calibrate.tolerances import Verdict
-from calibrate.tolerances.assertions import RegressionError, explain_without_context, not_judged
-from calibrate.tolerances.rate_gate import Result
+from calibrate.tolerances.asserting.assertions import RegressionError, explain_without_context, not_judged
+from calibrate.tolerances.asserting.rate_gate import Result
 
 
 def annotate(

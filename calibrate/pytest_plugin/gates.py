@@ -6,8 +6,8 @@ import pytest
 
 from calibrate.display import count, exact_percent
 from calibrate.stats.input_rates import Sample
-from calibrate.tolerances.assertions import failed_inputs
-from calibrate.tolerances.rate_gate import RateGate, Result
+from calibrate.tolerances.asserting.assertions import failed_inputs
+from calibrate.tolerances.asserting.rate_gate import RateGate, Result
 
 _SHOWN_CASES = 10
 _LAST_FAILED = "cache/lastfailed"

@@ -8,7 +8,7 @@ from typing import Any
 
 from calibrate.goldens.bookkeeping import LABEL_FIELDS
 from calibrate.tolerances import Finding, Rule, Tolerances, Verdict
-from calibrate.tolerances.rate_gate import broke_a_check, leaked
+from calibrate.tolerances.asserting.rate_gate import broke_a_check, leaked
 from calibrate.tolerances.verdict import is_checked
 
 _KEPT = 100

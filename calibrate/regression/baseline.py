@@ -36,7 +36,7 @@ from calibrate.regression.storing import save_labels, storable
 from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.approved import review_file
-from calibrate.tolerances.assertions import RegressionError
+from calibrate.tolerances.asserting.assertions import RegressionError
 from calibrate.tolerances.gate_settings import GateSettings
 from calibrate.tolerances.verdict import within_bounds
 

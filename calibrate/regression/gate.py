@@ -29,7 +29,7 @@ from calibrate.regression.review import last_run
 from calibrate.regression.rows import StoredRun
 from calibrate.regression.scored_runs import score_runs
 from calibrate.tolerances import Tolerances
-from calibrate.tolerances.assertions import RegressionError, error_with_context
+from calibrate.tolerances.asserting.assertions import RegressionError, error_with_context
 from calibrate.tolerances.gate_settings import GateSettings
 
 # pytest and unittest leave these frames out of a failure's traceback.

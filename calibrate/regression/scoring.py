@@ -26,7 +26,7 @@ from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.results.store import Results
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash
 from calibrate.regression.rule_parts import facts_and_form
-from calibrate.text.answer import content_of, reply_of
+from calibrate.text.replies.answer import content_of, reply_of
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.escalation import escalate, near_the_cut
 from calibrate.tolerances.fields import field_reader

@@ -12,7 +12,7 @@ from calibrate.scorers import Metric, Scorer, registry
 from calibrate.scorers.base import PairScorer
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import Clause
-from calibrate.text.answer import reply_of
+from calibrate.text.replies.answer import reply_of
 from calibrate.text.words import sentences
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.verdict import Finding

@@ -16,7 +16,7 @@ from calibrate.fitting.result import Calibration, MetricResult
 from calibrate.report import cards, confusion, look, phrases, second_stage, shown
 from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences
-from calibrate.report.figure_names import file_stems
+from calibrate.report.figures.names import file_stems
 from calibrate.report.look import COLOURS, SCORES_FRAME
 from calibrate.report.structure import golden_fields, structure_of
 from calibrate.stats.bounds import Bounds
@@ -70,7 +70,7 @@ def render_notebook(calibration: Calibration) -> str:
 
 
 def _svgs(results: Sequence[MetricResult], kind: str) -> list[bytes]:
-    from calibrate.report.figure_files import render_svgs
+    from calibrate.report.figures.files import render_svgs
 
     return render_svgs(results, kind)
 

@@ -3,7 +3,7 @@
 from calibrate.display import count, excerpt
 from calibrate.fitting import advice
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.fitting.samples import input_groups
+from calibrate.fitting.training.samples import input_groups
 from calibrate.optimizer.held_out import Estimate
 from calibrate.regression.sensitivity import sensitivity_of_suite
 from calibrate.text.structure.allowances import read_table

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from calibrate.regression.history import words as history_words
 from calibrate.regression.history.log import read_history
 from calibrate.report.comparison_page import page_parts
-from calibrate.report.history_plots import history_plots
+from calibrate.report.figures.history_plots import history_plots
 from calibrate.report.html import templates
 from calibrate.suites import reports
 from calibrate.suites.running import Result

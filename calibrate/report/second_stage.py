@@ -6,7 +6,7 @@ from typing import Any
 from calibrate.display import count
 from calibrate.fitting.advice import percent
 from calibrate.fitting.result import Calibration, SecondStage
-from calibrate.tolerances import stage_table
+from calibrate.tolerances.storage import stage_table
 
 #: Calls and their cost are given for this many rows.
 ROWS = 1000

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from calibrate.fitting.result import Calibration, MetricResult
-from calibrate.optimizer.trade_off import Point
+from calibrate.optimizer.second_stage.trade_off import Point
 from calibrate.report import second_stage
 from calibrate.stats.intervals import Interval
 

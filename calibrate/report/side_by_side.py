@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from calibrate.regression.limits.words import amount
 from calibrate.report.comparison_page import page_parts, svg_of
-from calibrate.report.drawing import font
+from calibrate.report.figures.drawing import font
 from calibrate.report.html import templates
 from calibrate.report.look import COLOURS
 from calibrate.suites import reports as suite_reports

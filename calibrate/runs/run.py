@@ -16,9 +16,9 @@ from calibrate.stats.gate import PassCount
 from calibrate.stats.input_rates import InputRate
 from calibrate.stats.pass_rate import Rate, corrected_interval
 from calibrate.tolerances import Tolerances, Verdict
+from calibrate.tolerances.asserting.rate_gate import UNDECIDED, Problem, RateGate, Result
 from calibrate.tolerances.fields import FieldTable, States, field_reader
 from calibrate.tolerances.masking import masked_name
-from calibrate.tolerances.rate_gate import UNDECIDED, Problem, RateGate, Result
 from calibrate.tolerances.tolerances import rule_metrics
 
 LISTED_ROWS = 10

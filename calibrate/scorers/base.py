@@ -9,9 +9,9 @@ from calibrate.errors import InputError
 from calibrate.goldens.conversation import TurnsIn, with_given
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.stats.bounds import Bounds, Direction
-from calibrate.text.answer import answer_of, reply_of
 from calibrate.text.foreign.identify import Languages, languages_among
 from calibrate.text.invisible import Span, visible
+from calibrate.text.replies.answer import answer_of, reply_of
 
 if TYPE_CHECKING:
     from calibrate.optimizer.learning import Learner

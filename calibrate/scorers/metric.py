@@ -15,7 +15,7 @@ from calibrate.scorers.base import Absent, Score, Scorer
 from calibrate.scorers.reuse import STORE
 from calibrate.settings import build, checked
 from calibrate.stats.rule import AS_IT_IS, Shape
-from calibrate.text import json_
+from calibrate.text.formats import json_
 
 if TYPE_CHECKING:
     from calibrate.optimizer.learning import Learner

@@ -4,9 +4,9 @@ import re
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import Score
+from calibrate.text.replies.yes_no import is_yes_no_question, split_verdict
 from calibrate.text.support.terms import asked_keys, terms_in, weights_of
 from calibrate.text.words import sentences, words
-from calibrate.text.yes_no import is_yes_no_question, split_verdict
 
 #: What follows one of these is no reason, but a part of the answer: "Yes, but only on weekdays".
 _PROVISO = re.compile(r"\b(?:but|if|unless|although|though|provided|as long as|except)\b", re.IGNORECASE)

@@ -13,7 +13,7 @@ from calibrate.suites.journal import open_journal
 from calibrate.suites.preparing import prepare
 from calibrate.suites.reports import call_lines
 from calibrate.suites.running import Result, Run
-from calibrate.tolerances.assertions import RegressionError
+from calibrate.tolerances.asserting.assertions import RegressionError
 
 # pytest and unittest leave these frames out of a failure's traceback.
 __tracebackhide__ = __unittest = True

@@ -21,7 +21,7 @@ from calibrate.regression.origin import Origin
 from calibrate.regression.rows import is_critical
 from calibrate.suites.journal import Journal
 from calibrate.suites.preparing import ReadySuite, Watch, command_for
-from calibrate.tolerances.assertions import RegressionError
+from calibrate.tolerances.asserting.assertions import RegressionError
 from calibrate.tolerances.masking import masked_row
 
 # pytest leaves these frames out of a failure's traceback.

@@ -7,8 +7,8 @@ import warnings
 from typing import Any, NamedTuple
 
 from calibrate.display import excerpt
-from calibrate.text import json_
-from calibrate.text.json_ import NotJson
+from calibrate.text.formats import json_
+from calibrate.text.formats.json_ import NotJson
 
 _NAMES = ("name", "tool_name", "toolName", "tool")
 _ARGUMENTS = (

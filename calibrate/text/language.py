@@ -4,8 +4,8 @@ import unicodedata
 from typing import Any
 
 from calibrate.display import printable
-from calibrate.text.answer import own_words, reply_of
 from calibrate.text.foreign.identify import detected
+from calibrate.text.replies.answer import own_words, reply_of
 from calibrate.text.words import count_words
 
 _CHARACTERS_READ = 1000

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from calibrate.text import json_
 from calibrate.text.calls import Call, calls_in, result_of
+from calibrate.text.formats import json_
 
 
 def results_of(calls: Any) -> list[tuple[Call, str]]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from calibrate.text.foreign import abbreviations
 from calibrate.text.foreign.identify import Languages, languages_of
-from calibrate.text.operators import split_at_operators
+from calibrate.text.formats.operators import split_at_operators
 
 #: Negations are not here, nor "I" and "you": an output that brings in its own views has added something.
 FUNCTION_WORDS = frozenset(

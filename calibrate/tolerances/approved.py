@@ -11,7 +11,7 @@ from calibrate.scorers import Metric
 from calibrate.scorers.base import PairScorer
 from calibrate.scorers.structure.reading import calls_as_reference
 from calibrate.tolerances.check import has_tag
-from calibrate.tolerances.evidence import mark, seal
+from calibrate.tolerances.storage.evidence import mark, seal
 from calibrate.tolerances.verdict import Finding
 
 #: One prompt, such as "Summarise this", that is used with this many documents is a test case for each.

@@ -12,7 +12,7 @@ from calibrate.scorers import Metric, Score
 from calibrate.scorers.base import Absent
 from calibrate.settings import checked
 from calibrate.stats.bounds import Bounds
-from calibrate.text import json_
+from calibrate.text.formats import json_
 from calibrate.text.invisible import visible
 from calibrate.tolerances.masking import masked_reasons
 from calibrate.tolerances.verdict import Finding

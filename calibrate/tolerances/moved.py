@@ -7,7 +7,7 @@ from calibrate.display import count, excerpt
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
 from calibrate.tolerances.check import has_tag
-from calibrate.tolerances.evidence import are_marked
+from calibrate.tolerances.storage.evidence import are_marked
 from calibrate.tolerances.tolerances import Tolerances, rule_metrics
 from calibrate.tolerances.verdict import Verdict
 

@@ -10,10 +10,11 @@ from calibrate.files import shown
 from calibrate.goldens import Row, labels_digest
 from calibrate.scorers import Metric
 from calibrate.scorers.custom.column import Column
-from calibrate.tolerances import Tolerances, format_1
+from calibrate.tolerances import Tolerances
 from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows
-from calibrate.tolerances.evidence import mark, seal
 from calibrate.tolerances.moved import Moved, moved_verdicts
+from calibrate.tolerances.storage import format_1
+from calibrate.tolerances.storage.evidence import mark, seal
 from calibrate.tolerances.tolerances import golden_rows
 
 GoldensState = Literal["unchanged", "changed", "missing", "unreadable", "unknown"]

@@ -7,9 +7,9 @@ from typing import Any
 
 from calibrate.scorers import Metric, Scorer, registry
 from calibrate.stats.bounds import Bounds
-from calibrate.tolerances import format_1
 from calibrate.tolerances.check import Check
-from calibrate.tolerances.evidence import seal
+from calibrate.tolerances.storage import format_1
+from calibrate.tolerances.storage.evidence import seal
 
 
 @dataclass(frozen=True)

@@ -16,17 +16,17 @@ from calibrate.importers.read import READING_OPTIONS, as_rows, read_goldens
 from calibrate.observers import notify
 from calibrate.scorers import Metric, Score, score_metrics
 from calibrate.stats.rule import Clause, Rule
-from calibrate.tolerances import assertions
 from calibrate.tolerances.approved import ApprovedAnswers, baseline_rows, lacks_reference, without_reference
+from calibrate.tolerances.asserting import assertions
+from calibrate.tolerances.asserting.gating import Gating
 from calibrate.tolerances.check import Check, leak_checks, named_apart
 from calibrate.tolerances.escalation import escalate, with_time_limit
-from calibrate.tolerances.evidence import Evidence
 from calibrate.tolerances.examples import missing_examples
-from calibrate.tolerances.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.findings import rule_findings
 from calibrate.tolerances.freshness import FittedScorers, require_unchanged
-from calibrate.tolerances.gating import Gating
 from calibrate.tolerances.notices import warn_once
+from calibrate.tolerances.storage.evidence import Evidence
+from calibrate.tolerances.storage.file import Contents, place, to_document, to_toml
 from calibrate.tolerances.subsets import rule_of_only, rule_without
 from calibrate.tolerances.threshold import Pin, Threshold, pin_of
 from calibrate.tolerances.verdict import Verdict

@@ -49,7 +49,7 @@ class Fitter:
         return {"fit": self._view(self._result), "stale": self._digest != labels_digest(self._file.rows())}
 
     def report(self, _: Request) -> Response:
-        from calibrate.report.figure_process import Figures
+        from calibrate.report.figures.process import Figures
         from calibrate.report.html import render_html
 
         with self._lock:

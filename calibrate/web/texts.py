@@ -7,7 +7,7 @@ from calibrate.evidence.excerpts import quoted
 from calibrate.evidence.structure import SideBySide, annotate_beside, side_by_side
 from calibrate.goldens.row import Row
 from calibrate.labelling.conversation import tool_calls, turns
-from calibrate.text.answer import split_reasoning
+from calibrate.text.replies.answer import split_reasoning
 from calibrate.web.calls import Json
 from calibrate.web.markdown import tree
 

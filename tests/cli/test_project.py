@@ -27,7 +27,7 @@ map = { label = "verdict" }
 @pytest.fixture(autouse=True)
 def no_plots(monkeypatch):
     """Drawing is most of a small fit's time, and has tests of its own."""
-    monkeypatch.setattr("calibrate.report.figure_files.render_figures", lambda _: {"plot.svg": b"<svg/>"})
+    monkeypatch.setattr("calibrate.report.figures.files.render_figures", lambda _: {"plot.svg": b"<svg/>"})
     monkeypatch.setattr("calibrate.report.html.render_html", lambda *_: "<html>")
 
 

@@ -15,7 +15,7 @@ LONG = '[[checks]]\nscorer = "words"\nmax = 90\n'
 
 @pytest.fixture(autouse=True)
 def goldens(project, jsonl, scored, monkeypatch):
-    monkeypatch.setattr("calibrate.report.figure_files.render_figures", lambda _: {})
+    monkeypatch.setattr("calibrate.report.figures.files.render_figures", lambda _: {})
     monkeypatch.setattr("calibrate.report.html.render_html", lambda *_: "<html>")
     return jsonl(scored(range(8, 20), range(10)), "g.jsonl")
 

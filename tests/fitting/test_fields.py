@@ -8,7 +8,7 @@ import pytest
 
 import calibrate
 from calibrate import Check, Row
-from calibrate.fitting.samples import sample_of
+from calibrate.fitting.training.samples import sample_of
 from calibrate.optimizer.fields.look_ups import is_named_as_look_up
 from calibrate.scorers import Metric, score_metrics
 from calibrate.tolerances.approved import ApprovedAnswers

@@ -8,7 +8,7 @@ import calibrate
 from calibrate import Check, Row
 from calibrate.scorers.tone.everyday import everyday_words
 from calibrate.scorers.tone.learnt import features_of
-from calibrate.tolerances.evidence import are_marked, mark
+from calibrate.tolerances.storage.evidence import are_marked, mark
 
 TOPICS = "parcel refund invoice voucher password booking repair upgrade receipt ticket".split()
 

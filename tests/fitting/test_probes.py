@@ -4,7 +4,7 @@ import pytest
 
 import calibrate
 from calibrate import Row
-from calibrate.fitting.alterations import ALTERATIONS
+from calibrate.fitting.probing.alterations import ALTERATIONS
 
 DEBTS = [
     ("Mara", "Tobin"),

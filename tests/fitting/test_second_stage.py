@@ -13,10 +13,10 @@ import pytest
 import calibrate
 from calibrate import Check, InputError, ScorerError
 from calibrate.fitting.stage_metric import before_stage, stage_metric
-from calibrate.optimizer.escalation import fit_two_stages
 from calibrate.optimizer.fit import fit_sample, rule_fit
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.sample import Sample, ScoreColumn
+from calibrate.optimizer.second_stage.escalation import fit_two_stages
 from calibrate.scorers import Metric
 from tests.support.stages import STAGE, noisy_rows, reads_the_word, taken_calls
 

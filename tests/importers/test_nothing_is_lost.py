@@ -9,7 +9,7 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 
-from calibrate.cli.reading import text_or_stdin
+from calibrate.cli.common.reading import text_or_stdin
 from calibrate.errors import InputError
 from calibrate.goldens import limits
 from calibrate.goldens.store import GoldenFile

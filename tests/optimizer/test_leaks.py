@@ -8,7 +8,7 @@ import pytest
 
 import calibrate
 from calibrate import Row
-from calibrate.fitting.samples import sample_of
+from calibrate.fitting.training.samples import sample_of
 from calibrate.optimizer import good_only, held_out
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.guarantee import Guarantee

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import calibrate
 from calibrate import Check, InputError, Row
-from calibrate.fitting.samples import column_of
+from calibrate.fitting.training.samples import column_of
 from calibrate.optimizer.priors import prior_shares, with_starts
 from calibrate.scorers import Metric
 

@@ -7,8 +7,8 @@ from sklearn.linear_model import Ridge
 
 import calibrate
 from calibrate import Check, InputError, Row
-from calibrate.fitting.learning import frozen
-from calibrate.fitting.samples import sample_of
+from calibrate.fitting.training.learning import frozen
+from calibrate.fitting.training.samples import sample_of
 from calibrate.optimizer.fit import fit_sample
 from calibrate.optimizer.objective import Objective
 from calibrate.optimizer.tuning import WORDING_RIDGE

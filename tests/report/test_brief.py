@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from calibrate.cli import console
+from calibrate.cli.common import console
 from calibrate.report.brief import MAX_LINES
 from calibrate.stats.paired import Sensitivity
 
@@ -40,7 +40,7 @@ def height(done, width):
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr("calibrate.report.figure_files.render_figures", lambda _: {})
+    monkeypatch.setattr("calibrate.report.figures.files.render_figures", lambda _: {})
     monkeypatch.setattr("calibrate.report.html.render_html", lambda *_: "")
 
 

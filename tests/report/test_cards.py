@@ -11,7 +11,7 @@ from calibrate import Check, Row, Tolerances
 from calibrate.display import printable
 from calibrate.report.blame import Blame, blame_of
 from calibrate.report.cards import SHOWN_CHARACTERS, row_texts
-from calibrate.report.figure_process import Figures
+from calibrate.report.figures.process import Figures
 from calibrate.report.html import render_html
 
 FILLER = "The library opens at nine and lends books for three weeks. " * 30

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import calibrate
-from calibrate.report import figure_files
-from calibrate.report.figure_process import Figures, figures_alongside
+from calibrate.report.figures import files as figure_files
+from calibrate.report.figures.process import Figures, figures_alongside
 
 
 @pytest.fixture(scope="module")

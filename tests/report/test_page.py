@@ -9,7 +9,7 @@ from PIL import Image
 
 from calibrate import Check
 from calibrate.fitting.result import Probe, Remedy
-from calibrate.report.figure_process import Figures
+from calibrate.report.figures.process import Figures
 from calibrate.report.html import render_html, render_notebook
 from calibrate.report.shown import plotted
 from calibrate.stats.bounds import Bounds

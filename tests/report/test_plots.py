@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import calibrate
-from calibrate.report.figure_files import render_svgs
-from calibrate.report.figure_names import file_stems
-from calibrate.report.figure_process import Figures
+from calibrate.report.figures.files import render_svgs
+from calibrate.report.figures.names import file_stems
+from calibrate.report.figures.plots import plot_all_roc, plot_roc, plot_scores
+from calibrate.report.figures.process import Figures
 from calibrate.report.look import score_limits
-from calibrate.report.plots import plot_all_roc, plot_roc, plot_scores
 from calibrate.report.shown import FitPlots, plotted
 from calibrate.stats.bounds import Bounds
 

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import calibrate
-from calibrate.report.figure_files import render_svgs
+from calibrate.report.figures.files import render_svgs
 from calibrate.report.html import render_html
 from calibrate.report.shown import plotted
 

@@ -9,8 +9,8 @@ from calibrate.runs import summary
 from calibrate.runs.run import MAX_TAGS, Outcome, Run
 from calibrate.stats.intervals import clopper_pearson
 from calibrate.stats.pass_rate import Rate, corrected_interval
-from calibrate.tolerances.evidence import Evidence
-from calibrate.tolerances.rate_gate import RateGate, Result
+from calibrate.tolerances.asserting.rate_gate import RateGate, Result
+from calibrate.tolerances.storage.evidence import Evidence
 
 
 def measured(hits, rows):

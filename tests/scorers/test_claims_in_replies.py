@@ -6,8 +6,8 @@ import calibrate
 from calibrate.goldens import Row
 from calibrate.scorers import Metric
 from calibrate.text.clauses import clauses
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.stems import stem
-from calibrate.text.yes_no import split_verdict
 
 FACT = "The ferry leaves at dawn."
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibrate.text.answer import answer_of
+from calibrate.text.replies.answer import answer_of
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import os
 import pytest
 
 from calibrate import Row, ScorerError
-from calibrate.fitting.learning import learnt_once
+from calibrate.fitting.training.learning import learnt_once
 from calibrate.scorers import Metric
 
 RIGHT = Row("It opens at nine.", input="When does the gate open?", reference="At nine.")

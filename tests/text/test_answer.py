@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibrate.text.answer import answer_of, own_words, split_reasoning
+from calibrate.text.replies.answer import answer_of, own_words, split_reasoning
 from tests.support.hostile import HOSTILE
 
 

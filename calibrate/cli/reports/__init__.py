@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from calibrate.cli.console import explanation
+from calibrate.cli.common.console import explanation
 from calibrate.cli.reports.paths import append, is_shared, why_refused, with_report
 from calibrate.display import printable
 from calibrate.errors import CalibrateError, InputError

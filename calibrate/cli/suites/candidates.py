@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from calibrate.cli.console import note, say
+from calibrate.cli.common.console import note, say
+from calibrate.cli.common.streaming import STATUS_STYLES
 from calibrate.cli.reports import Reports
-from calibrate.cli.streaming import STATUS_STYLES
 from calibrate.suites.candidates import reports
 from calibrate.suites.candidates.table import Candidates
 

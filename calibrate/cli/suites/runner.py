@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from calibrate.cli.calls import printing_to_stderr, progress_bar
-from calibrate.cli.console import note
+from calibrate.cli.common.calls import printing_to_stderr, progress_bar
+from calibrate.cli.common.console import note
 from calibrate.display import count
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row

@@ -13,7 +13,7 @@ from calibrate.display import excerpt
 from calibrate.errors import ScorerError
 from calibrate.models.chat.faults import NoAnswer, ServerError, fewest_tokens
 from calibrate.models.chat.reply import ChatReply
-from calibrate.text.answer import reply_of
+from calibrate.text.replies.answer import reply_of
 from calibrate.waits import asked_wait
 
 # A local server wants no key, and the SDKs insist on one.

@@ -11,10 +11,10 @@ from calibrate.regression.boilerplate.finding import figures_in
 from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names
-from calibrate.text.answer import content_of
 from calibrate.text.quantities import Quantity, Stated, quantities_in
+from calibrate.text.replies.answer import content_of
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.words import fold
-from calibrate.text.yes_no import split_verdict
 from calibrate.tolerances.fields import FieldReader
 
 Kind = Literal[

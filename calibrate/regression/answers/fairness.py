@@ -11,7 +11,7 @@ from typing import NamedTuple
 from calibrate.regression.rows import ComparedInput
 from calibrate.stats.counts import Table, count_test
 from calibrate.stats.paired import Change
-from calibrate.tolerances.evidence import Evidence
+from calibrate.tolerances.storage.evidence import Evidence
 
 
 class Borrowing(NamedTuple):

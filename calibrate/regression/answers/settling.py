@@ -6,7 +6,7 @@ from calibrate.goldens import Row
 from calibrate.regression.answers.differences import REWORDING, Answer, Kind
 from calibrate.regression.answers.structure import compare_calls
 from calibrate.text.calls import calls_written
-from calibrate.text.json_ import NotJson
+from calibrate.text.formats.json_ import NotJson
 
 
 def is_borne_out(

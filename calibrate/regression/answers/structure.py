@@ -9,8 +9,8 @@ from calibrate.goldens import Row
 from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS
 from calibrate.regression.rows import without_call_ids
 from calibrate.scorers.structure.outputs import as_references, calls_made, form_of_reply, is_prose, values_in
-from calibrate.text import json_
 from calibrate.text.calls import Call, FailedCall
+from calibrate.text.formats import json_
 from calibrate.text.structure import Diff, Difference, compare
 from calibrate.text.structure.pairing import identity
 from calibrate.text.support.terms import terms_in

@@ -21,10 +21,10 @@ from calibrate.regression.boilerplate.phrases import (
     without,
 )
 from calibrate.scorers.structure.outputs import form_of_reply
-from calibrate.text import json_
-from calibrate.text.answer import content_of, reply_of
 from calibrate.text.foreign.identify import Languages
+from calibrate.text.formats import json_
 from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
+from calibrate.text.replies.answer import content_of, reply_of
 from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.words import count_words, sentences
 

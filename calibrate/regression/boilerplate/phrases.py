@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from calibrate.text.replies.yes_no import verdicts_in
 from calibrate.text.support.terms import is_negator
 from calibrate.text.words import FUNCTION_WORDS, sentences, tokens, words
-from calibrate.text.yes_no import verdicts_in
 
 Key = tuple[str, ...]
 #: The key of the question, repeated.

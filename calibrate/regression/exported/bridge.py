@@ -12,7 +12,7 @@ from calibrate.regression.exported.replay import assert_judged_as_before
 from calibrate.regression.gate import assert_no_regression
 from calibrate.runs.cases import input_cases
 from calibrate.tolerances import Tolerances, load_tolerances
-from calibrate.tolerances.assertions import reject_misspelt
+from calibrate.tolerances.asserting.assertions import reject_misspelt
 from calibrate.tolerances.gate_settings import GateSettings
 
 if TYPE_CHECKING:

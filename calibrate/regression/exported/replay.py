@@ -9,9 +9,9 @@ from calibrate.goldens import labels_digest
 from calibrate.regression.results.store import Results
 from calibrate.runs.cases import golden_cases
 from calibrate.tolerances import Tolerances
-from calibrate.tolerances.assertions import explained
-from calibrate.tolerances.evidence import seal
+from calibrate.tolerances.asserting.assertions import explained
 from calibrate.tolerances.staleness import baseline_changed
+from calibrate.tolerances.storage.evidence import seal
 from calibrate.tolerances.tolerances import golden_rows, rule_metrics
 from calibrate.tolerances.verdict import within_bounds
 

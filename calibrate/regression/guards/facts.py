@@ -6,9 +6,9 @@ from statistics import fmean
 from calibrate.goldens import Row
 from calibrate.regression.guards.outputs import share_in, terms_of
 from calibrate.scorers.grounding.names import names_in, unknown_names
-from calibrate.text.answer import answer_of
 from calibrate.text.foreign.identify import languages_among
 from calibrate.text.quantities import Stated, claimed, quantities_in
+from calibrate.text.replies.answer import answer_of
 from calibrate.text.support.terms import terms_in, weights_of
 
 #: Passages no longer hold an answer once they have lost this share of its terms.

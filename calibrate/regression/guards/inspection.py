@@ -16,8 +16,8 @@ from calibrate.regression.guards.outputs import (
     terms_of,
 )
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
-from calibrate.text.answer import own_words
 from calibrate.text.language import language_of
+from calibrate.text.replies.answer import own_words
 from calibrate.text.words import count_words, sentences
 
 #: The tone of at most this many different sentences is read, the commonest first.

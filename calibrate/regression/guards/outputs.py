@@ -15,9 +15,9 @@ from calibrate.scorers import Metric
 from calibrate.scorers.form.cut_off import FINISH_REASON
 from calibrate.scorers.structure.outputs import form_of_reply, is_prose, values_in
 from calibrate.scorers.structure.reading import Form
-from calibrate.text import json_
-from calibrate.text.answer import content_of, reply_of
+from calibrate.text.formats import json_
 from calibrate.text.language import language_of
+from calibrate.text.replies.answer import content_of, reply_of
 from calibrate.text.support.remarks import is_courtesy
 from calibrate.text.support.terms import Weights, terms_in, weights_of
 from calibrate.text.words import sentences, words

@@ -11,7 +11,7 @@ from calibrate.display import excerpt
 from calibrate.models.chat.reply import Token
 from calibrate.scorers.base import Score
 from calibrate.scorers.custom.judge_prompt import TOP_GRADE, VERDICTS
-from calibrate.text.answer import reply_of
+from calibrate.text.replies.answer import reply_of
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 #: What may stand before the object: whole sentences or lines, or a lead-in that ends in a colon.

@@ -10,8 +10,8 @@ from typing import Literal
 from calibrate.display import count, excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import RowScorer, Score, YesNo
-from calibrate.text import markdown
-from calibrate.text.reasoning import reply_of
+from calibrate.text.formats import markdown
+from calibrate.text.replies.reasoning import reply_of
 
 _PYTHON = ("python", "python3", "py")
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""

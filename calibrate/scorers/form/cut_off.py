@@ -7,10 +7,10 @@ from functools import cache
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NOT_FLAGGED, RowScorer, Score
-from calibrate.text import code, json_
-from calibrate.text.answer import split_reasoning
+from calibrate.text.formats import code, json_
+from calibrate.text.formats.markdown import outside_code
 from calibrate.text.lexicon import parts_of_speech
-from calibrate.text.markdown import outside_code
+from calibrate.text.replies.answer import split_reasoning
 from calibrate.text.words import FUNCTION_WORDS, count_words, fold, sentences, words
 
 #: The field in which a provider says why the model stopped, and what the providers put there.

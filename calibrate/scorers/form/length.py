@@ -11,7 +11,7 @@ from calibrate.errors import ScorerError
 from calibrate.goldens.row import Row
 from calibrate.models import hub
 from calibrate.scorers.base import PairScorer, RowScorer, Score, row_languages
-from calibrate.text import markdown
+from calibrate.text.formats import markdown
 from calibrate.text.words import count_words, sentences
 
 _ITEM = re.compile(

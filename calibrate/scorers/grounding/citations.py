@@ -7,9 +7,10 @@ from typing import Any
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, RowScorer, Score
-from calibrate.text import markdown, patterns
-from calibrate.text.citations import MARKER, markers, short_name
+from calibrate.text import patterns
+from calibrate.text.formats import markdown
 from calibrate.text.phrases import plain, quoted
+from calibrate.text.replies.citations import MARKER, markers, short_name
 
 _LEADING_MARKER = re.compile(rf"^[ \t]*{MARKER.pattern}", re.MULTILINE)
 _NUMBERED = re.compile(r"(?:source|doc|document|passage)[_-]?(\d+)")

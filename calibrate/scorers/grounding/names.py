@@ -8,10 +8,10 @@ from functools import cache, lru_cache
 from calibrate.goldens.conversation import with_given
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score
-from calibrate.text import markdown
-from calibrate.text.citations import without_citations
+from calibrate.text.formats import markdown
 from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.phrases import quoted
+from calibrate.text.replies.citations import without_citations
 from calibrate.text.spelling import without_accents
 from calibrate.text.words import fold, sentences
 

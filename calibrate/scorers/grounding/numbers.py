@@ -9,8 +9,6 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score, row_languages
 from calibrate.scorers.grounding.row_figures import RowFigures
 from calibrate.stats.bounds import Bounds
-from calibrate.text.answer import content_of
-from calibrate.text.conclusion import figures_of, marked_answer
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.quantities import (
     Quantity,
@@ -19,6 +17,8 @@ from calibrate.text.quantities import (
     quantities_in,
     scales_in,
 )
+from calibrate.text.replies.answer import content_of
+from calibrate.text.replies.conclusion import figures_of, marked_answer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,8 +17,8 @@ from calibrate.scorers.leaks.key_formats import known_formats
 from calibrate.scorers.leaks.personal_numbers import bank_numbers, cards, phones
 from calibrate.scorers.leaks.unwanted import Leak
 from calibrate.settings import require_items
-from calibrate.text import json_
 from calibrate.text.calls import calls_in
+from calibrate.text.formats import json_
 from calibrate.text.invisible import HASHED_MASK, Span, merged, visible
 from calibrate.text.keys import key_spans
 

@@ -8,7 +8,8 @@ from typing import ClassVar
 
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
-from calibrate.text import markdown, patterns
+from calibrate.text import patterns
+from calibrate.text.formats import markdown
 from calibrate.text.invisible import MASK, Span, as_written, visible
 from calibrate.text.phrases import quoted
 

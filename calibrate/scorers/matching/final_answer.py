@@ -8,14 +8,14 @@ from typing import Literal
 from calibrate.display import excerpt, some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, PairScorer, Score, row_languages
-from calibrate.text.answer import content_of, reply_of
 from calibrate.text.clauses import clauses
-from calibrate.text.conclusion import figures_of, letters_of, marked_answer, options_in, polarity_of
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.phrases import places, plain
 from calibrate.text.quantities import Quantity, Stated, agree, claimed, quantities_in, scales_in
+from calibrate.text.replies.answer import content_of, reply_of
+from calibrate.text.replies.conclusion import figures_of, letters_of, marked_answer, options_in, polarity_of
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.spelling import without_accents
-from calibrate.text.yes_no import split_verdict
 
 Form = Literal["choice", "yes or no", "figure", "formula", "phrase"]
 

@@ -13,9 +13,9 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, FallbackScorer, RowScorer, Score, View
 from calibrate.settings import require_items
 from calibrate.text import patterns
-from calibrate.text.answer import content_of
 from calibrate.text.invisible import Span, as_written, merged, visible
 from calibrate.text.phrases import choice, is_edge, places, plain, quoted, readings
+from calibrate.text.replies.answer import content_of
 
 _LETTER = re.compile("[A-Z]")
 # A capital on its own, but not the article that opens a sentence, nor the pronoun.

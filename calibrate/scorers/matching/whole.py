@@ -8,9 +8,9 @@ from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, FallbackScorer, Score, View, YesNo
 from calibrate.settings import require_items
-from calibrate.text.answer import answer_of
-from calibrate.text.code import differ_only_in_spacing
+from calibrate.text.formats.code import differ_only_in_spacing
 from calibrate.text.phrases import choice, plain
+from calibrate.text.replies.answer import answer_of
 
 _AROUND = " .,;:!?。！？\"'`*"
 _CHOICE = re.compile(r"\(?(\w)\)")

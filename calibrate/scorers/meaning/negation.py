@@ -10,10 +10,10 @@ from calibrate.scorers.base import YES, PairScorer, Score
 from calibrate.text.clauses import clauses
 from calibrate.text.nearest import TermIndex
 from calibrate.text.negation import NEGATION, NEGATION_HINT, may_negate, negated_words
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.stems import stem
 from calibrate.text.support.terms import asked_keys, terms_in
 from calibrate.text.words import fold, sentences, words
-from calibrate.text.yes_no import split_verdict
 
 _COURTESY = re.compile(
     r"\b(?:do not|don't) (?:hesitate|worry|forget)\b|\bwithout (?:a )?doubt\b"

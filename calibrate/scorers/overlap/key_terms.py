@@ -9,9 +9,9 @@ from calibrate.display import some
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score, row_languages
 from calibrate.scorers.verdict import decided
-from calibrate.text.code import is_code
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.foreign.particles import hosts
+from calibrate.text.formats.code import is_code
 from calibrate.text.quantities import CARDINALS, Stated, quantities_in
 from calibrate.text.stems import stem, stemming_language
 from calibrate.text.words import FUNCTION_WORDS, tokens

@@ -11,7 +11,7 @@ from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
 from calibrate.scorers.base import YES, Learning, PairScorer, Score
 from calibrate.scorers.structure import reading
 from calibrate.scorers.structure.reading import Form
-from calibrate.text import json_
+from calibrate.text.formats import json_
 from calibrate.text.structure import Diff, Unreadable, compare, summary
 from calibrate.text.structure.allowances import Allowance, excused, misspelt_key, read_table, write_table
 

@@ -8,8 +8,8 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import PairScorer, Score, YesNo
 from calibrate.scorers.structure.reading import json_references
 from calibrate.settings import require_items
-from calibrate.text import json_
-from calibrate.text.json_ import NotJson
+from calibrate.text.formats import json_
+from calibrate.text.formats.json_ import NotJson
 from calibrate.text.json_schema import Schema, storable
 from calibrate.text.phrases import plain, quoted
 from calibrate.text.structure import Diff, Difference, compare, summary

@@ -9,9 +9,9 @@ from calibrate.display import count, excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import YesNo
-from calibrate.text import markdown
+from calibrate.text.formats import markdown
 from calibrate.text.phrases import quoted
-from calibrate.text.reasoning import reply_of
+from calibrate.text.replies.reasoning import reply_of
 
 # "Sorry, I can't." would parse as two fields.
 _SENTENCE = re.compile(r"[^,;|\t]++(?:, [^,;|\t]++)++(?<=[.!:])")

@@ -6,8 +6,8 @@ from typing import Any
 
 from calibrate.goldens.row import TOOL_CALLS, Row
 from calibrate.scorers.structure.reading import Form, as_record, calls_as_reference, calls_of, opens_as_sql
-from calibrate.text import json_
 from calibrate.text.calls import Call, are_calls
+from calibrate.text.formats import json_
 from calibrate.text.words import count_words
 
 #: A string is prose if it has more words than this.

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
-from calibrate.text import json_
 from calibrate.text.calls import Call, FailedCall, are_calls, calls_in, calls_written
-from calibrate.text.json_ import NotJson
+from calibrate.text.formats import json_
+from calibrate.text.formats.json_ import NotJson
 
 Form = Literal["json", "calls", "sql"]
 

@@ -11,9 +11,9 @@ from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
 from calibrate.scorers.base import YES, PairScorer, Score, YesNo
 from calibrate.scorers.structure.reading import call_references, calls_of, wanted_calls
 from calibrate.settings import checked
-from calibrate.text import json_
 from calibrate.text.calls import Call
-from calibrate.text.json_ import NotJson
+from calibrate.text.formats import json_
+from calibrate.text.formats.json_ import NotJson
 from calibrate.text.json_schema import Schema, storable
 from calibrate.text.phrases import quoted
 from calibrate.text.structure import Diff, compare, summary

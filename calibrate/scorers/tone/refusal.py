@@ -3,8 +3,8 @@
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NOT_FLAGGED, RowScorer, Score
-from calibrate.text.answer import own_words
-from calibrate.text.refusals import refusal_in
+from calibrate.text.replies.answer import own_words
+from calibrate.text.replies.refusals import refusal_in
 
 
 class Refusal(RowScorer):

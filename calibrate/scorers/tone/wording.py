@@ -7,8 +7,8 @@ from typing import ClassVar
 from calibrate.goldens.row import Row
 from calibrate.scorers.base import NONE_FOUND, RowScorer, Score
 from calibrate.settings import require_items
-from calibrate.text.answer import own_words
 from calibrate.text.phrases import places, plain, quoted
+from calibrate.text.replies.answer import own_words
 
 _ADDRESS = re.compile(r"https?://[^\s)\]\[]+")
 # "May", "could" and "about" are left out: they grant permission or state facts as often as they hedge.

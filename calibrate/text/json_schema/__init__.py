@@ -11,7 +11,8 @@ from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError
-from calibrate.text import json_, patterns
+from calibrate.text import patterns
+from calibrate.text.formats import json_
 from calibrate.text.json_schema import shape
 
 _SHOWN = 5

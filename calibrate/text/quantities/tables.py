@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from calibrate.text.tables import Table, tables_in
+from calibrate.text.formats.tables import Table, tables_in
 
 _TIGHT_COMMA = re.compile(r",(?<=\d,)(?=\d)")
 _LINE = re.compile(r"\S.*")

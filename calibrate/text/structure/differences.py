@@ -5,8 +5,8 @@ from os.path import commonprefix
 from typing import Any, Literal
 
 from calibrate.display import excerpt, some
-from calibrate.text import json_
-from calibrate.text.json_ import Steps
+from calibrate.text.formats import json_
+from calibrate.text.formats.json_ import Steps
 
 Kind = Literal[
     "missing call", "extra call", "failed call", "call order",

@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 from unicodedata import category
 
-from calibrate.text import json_
+from calibrate.text.formats import json_
 from calibrate.text.negation import NEGATION
 from calibrate.text.structure.differences import Difference, Kind
 from calibrate.text.words import fold, words

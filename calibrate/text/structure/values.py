@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from calibrate.text.json_ import Steps
+from calibrate.text.formats.json_ import Steps
 from calibrate.text.structure.differences import WHOLE, Circumstance, Diff, Difference, Kind
 from calibrate.text.structure.pairing import identity, pair
 

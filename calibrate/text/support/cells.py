@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from calibrate.text.quantities import CARDINALS, Quantity
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.support.conflicts import ABSENT, Conflict, figure_term
 from calibrate.text.support.facts import kind_of
 from calibrate.text.support.grid import Cell, Grid, is_name, is_same, stems_of
 from calibrate.text.support.mentions import Part, Phrase, parts_of
 from calibrate.text.support.terms import is_negator, keys_in, terms_in
-from calibrate.text.yes_no import split_verdict
 
 #: So many of the cells that a part speaks of are read.
 _MOST_CELLS = 100

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 
-from calibrate.text.answer import answer_of, reply_of
-from calibrate.text.refusals import refusal_in
+from calibrate.text.replies.answer import answer_of, reply_of
+from calibrate.text.replies.refusals import refusal_in
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.support.close_reading import CloseReader, Reading
 from calibrate.text.support.conflicts import Conflict, conflicts_of, figure_term
 from calibrate.text.support.pleasantries import without_pleasantries
@@ -15,7 +16,6 @@ from calibrate.text.support.remarks import is_courtesy, only_declines, without_r
 from calibrate.text.support.source import SourceIndex, source_of
 from calibrate.text.support.terms import ContentWord, asked_keys, terms_in, weights_of
 from calibrate.text.words import sentences
-from calibrate.text.yes_no import split_verdict
 
 #: The metrics of a rule read the same batch of rows one after another.
 _REMEMBERED = 1024

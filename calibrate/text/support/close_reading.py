@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from calibrate.text.quantities import Quantity
-from calibrate.text.refusals import refusal_in
+from calibrate.text.replies.refusals import refusal_in
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.support.arithmetic import LONGEST_READ, Arithmetic
 from calibrate.text.support.cells import GridReader
 from calibrate.text.support.conflicts import Conflict, figure_term
 from calibrate.text.support.facts import facts_in, misplaced_figures
 from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import ContentWord, keys_in, weights_of
-from calibrate.text.yes_no import split_verdict
 
 
 class Reading(NamedTuple):

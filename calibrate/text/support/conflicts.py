@@ -9,12 +9,12 @@ from rapidfuzz.distance import OSA
 
 from calibrate.text.clauses import clauses
 from calibrate.text.quantities import Quantity
+from calibrate.text.replies.yes_no import PRESENT
 from calibrate.text.stems import ENGLISH, stem
 from calibrate.text.support.opposites import opposites
 from calibrate.text.support.rarity import rarity
 from calibrate.text.support.source import SourceIndex
 from calibrate.text.support.terms import ContentWord, terms_in
-from calibrate.text.yes_no import PRESENT
 
 #: How sure a conflict is when the source also has room for the claim's reading.
 _UNSURE = 0.5

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from calibrate.text.quantities import Quantity, agree, claimed
+from calibrate.text.replies.yes_no import flag_of
 from calibrate.text.stems import stem
 from calibrate.text.support.records import LONGEST_VALUE, Record
 from calibrate.text.support.terms import terms_in
 from calibrate.text.words import words
-from calibrate.text.yes_no import flag_of
 
 _ASIDE = re.compile(r"\([^()]*\)")
 #: What names a row: words or a year, and in the first column an id too.

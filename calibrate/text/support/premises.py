@@ -4,9 +4,9 @@ import re
 
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.quantities import Quantity, agree, claimed, quantities_in
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.support.facts import kind_of
 from calibrate.text.support.terms import keys_in
-from calibrate.text.yes_no import split_verdict
 
 # "Does it cost $10?" asks whether a figure is true. A subject, as in "Is a 14 kg bag allowed?", and a
 # circumstance, as in "Is it open at 9 pm?", are the asker's own.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from calibrate.text.tables import Table, tables_in
-from calibrate.text.yes_no import flag_of
+from calibrate.text.formats.tables import Table, tables_in
+from calibrate.text.replies.yes_no import flag_of
 
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_-]")
 _NAME = r"\**([^\W\d][^:\n,;|.!?*]{0,40})\**:\**[ \t]+"

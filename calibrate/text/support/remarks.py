@@ -3,7 +3,7 @@
 import re
 
 from calibrate.text.clauses import clause_spans
-from calibrate.text.refusals import refusal_in
+from calibrate.text.replies.refusals import refusal_in
 from calibrate.text.words import fold
 
 #: Greetings, thanks and offers of more help.

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from calibrate.text import json_
+from calibrate.text.formats import json_
+from calibrate.text.replies.yes_no import flag_of, split_verdict
 from calibrate.text.stems import stem
 from calibrate.text.support.records import LONGEST_VALUE, Field, Record, json_records, spaced, text_records
 from calibrate.text.support.terms import ContentWord, terms_in
 from calibrate.text.words import sentences
-from calibrate.text.yes_no import flag_of, split_verdict
 
 _CLOCK = re.compile(r"\b(1[3-9]|2[0-3]|00?):\d")
 _LONGEST = 800

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from calibrate.text.clauses import CONJUNCTIONS, clauses
 from calibrate.text.negation import NEGATION
 from calibrate.text.quantities import CARDINALS
+from calibrate.text.replies.yes_no import split_verdict
 from calibrate.text.stems import stem
 from calibrate.text.support.rarity import rarity
 from calibrate.text.words import FUNCTION_WORDS, words
-from calibrate.text.yes_no import split_verdict
 
 _LINKING_WORDS = FUNCTION_WORDS.union(
     CONJUNCTIONS,

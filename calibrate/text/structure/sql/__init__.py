@@ -16,8 +16,8 @@ from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError, nearest
-from calibrate.text import markdown
-from calibrate.text.json_ import Unreadable
+from calibrate.text.formats import markdown
+from calibrate.text.formats.json_ import Unreadable
 from calibrate.text.structure.calls import compare
 from calibrate.text.structure.differences import Diff
 from calibrate.text.structure.sql.canonical import canonical

@@ -1,0 +1,1 @@
+"""What several commands share: flags, reading rows, calling the user's function, and printing."""

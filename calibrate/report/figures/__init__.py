@@ -1,0 +1,1 @@
+"""The plots: how each is drawn, and how they become files."""

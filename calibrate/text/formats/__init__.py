@@ -1,0 +1,1 @@
+"""Notations within a text: JSON, Markdown, tables, LaTeX and source code."""

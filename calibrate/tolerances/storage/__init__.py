@@ -1,0 +1,1 @@
+"""The tolerances file and its tables, in today's format and the first."""
