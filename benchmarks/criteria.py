@@ -16,7 +16,7 @@ from protocol import Scored, balanced_accuracy, print_table
 import calibrate
 from calibrate.fitting.panel import choose_metrics
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.training.rules import Found, find_rule
+from calibrate.fitting.training.rules import FittedRule, find_rule
 from calibrate.fitting.training.samples import sample_of
 from calibrate.goldens import Row, criteria_of
 from calibrate.optimizer.held_out import Estimate
@@ -24,14 +24,14 @@ from calibrate.optimizer.sample import Sample
 from calibrate.scorers import score_metrics
 
 
-def passes(found: Found, rows: Sequence[Row], sample: Sample) -> dict[str, np.ndarray]:
+def passes(fitted: FittedRule, rows: Sequence[Row], sample: Sample) -> dict[str, np.ndarray]:
     """For each clause, the rows that it passes. Only what the fit has learnt or renamed is scored anew."""
     values = {}
-    for name in found.rule.reads:
-        metric = found.metrics[name].metric
+    for name in fitted.rule.reads:
+        metric = fitted.metrics[name].metric
         known = name in sample.scores and metric.scorer_name != "wording"
         values[name] = sample.scores[name] if known else np.array([s.value for s in metric.score(rows)])
-    return {clause.name: clause.bounds.contains(clause.score(values)) for clause in found.rule.clauses}
+    return {clause.name: clause.bounds.contains(clause.score(values)) for clause in fitted.rule.clauses}
 
 
 def outcome(passed: np.ndarray, labels: np.ndarray, said: Estimate) -> Sequence[float]:
@@ -50,13 +50,13 @@ def drawn(goldens: Path, labels: int, draws: int) -> None:
     sample = sample_of(rows, metrics, score_metrics(metrics, rows))
     for golden, unseen in Scored(goldens.stem, sample).draws(labels, draws):
         for title, suite in (("one blend", Suite(rule="blend")), ("all criteria", Suite())):
-            found = find_rule(
+            fitted = find_rule(
                 list(compress(rows, golden)), metrics, sample.take(golden), suite, lambda _: None
             )
-            passed = passes(found, rows, sample)
+            passed = passes(fitted, rows, sample)
             whole = np.all(list(passed.values()), axis=0)
-            figures[title].append(outcome(whole[unseen], sample.labels[unseen], found.held_out))
-            for name, said in found.criteria.items():
+            figures[title].append(outcome(whole[unseen], sample.labels[unseen], fitted.held_out))
+            for name, said in fitted.criteria.items():
                 own = np.array([row.label_for(name) or "" for row in rows])
                 judged = unseen & (own != "")
                 figures[name].append(outcome(passed[name][judged], own[judged] == "pass", said))

@@ -110,8 +110,8 @@ class Project:
 
     def owner_of(self, path: Path) -> Entry | None:
         """The one suite that has this golden set or tolerances file."""
-        own = path.resolve()
-        found = [e for e in self.suites.values() if own in (e.goldens.resolve(), e.tolerances.resolve())]
+        resolved = path.resolve()
+        found = [e for e in self.suites.values() if resolved in (e.goldens.resolve(), e.tolerances.resolve())]
         return found[0] if len(found) == 1 else None
 
 
@@ -161,12 +161,12 @@ def _entries(root: Path, document: Mapping[str, Any]) -> dict[str, Entry]:
     return entries
 
 
-def _all_checks(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+def _all_checks(shared: Mapping[str, Any], suite: Mapping[str, Any]) -> dict[str, Any]:
     """A suite's checks add to the project's, where any other key replaces the default."""
-    if "checks" not in shared or "checks" not in own:
+    if "checks" not in shared or "checks" not in suite:
         return {}
     first, second = (
-        checked("checks", table["checks"], tuple[dict[str, Any], ...]) for table in (shared, own)
+        checked("checks", table["checks"], tuple[dict[str, Any], ...]) for table in (shared, suite)
     )
     return {"checks": [*first, *(check for check in second if check not in first)]}
 

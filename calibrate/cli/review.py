@@ -112,9 +112,9 @@ def _open(
         return open_baseline(tolerances, subject.runs[0], settings, max_labels, last)
     runs = []
     for path in subject.runs:
-        own = reading_for(tolerances, path, reading)
-        runs.append(stream_rows(path, own, checks=tolerances.masking_checks))
-        announce_calls(path, own, rule_metrics(tolerances), tolerances.checks)
+        file_reading = reading_for(tolerances, path, reading)
+        runs.append(stream_rows(path, file_reading, checks=tolerances.masking_checks))
+        announce_calls(path, file_reading, rule_metrics(tolerances), tolerances.checks)
     old, new = subject.runs
     return open_files(tolerances, old, new, settings, max_labels, old=runs[0], new=runs[1], reading=reading)
 

@@ -137,16 +137,16 @@ def _project(as_json: bool) -> None:
         print(json.dumps({"suites": suites}))
     else:
         table = Table("suite", *_TALLIED, "status", "held out", "fit", box=None, pad_edge=False)
-        for name, own in suites.items():
-            counts = ("" if own[key] is None else f"{own[key]:,}" for key in _TALLIED)
-            accuracy = "" if own["balanced_accuracy"] is None else f"{own['balanced_accuracy']:.0%}"
-            state = printable(", ".join(own["out_of_date"])) or "up to date"
+        for name, suite in suites.items():
+            counts = ("" if suite[key] is None else f"{suite[key]:,}" for key in _TALLIED)
+            accuracy = "" if suite["balanced_accuracy"] is None else f"{suite['balanced_accuracy']:.0%}"
+            state = printable(", ".join(suite["out_of_date"])) or "up to date"
             state = _NO_LABELS if project.suites[name].awaits_labels else state
-            table.add_row(name, *counts, own["status"] or "", accuracy, state)
+            table.add_row(name, *counts, suite["status"] or "", accuracy, state)
         console().print(table)
         for entry in project.suites.values():
             _say_history(entry)
-    if any(own["out_of_date"] for own in suites.values()):
+    if any(suite["out_of_date"] for suite in suites.values()):
         (note if as_json else say)("Next: calibrate fit", "bold")
         raise typer.Exit(3)
 
@@ -221,7 +221,9 @@ def _problems(state: "Overview") -> list[str]:
 def _agreement(state: "Overview") -> list[str]:
     pairs = [("", pair) for pair in state.agreement]
     pairs += [
-        (f", {excerpt(name, 32)}", pair) for name, own in state.criteria_agreement.items() for pair in own
+        (f", {excerpt(name, 32)}", pair)
+        for name, voter_pairs in state.criteria_agreement.items()
+        for pair in voter_pairs
     ]
     lines = [
         f"  {' and '.join(excerpt(name, 30) for name in pair.labellers)}{about}: {pair.agreed:.0%} agreed on "

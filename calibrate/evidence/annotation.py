@@ -93,10 +93,10 @@ def _against_context(
     said = blanked(said, [(block.start, block.end) for block in code])
     claims = claims_of(said, source, asked)
     owners = [_owner(citation, claims, said) for citation in citations]
-    own = defaultdict(list)
+    citations_of = defaultdict(list)
     for owner, citation in zip(owners, citations, strict=True):
-        own[owner].append(citation)
-    checked = [check(claim, source, asked, own[at]) for at, claim in enumerate(claims)]
+        citations_of[owner].append(citation)
+    checked = [check(claim, source, asked, citations_of[at]) for at, claim in enumerate(claims)]
     links = []
     for owner, (start, end, places) in zip(owners, citations, strict=True):
         closest = {} if owner is None else checked[owner].cited
@@ -104,7 +104,7 @@ def _against_context(
         links.append(Link(start, end, quotes))
     # A claim takes in the citations that follow its full stop.
     shown = [
-        one._replace(end=max([one.end, *(citation.end for citation in own[at])]))
+        one._replace(end=max([one.end, *(citation.end for citation in citations_of[at])]))
         for at, one in enumerate(checked)
         if one.marks or not is_heading(claims[at].text)
     ]

@@ -53,8 +53,10 @@ def wrong_figures(claim: Claim, source: Source, evidence: Sequence[int], asked: 
 
     def weighed(figure: Quantity) -> Difference | None:
         span, is_in = (figure.start, figure.end), partial(source.states, figure=figure)
-        own = {word.key: 1.0 for word in words if word.key and figure.start <= word.start < figure.end}
-        detail = Detail(span, own, weights_around(span, subject), is_in, partial(rivals_in, figure))
+        figure_keys = {
+            word.key: 1.0 for word in words if word.key and figure.start <= word.start < figure.end
+        }
+        detail = Detail(span, figure_keys, weights_around(span, subject), is_in, partial(rivals_in, figure))
         return rival_of(detail, source, evidence, _SAME_SUBJECT)
 
     for figure in (figure for figure in figures if figure.firm and figure.text not in claim.derived):
@@ -81,11 +83,11 @@ def wrong_names(claim: Claim, source: Source, evidence: Sequence[int]) -> Iterat
         ours, theirs = claim.text, source.text(sentence)
         return [
             other
-            for own in new_names(names, ours, theirs)
-            if own[0] <= name.start < own[1]
+            for name_span in new_names(names, ours, theirs)
+            if name_span[0] <= name.start < name_span[1]
             for other in new_names(_names(theirs), theirs, ours)
-            if is_same_slot(own, ours, other, theirs)
-            and not may_be_one_name(ours[slice(*own)], theirs[slice(*other)])
+            if is_same_slot(name_span, ours, other, theirs)
+            and not may_be_one_name(ours[slice(*name_span)], theirs[slice(*other)])
         ]
 
     def weighed(name: Word) -> Difference | None:

@@ -81,11 +81,15 @@ def regression_test(plan: Plan) -> RegressionTest:
 
 def suite_to_run(plan: Plan) -> Entry | None:
     """The suite, if the test is to do just what ``calibrate run`` does."""
-    suite, own = plan.suite, own_baseline(plan)
+    suite, file_baseline = plan.suite, own_baseline(plan)
     if not (suite and suite.function and plan.follows_suite):
         return None
     # An earlier export may have recorded a baseline beside the test, which a new export must not orphan.
-    has_its_own = plan.tolerances.path and own.exists() and own.resolve() != suite.baseline.resolve()
+    has_its_own = (
+        plan.tolerances.path
+        and file_baseline.exists()
+        and file_baseline.resolve() != suite.baseline.resolve()
+    )
     return None if has_its_own else suite
 
 

@@ -71,12 +71,23 @@ def export(
     name = re.sub(r"\W+", "_", stem).lower()
     if out.is_dir() or not (out.suffix or out.exists()):
         out = out / target.file.format(name=name, script="ts" if Path("tsconfig.json").is_file() else "js")
-    own = tuple(dict.fromkeys(metrics))
+    unique_metrics = tuple(dict.fromkeys(metrics))
     if suite and target.flags is _TEST_FLAGS:
         goldens, samples = goldens or suite.inputs, samples or suite.samples
     kinds = dict(native or {})
     plan = Plan(
-        chosen, out, name, own, goldens, function, kinds, baseline, samples or 1, home, suite, follows_suite
+        chosen,
+        out,
+        name,
+        unique_metrics,
+        goldens,
+        function,
+        kinds,
+        baseline,
+        samples or 1,
+        home,
+        suite,
+        follows_suite,
     )
     _require_replaceable(out, plan, force)
     result = target.render(plan)

@@ -62,15 +62,15 @@ def _may_compare_calls(rows: Sequence[Row]) -> bool:
 
 
 def _reads_calls(tried: Attempt) -> bool:
-    found = tried.found
+    fitted = tried.fitted
     return bool(
-        found and any(found.metrics[name].metric.scorer.compares_calls() for name in found.rule.reads)
+        fitted and any(fitted.metrics[name].metric.scorer.compares_calls() for name in fitted.rule.reads)
     )
 
 
 def _rank(tried: Attempt) -> float:
     """With good rows alone there is no accuracy, and all rules rank alike."""
-    return float(np.nan_to_num(tried.found.all_rows.balanced_accuracy)) if tried.found else -1.0
+    return float(np.nan_to_num(tried.fitted.all_rows.balanced_accuracy)) if tried.fitted else -1.0
 
 
 def _with_or_without(
@@ -79,32 +79,34 @@ def _with_or_without(
     filled = approved.filled(rows)
     compared = [row for row in filled if row.texts("reference")]
     gaining = [
-        row for row, own in zip(rows, filled, strict=True) if own is not row and not expected_calls(row)
+        row
+        for row, filled_row in zip(rows, filled, strict=True)
+        if filled_row is not row and not expected_calls(row)
     ]
 
     may_help = approved.of_calls or _may_help(rows, gaining, suite)
     if not gaining or not _are_enough(compared, rows) or not may_help:
         return attempt(rows, _panel(rows, suite, warnings), suite, warnings)
     own_notes, rival_notes = _notes(filled, len(gaining), approved), list[str]()
-    own, rival, errors = None, None, []
+    with_approved, rival, errors = None, None, []
     # Either may be impossible: one has fewer rows, and the other's metrics may need a reference.
     try:
         metrics = _panel(compared, suite, own_notes, approved=mostly_lack_reference(rows))
-        own = attempt(rows, metrics, suite, own_notes, approved)
+        with_approved = attempt(rows, metrics, suite, own_notes, approved)
     except (InputError, ScorerError) as error:
         errors.append(error)
-    if not own or not _reads_reference(own) or _has_rival(rows, suite):
+    if not with_approved or not _reads_reference(with_approved) or _has_rival(rows, suite):
         try:
             rival = attempt(rows, _panel(rows, suite, rival_notes), suite, rival_notes)
         except (InputError, ScorerError) as error:
             errors.append(error)
-    if rival and not (own and _is_better(own, rival)):
+    if rival and not (with_approved and _is_better(with_approved, rival)):
         warnings += rival_notes
         return rival
-    if not own:
+    if not with_approved:
         raise errors[0]
     warnings += own_notes
-    return own
+    return with_approved
 
 
 def _panel(rows: Sequence[Row], suite: Suite, warnings: list[str], *, approved: bool = False) -> list[Metric]:
@@ -147,19 +149,19 @@ def _has_rival(rows: Sequence[Row], suite: Suite) -> bool:
 
 
 def _reads_reference(tried: Attempt) -> bool:
-    if not tried.found:
+    if not tried.fitted:
         return False
-    metrics = [tried.found.metrics[name].metric for name in tried.found.rule.reads]
+    metrics = [tried.fitted.metrics[name].metric for name in tried.fitted.rule.reads]
     return any(lacks_reference(metric, Row("")) for metric in metrics)
 
 
-def _is_better(own: Attempt, rival: Attempt) -> bool:
-    if not own.found or not rival.found:
-        return bool(own.found)
-    if not _reads_reference(own):
+def _is_better(with_approved: Attempt, rival: Attempt) -> bool:
+    if not with_approved.fitted or not rival.fitted:
+        return bool(with_approved.fitted)
+    if not _reads_reference(with_approved):
         return False
-    with_them, without = own.found.all_rows, rival.found.all_rows
-    if _good_outputs_agree(own):
+    with_them, without = with_approved.fitted.all_rows, rival.fitted.all_rows
+    if _good_outputs_agree(with_approved):
         return without.status != "usable" or with_them.balanced_accuracy > without.balanced_accuracy
     if with_them.status != "usable":
         return False

@@ -41,7 +41,9 @@ def are_classes(rows: Sequence[Row]) -> bool:
     inputs = {row.input_key() or at for at, row in enumerate(rows)}
     if not 2 <= len({_name(text) for (text,) in references}) <= len(inputs) / 2:
         return False
-    good, bad = ([_is_right(row) for row in rows if (row.label == "fail") == own] for own in (False, True))
+    good, bad = (
+        [_is_right(row) for row in rows if (row.label == "fail") == fails] for fails in (False, True)
+    )
     return sum(good) >= _EXACT * len(good) and 2 * sum(bad) <= len(bad)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from calibrate.fitting.clauses import as_printed, rest_of_rule
 from calibrate.fitting.result import Criterion, MetricResult, Miss, TagErrors
-from calibrate.fitting.training.rules import MIN_FAILING, Found, has_enough
+from calibrate.fitting.training.rules import MIN_FAILING, FittedRule, has_enough
 from calibrate.fitting.training.samples import column_of
 from calibrate.optimizer.held_out import Estimate, estimate
 from calibrate.optimizer.objective import OVER_LIMIT, Objective
@@ -75,11 +75,11 @@ def assess_once(
     return replace(result, scores=scores, labels=sample.labels)
 
 
-def assess_criteria(found: Found, seed: int) -> tuple[Criterion, ...]:
-    values = {name: each.values for name, each in found.metrics.items()}
-    clauses = {clause.name: clause for clause in found.rule.clauses if clause.name in found.criteria}
+def assess_criteria(fitted: FittedRule, seed: int) -> tuple[Criterion, ...]:
+    values = {name: each.values for name, each in fitted.metrics.items()}
+    clauses = {clause.name: clause for clause in fitted.rule.clauses if clause.name in fitted.criteria}
     criteria = []
-    for name, labels in found.labels.items():
+    for name, labels in fitted.labels.items():
         known, note = ~np.isnan(labels), ""
         result = printed = scarce = None
         passing, failing = int((labels == 1).sum()), int((labels == 0).sum())
@@ -92,8 +92,8 @@ def assess_criteria(found: Found, seed: int) -> tuple[Criterion, ...]:
             scarce = "failing" if failing < MIN_FAILING else "passing"
             note = f"too few {scarce} rows to fit ({min(passing, failing)}; it takes {MIN_FAILING})"
         else:
-            note = "no metric separates its labels" if found.criteria else "not fitted apart under this rule"
-        held_out = found.criteria.get(name)
+            note = "no metric separates its labels" if fitted.criteria else "not fitted apart under this rule"
+        held_out = fitted.criteria.get(name)
         criteria.append(Criterion(name, passing, failing, clause, result, printed, held_out, note, scarce))
     return tuple(criteria)
 

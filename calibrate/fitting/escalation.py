@@ -49,7 +49,7 @@ def with_second_stage(
 
     ``written`` are the labelled rows before any was given approved answers.
     """
-    assert tried.found
+    assert tried.fitted
     checks = leak_checks(tried.metrics, suite.checks)
     metric = learnt_once(stage_metric(suite.escalate, suite.metrics).fixed_for(tried.rows), written, checks)
     asked = np.flatnonzero(~tried.sample.blocked).tolist()
@@ -65,14 +65,14 @@ def with_second_stage(
     second = _sample_of(metric, scores, tried, suite)
     _require_learnt_in_range(metric, second)
     sample = replace(tried.sample, second=second)
-    left_out = tried.found.left_out
-    found = find_rule(tried.rows, tried.metrics, sample, suite, lambda _: None, left_out, metric)
-    fitted = replace(sample, criteria={name: found.labels[name] for name in found.tuned})
-    fitted = fitted if left_out is None else fitted.take(~left_out)
-    curve = accuracy_by_share(fitted, rule_fit(fitted, found.searched, suite.aim()), suite.seed)
+    left_out = tried.fitted.left_out
+    fitted = find_rule(tried.rows, tried.metrics, sample, suite, lambda _: None, left_out, metric)
+    training = replace(sample, criteria={name: fitted.labels[name] for name in fitted.tuned})
+    training = training if left_out is None else training.take(~left_out)
+    curve = accuracy_by_share(training, rule_fit(training, fitted.searched, suite.aim()), suite.seed)
     return (
-        replace(tried, sample=sample, found=found, scores={**tried.scores, metric.name: scores}),
-        SecondStage(metric, tried.found.held_out, curve, seconds, cost),
+        replace(tried, sample=sample, fitted=fitted, scores={**tried.scores, metric.name: scores}),
+        SecondStage(metric, tried.fitted.held_out, curve, seconds, cost),
     )
 
 

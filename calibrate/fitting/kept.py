@@ -40,7 +40,7 @@ class Options:
         """As flags, or by name where no flag can say it."""
         words = [as_flags({key: value}, ()) or [f"[{key}]"] for key, value in self.keys.items()]
         words += [as_flags({}, [check]) or [f"[the check {check.name}]"] for check in self.checks]
-        return shell_line([word for own in words for word in own] + reading_flags(self.reading))
+        return shell_line([word for flag in words for word in flag] + reading_flags(self.reading))
 
 
 def kept_options(old: Tolerances, config: Suite, given: Options) -> Options:

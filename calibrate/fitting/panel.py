@@ -77,7 +77,7 @@ def build_metrics(
     names: Any, settings: Mapping[str, Mapping[str, Any]] | None, thorough: bool
 ) -> list[Metric]:
     """Metrics for names, or for functions, each once."""
-    tables = PRESETS | {name: {**PRESETS.get(name, {}), **own} for name, own in (settings or {}).items()}
+    tables = PRESETS | {name: {**PRESETS.get(name, {}), **table} for name, table in (settings or {}).items()}
     metrics: dict[str, tuple[Any, Metric]] = {}
     for name in [*names, *(THOROUGH if thorough else ())]:
         spelled = name if name in tables or callable(name) else registry.spelled(str(name))
@@ -131,7 +131,7 @@ def _text_panel(rows: Sequence[Row], approved: bool = False, *, has_json_referen
         panel["tfidf"] = {"against": "input"}
     if not many_are_foreign(rows):
         unsuited = NOT_WITH_APPROVED if approved and not structured else ()
-        return {name: own for name, own in panel.items() if name not in unsuited}
+        return {name: table for name, table in panel.items() if name not in unsuited}
     # The embedding stays: it is weaker in another language, but not blind.
     kept = [name for name in panel if name in ("embedding", "on_topic") or not _is_english_only(name)]
     if "wrong_details" in panel:

@@ -57,36 +57,36 @@ def calibrate(
         require_stage_possible(written, suite)
     try:
         tried = best_attempt(written, approved, suite, warnings)
-        if suite.escalate and tried.found:
+        if suite.escalate and tried.fitted:
             tried, second = with_second_stage(tried, written, suite, warnings)
         warnings += _cautions(tried, goldens)
     finally:
         for warning in warnings:
             logging.getLogger("calibrate").warning("%s", warning)
-    rows, metrics, everything, found = tried.rows, tried.metrics, tried.sample, tried.found
+    rows, metrics, everything, fitted = tried.rows, tried.metrics, tried.sample, tried.fitted
 
     def assess(metric: Metric, values: np.ndarray, bounds: Bounds | None) -> MetricResult:
         return diagnosis.assess_once(metric, values, everything, objective, seed, bounds)
 
     approved = tried.approved or approved
-    if found is None:
+    if fitted is None:
         alone = [assess(m, everything.scores[m.name], None) for m in metrics if not is_blank(m)]
         instead = "\nA second stage needs a rule before it. To use it on every row, name it with --metric."
         raise InputError(_why_no_rule(everything, alone, objective) + instead * bool(suite.escalate))
-    rule = found.rule
+    rule = fitted.rule
     set_by_rule = rule.bounds if rule.kind in ("best", "single") or not everything.failing else {}
     results = [
-        assess(each.metric, each.unseen, set_by_rule.get(name)) for name, each in found.metrics.items()
+        assess(each.metric, each.unseen, set_by_rule.get(name)) for name, each in fitted.metrics.items()
     ]
-    thresholds = {each.name: Threshold.of(found.metrics[each.name].metric, each.bounds) for each in results}
-    read = [found.metrics[name].metric for name in rule.reads]
+    thresholds = {each.name: Threshold.of(fitted.metrics[each.name].metric, each.bounds) for each in results}
+    read = [fitted.metrics[name].metric for name in rule.reads]
     scores = {**tried.scores, **score_metrics([metric for metric in read if metric not in metrics], rows)}
-    if rule.stage and second and found.metrics[rule.stage.metric].metric != second.metric:
+    if rule.stage and second and fitted.metrics[rule.stage.metric].metric != second.metric:
         del scores[rule.stage.metric]  # It has learnt since, and is asked as a test run would ask it.
     draft = Tolerances(suite.checks, rule=rule, thresholds=thresholds)
     draft.approved, judged = approved, draft.judge(rows, scores)
     verdicts = list(map(draft.as_given, judged, written)) if tried.approved else judged
-    evidence = evidence_of(goldens, suite, found, verdicts)
+    evidence = evidence_of(goldens, suite, fitted, verdicts)
     if tried.approved:
         evidence = replace(evidence, approved_answers=True, answers=approved.digest() if baseline else None)
     # All that is printed or reported of a row comes from its verdict.
@@ -101,7 +101,7 @@ def calibrate(
         tolerances.approved = approved
     tolerances.baseline = baseline if tried.approved else None
 
-    values = {name: each.values for name, each in found.metrics.items()}
+    values = {name: each.values for name, each in fitted.metrics.items()}
     first, blend, ranked = rule.clauses[0], None, diagnosis.ranked(results, objective)
     if rule.kind == "blend":
         rest = rest_of_rule(verdicts, first.name)
@@ -121,13 +121,13 @@ def calibrate(
         blend=blend,
         clauses=tuple(assess_clause(each, verdicts, [blend] if blend else ranked) for each in rule.clauses),
         influence=influence(rule, verdicts),
-        criteria=diagnosis.assess_criteria(found, seed),
-        held_out=found.held_out,
-        distinct_labels=len(counted_rows(found.sample)),
-        all_rows=found.all_rows,
-        customary=diagnosis.customary(found.sample, metrics) if everything.failing else {},
-        passing_everything=diagnosis.passing_everything(found.sample) if everything.failing else None,
-        misses=diagnosis.misses(verdicts, found.margins),
+        criteria=diagnosis.assess_criteria(fitted, seed),
+        held_out=fitted.held_out,
+        distinct_labels=len(counted_rows(fitted.sample)),
+        all_rows=fitted.all_rows,
+        customary=diagnosis.customary(fitted.sample, metrics) if everything.failing else {},
+        passing_everything=diagnosis.passing_everything(fitted.sample) if everything.failing else None,
+        misses=diagnosis.misses(verdicts, fitted.margins),
         tags=diagnosis.tag_errors(
             verdicts, first, first.score(values), rule.kind != "criteria" and not rule.stage
         ),
@@ -137,7 +137,7 @@ def calibrate(
         second_stage=second,
     )
     before_probes(result)
-    remedies = Remedies(suite, metrics, everything, found, tolerances, judged)
+    remedies = Remedies(suite, metrics, everything, fitted, tolerances, judged)
     return replace(result, probes=run_probes(remedies, seed)) if suite.probes else result
 
 
@@ -148,7 +148,7 @@ def _cautions(tried: Attempt, goldens: GoldenSet) -> Iterator[str]:
         yield f"The held-out figures leave out {count(picked, 'row')} that a review or --scarce-first picked."
     if is_blind_to_code(tried.rows, (metric.scorer_name for metric in tried.metrics)):
         yield CODE_CAUTION
-    stored = tried.found.metrics.values() if tried.found else ()
+    stored = tried.fitted.metrics.values() if tried.fitted else ()
     if not goldens.path and any(each.metric.signature().get("example_hashes") for each in stored):
         yield "Saved tolerances read a judge's examples from the golden set's file. Fit on one, to save them."
     yield from dict.fromkeys(caution for each in stored if (caution := each.metric.scorer.fit_caution))

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from calibrate.fitting.suite import Suite
-from calibrate.fitting.training.rules import Found
+from calibrate.fitting.training.rules import FittedRule
 from calibrate.goldens import labels_digest
 from calibrate.goldens.labels import MODEL
 from calibrate.importers.read import GoldenSet
@@ -18,8 +18,10 @@ from calibrate.tolerances.staleness import columns_digest
 from calibrate.tolerances.storage.evidence import Evidence, HeldOut, row_marks
 
 
-def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequence[Verdict]) -> Evidence:
-    metrics = [each.metric for each in found.metrics.values()] + [check.metric for check in suite.checks]
+def evidence_of(
+    goldens: GoldenSet, suite: Suite, fitted: FittedRule, verdicts: Sequence[Verdict]
+) -> Evidence:
+    metrics = [each.metric for each in fitted.metrics.values()] + [check.metric for check in suite.checks]
     outcomes = Counter((verdict.row.label, verdict.passed) for verdict in verdicts)
     labels = Counter(verdict.row.label for verdict in verdicts)
     aim = {key: value for key, value in asdict(suite.aim()).items() if value is not None and key != "goal"}
@@ -33,7 +35,7 @@ def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequen
         model_labelled=sum((verdict.row.labelled_by or "").lower() == MODEL for verdict in verdicts),
         objective=str(suite.aim()),
         seed=suite.seed,
-        status=found.held_out.status,
+        status=fitted.held_out.status,
         rule={
             "false_pass": outcomes["fail", True],
             "false_fail": outcomes["pass", False],
@@ -41,9 +43,10 @@ def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequen
         },
         misjudged=tuple(sorted(mark for mark, v in marked if v.passed == (v.row.label == "fail"))),
         unscored=tuple(sorted(mark for mark, verdict in marked if verdict.passed is None)),
-        held_out=_held_out(found.held_out),
+        held_out=_held_out(fitted.held_out),
         criteria={
-            name: {"status": own.status} | _held_out(own).to_table() for name, own in found.criteria.items()
+            name: {"status": errors.status} | _held_out(errors).to_table()
+            for name, errors in fitted.criteria.items()
         },
         tags=suite.tags,
         reading=goldens.reading,
@@ -58,4 +61,6 @@ def evidence_of(goldens: GoldenSet, suite: Suite, found: Found, verdicts: Sequen
 def _held_out(estimate: Estimate) -> HeldOut:
     """The figures that were measured, rounded."""
     figures = {key: np.round(value, 4) for key, value in vars(estimate).items() if key != "status"}
-    return build(HeldOut, {key: own.tolist() for key, own in figures.items() if not np.isnan(own).any()})
+    return build(
+        HeldOut, {key: figure.tolist() for key, figure in figures.items() if not np.isnan(figure).any()}
+    )

@@ -114,7 +114,7 @@ class Suite:
         options, defaults = self._keys(), Suite()._keys()
         options["panel"] = tuple(name_of(name) if callable(name) else name for name in self.panel)
         options["escalate"] = name_of(self.escalate) if callable(self.escalate) else self.escalate
-        options["metrics"] = {name: _plain_settings(name, own) for name, own in self.metrics.items()}
+        options["metrics"] = {name: _plain_settings(name, table) for name, table in self.metrics.items()}
         return plain({key: v for key, v in options.items() if key not in _NOT_STORED and v != defaults[key]})
 
     def _keys(self) -> dict[str, Any]:

@@ -4,13 +4,13 @@ A fact is given if someone said it before the question, or a tool returned it. T
 the model's own words, and a failed call often repeats them, so neither gives anything.
 """
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.text.calls import FailedCall
+from calibrate.text.formats import json_
 from calibrate.text.results import results_of
 
 #: The field of a row that takes the earlier turns.
@@ -109,11 +109,7 @@ def _said(row: Row, with_replies: bool) -> Iterator[str]:
 
 def _turn(entry: Any) -> Turn:
     if isinstance(entry, Mapping) and entry.get("content"):
-        return Turn(str(entry.get("role", "")), _text(entry["content"]))
+        return Turn(str(entry.get("role", "")), json_.as_text(entry["content"]))
     if isinstance(entry, Mapping) and entry.get(TOOL_CALLS):
-        return Turn(_CALLS, _text(entry[TOOL_CALLS]))
-    return Turn("", _text(entry))
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        return Turn(_CALLS, json_.as_text(entry[TOOL_CALLS]))
+    return Turn("", json_.as_text(entry))

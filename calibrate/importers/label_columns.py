@@ -38,9 +38,11 @@ class LabelColumns:
             )
         if words.cuts and not self._fields:
             raise InputError("no column looks like ratings.\nName theirs with --map label=COLUMN.")
-        for own in (words, *words.by_criterion.values()):
-            if own.one_sided:
-                own.infer_other(self._counts([field for field in self._fields if self._of(field) is own]))
+        for vocabulary in (words, *words.by_criterion.values()):
+            if vocabulary.one_sided:
+                vocabulary.infer_other(
+                    self._counts([field for field in self._fields if self._of(field) is vocabulary])
+                )
 
     def criterion(self, name: str, cell: Any) -> Label | None:
         """A row's label on one criterion. Where several people gave one, it is their majority."""

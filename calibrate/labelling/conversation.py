@@ -1,11 +1,10 @@
 """What led up to an output: the earlier turns, the question, and the tools that were called."""
 
-import json
 import re
-from typing import Any
 
 from calibrate.goldens.conversation import Turn, earlier_turns
 from calibrate.goldens.row import TOOL_CALLS, Row
+from calibrate.text.formats import json_
 
 _SPEAKER = re.compile(r"^(user|human|customer|assistant|agent|bot|ai|system|tool): ?", re.I | re.M)
 
@@ -22,8 +21,4 @@ def turns(row: Row) -> tuple[list[Turn], str]:
 
 def tool_calls(row: Row) -> list[str]:
     calls = row.extra.get(TOOL_CALLS) or []
-    return [_text(call) for call in (calls if isinstance(calls, list) else [calls])]
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return [json_.as_text(call) for call in (calls if isinstance(calls, list) else [calls])]

@@ -13,7 +13,7 @@ from calibrate.optimizer.prioritised import logistic_minimum
 from calibrate.optimizer.priors import Moments, starting_weights
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.stats.bounds import Bounds
-from calibrate.stats.outliers import tamed
+from calibrate.stats.outliers import winsorised
 from calibrate.stats.rule import BLEND, Clause, Shape, Term
 from calibrate.stats.thresholds import Loss, band_or_bound, one_bound, separates, smoothed_minimum
 
@@ -63,16 +63,16 @@ def _unless_beaten(sample: Sample, blend: Clause, candidates: list[_Candidate], 
         alone = replace(blend, terms=(replace(term, weight=float(np.sign(term.weight))),))
         if cut := one_bound(sample.clause_sweep(alone), "min", loss):
             alone = replace(alone, bounds=cut.bounds)
-            own, wrong = outcome(alone)
+            alone_loss, wrong = outcome(alone)
             gains = balance * (missed.astype(float) - wrong)
-            if own < least and gains.sum() > tuning.BEATEN_BY * np.linalg.norm(gains):
-                best, least = alone, own
+            if alone_loss < least and gains.sum() > tuning.BEATEN_BY * np.linalg.norm(gains):
+                best, least = alone, alone_loss
     return best
 
 
 def _candidates(sample: Sample) -> list[_Candidate]:
     _, overlap = sample.unblocked(Objective())
-    values = tamed(sample.values)
+    values = winsorised(sample.values)
     leads = values[sample.labels].mean(axis=0) - values[~sample.labels].mean(axis=0)
     found = []
     for column, lead in zip(sample.columns, leads, strict=True):
@@ -113,7 +113,7 @@ def standardised(
     features: np.ndarray, labels: np.ndarray, columns: list[ScoreColumn]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The metrics on one scale, with both labels weighing alike, and the spread that each was divided by."""
-    features, balance = tamed(features), _balance(labels)
+    features, balance = winsorised(features), _balance(labels)
     centred = features - balance @ features
     spreads = np.hypot.reduce(centred * np.sqrt(balance)[:, None], axis=0, initial=0.0)
     floors = [tuning.MIN_SPREAD if column.one_sided else tuning.TINY_SPREAD for column in columns]
@@ -127,7 +127,7 @@ def _balance(labels: np.ndarray) -> np.ndarray:
 
 def _moments(scaled: np.ndarray, labels: np.ndarray) -> Moments:
     balance = _balance(labels)
-    good, bad = (own[:: 1 + len(own) // tuning.PAIRED_ROWS] for own in (scaled[labels], scaled[~labels]))
+    good, bad = (side[:: 1 + len(side) // tuning.PAIRED_ROWS] for side in (scaled[labels], scaled[~labels]))
     return Moments(
         gram=(scaled.T * balance) @ scaled,
         signal=(balance * np.where(labels, 1, -1)) @ scaled,

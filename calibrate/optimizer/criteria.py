@@ -18,7 +18,7 @@ from calibrate.optimizer.objective import OVER_LIMIT, Objective
 from calibrate.optimizer.sample import Sample
 from calibrate.optimizer.search import fit_rule
 from calibrate.stats.bounds import Bounds
-from calibrate.stats.outliers import tamed
+from calibrate.stats.outliers import winsorised
 from calibrate.stats.rule import Clause, Rule
 from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import one_bound, smoothed_minimum
@@ -43,11 +43,11 @@ class _Part(NamedTuple):
         return (self.scores - self.clause.bounds.min) / self.spread
 
     def moved(self, step: float) -> "_Part":
-        own = self.clause.bounds.min or 0.0
+        lower = self.clause.bounds.min or 0.0
         # Under its lowest good row, a cut would only let more bad ones through.
         lowest = self.sweep.cut(max(int((self.sweep.passing_under == 0).sum()) - 1, 0))
-        floor = min(own, lowest) if self.sweep.passing_under[0] == 0 else -np.inf
-        at = max(own + step * self.spread, floor)
+        floor = min(lower, lowest) if self.sweep.passing_under[0] == 0 else -np.inf
+        at = max(lower + step * self.spread, floor)
         gap = self.sweep.nearest_gap(at)
         inside = self.sweep.below[gap] < at < self.sweep.above[gap]
         cut = self.sweep.cut(gap, at, slack=0.05) if inside else float(f"{at:.6g}")
@@ -84,22 +84,24 @@ def _cut_together(sample: Sample, parts: list[_Part], objective: Objective) -> l
 
 
 def _fit_one(name: str, sample: Sample) -> _Part | None:
-    own, known = sample.for_criterion(name)
+    relabelled, known = sample.for_criterion(name)
     # Rejecting a row that fails another criterion is no false fail, so such rows have no say in the cut.
-    decisive = known & (sample.labels == own.labels)
-    if len(set(own.labels[decisive])) < 2:
+    decisive = known & (sample.labels == relabelled.labels)
+    if len(set(relabelled.labels[decisive])) < 2:
         return None
-    has_enough = (known & ~own.labels).sum() >= _ROWS_TO_LEARN
-    own, learnt = own.learn(known, from_scratch=has_enough)
-    if (clause := _best_blend(name, own.take(known))) is None:
+    has_enough = (known & ~relabelled.labels).sum() >= _ROWS_TO_LEARN
+    relabelled, learnt = relabelled.learn(known, from_scratch=has_enough)
+    if (clause := _best_blend(name, relabelled.take(known))) is None:
         return None
-    scores, deciding = clause.score(own.scores), own.take(decisive)
+    scores, deciding = clause.score(relabelled.scores), relabelled.take(decisive)
     if len((sweep := deciding.clause_sweep(clause)).below):
         loss = partial(Objective().loss, passing=sweep.passing, failing=sweep.failing)
         cut = smoothed_minimum(scores[decisive], deciding.labels, sweep, loss)
         clause = replace(clause, bounds=cut.bounds)
-    spread = float(tamed(scores[known]).std() or scores[known].std())
-    return _Part(clause, scores, spread, replace(own, labels=sample.labels).clause_sweep(clause), learnt)
+    spread = float(winsorised(scores[known]).std() or scores[known].std())
+    return _Part(
+        clause, scores, spread, replace(relabelled, labels=sample.labels).clause_sweep(clause), learnt
+    )
 
 
 def _best_blend(name: str, sample: Sample) -> Clause | None:

@@ -47,7 +47,7 @@ def _guaranteed(sample: Sample, kind: Kind, objective: Objective, seed: int) -> 
     # A witness must have had no part in shaping the score, which leaves too few rows to learn from scratch.
     blank = {column.name for column in sample.columns if column.blank}
     sample = replace(
-        sample, learners={name: own for name, own in sample.learners.items() if name not in blank}
+        sample, learners={name: learner for name, learner in sample.learners.items() if name not in blank}
     )
     guarantee = Guarantee.plan(sample.take(sample.distinct()[0]), kind, objective, seed)
 

@@ -30,7 +30,7 @@ _TAIL = 0.25
 #: A tail is at least this many standard deviations long, and this share of the median or of 1.
 _SPREAD_SHARE, _MIN_LENGTH = 0.3, 0.02
 #: Bounds further out than this many tail lengths would catch nothing, so only a promise puts them there.
-_MAX_REACH = 6.0
+_MAX_DISTANCE = 6.0
 #: The lower bound of a metric that is never negative is at least this share of the lowest good score.
 _FLOOR_SHARE = 0.5
 _SIGNED = ("sentiment", "warmth")
@@ -63,7 +63,7 @@ class _Profile(NamedTuple):
 
         return cls(low, high, length(low - values, "lower"), length(values - high, "higher"))
 
-    def reach(self, values: np.ndarray) -> np.ndarray:
+    def distance(self, values: np.ndarray) -> np.ndarray:
         """For each row, how many tail lengths out its most unusual metric lies."""
         return np.maximum((self.low - values) / self.under, (values - self.high) / self.over).max(axis=1)
 
@@ -82,8 +82,8 @@ def fit_good_only(sample: Sample, objective: Objective) -> Model | None:
     if not sample.columns or _allowance(sample, objective) < 0 or len(np.unique(sample.groups)) < 2:
         return None
     expected = math.floor(objective.limit * (len(sample.labels) + 1)) - int(sample.blocked.sum()) - 1
-    unseen = _all_but(_unseen_reaches(sample)[~sample.blocked], expected)
-    return _model(sample, _Profile.of(sample), min(unseen, _MAX_REACH), objective, learnt)
+    unseen = _all_but(_unseen_distances(sample)[~sample.blocked], expected)
+    return _model(sample, _Profile.of(sample), min(unseen, _MAX_DISTANCE), objective, learnt)
 
 
 def fit_guaranteed_good_only(sample: Sample, objective: Objective) -> Model | None:
@@ -117,30 +117,30 @@ def _allowance(sample: Sample, objective: Objective) -> int:
 
 
 def _model(
-    sample: Sample, profile: _Profile, reach: float, objective: Objective, learnt: Mapping[str, Learnt]
+    sample: Sample, profile: _Profile, distance: float, objective: Objective, learnt: Mapping[str, Learnt]
 ) -> Model | None:
     allowed, sample = _allowance(sample, objective), sample.take(sample.scored())
-    reach = max(reach, _all_but(profile.reach(sample.values)[~sample.blocked], allowed))
-    low, high = profile.low - reach * profile.under, profile.high + reach * profile.over
+    distance = max(distance, _all_but(profile.distance(sample.values)[~sample.blocked], allowed))
+    low, high = profile.low - distance * profile.under, profile.high + distance * profile.over
     bounds = {
         column.name: _bounds(column, sample.values[:, index], low[index], high[index], objective)
         for index, column in enumerate(sample.columns)
     }
-    bounds = {name: own for name, own in bounds.items() if own != Bounds()}
+    bounds = {name: sides for name, sides in bounds.items() if sides != Bounds()}
     return Model.of(Rule.of_bounds("all", bounds), sample, learnt) if bounds else None
 
 
-def _all_but(reaches: np.ndarray, rows: int) -> float:
-    """The reach that takes in all but that many rows, and at least one tail length."""
-    return max(float(np.sort(reaches)[::-1][min(rows, len(reaches) - 1)]), 1.0) if rows >= 0 else math.inf
+def _all_but(distances: np.ndarray, rows: int) -> float:
+    """The distance that takes in all but that many rows, and at least one tail length."""
+    return max(float(np.sort(distances)[::-1][min(rows, len(distances) - 1)]), 1.0) if rows >= 0 else math.inf
 
 
-def _unseen_reaches(sample: Sample) -> np.ndarray:
+def _unseen_distances(sample: Sample) -> np.ndarray:
     folds = np.unique(sample.groups, return_inverse=True)[1] % _INNER_FOLDS
-    reaches = np.zeros(len(folds))
+    distances = np.zeros(len(folds))
     for held in (folds == fold for fold in np.unique(folds)):
-        reaches[held] = _Profile.of(sample.take(~held)).reach(sample.values[held])
-    return reaches
+        distances[held] = _Profile.of(sample.take(~held)).distance(sample.values[held])
+    return distances
 
 
 def _witnesses(sample: Sample, objective: Objective) -> np.ndarray:
@@ -163,8 +163,8 @@ def _guaranteed(sample: Sample, witnesses: np.ndarray, objective: Objective) -> 
     if not (others := ~np.isin(sample.groups, witnesses) & sample.scored()).any():
         return None
     profile = _Profile.of(sample.take(others))
-    reaches = np.where(sample.blocked, np.inf, profile.reach(sample.values))
-    worst = np.array([reaches[sample.groups == each].max() for each in witnesses])
+    distances = np.where(sample.blocked, np.inf, profile.distance(sample.values))
+    worst = np.array([distances[sample.groups == each].max() for each in witnesses])
     return profile, _all_but(worst, errors_allowed(len(witnesses), objective.limit, objective.confidence))
 
 

@@ -100,9 +100,9 @@ class Guarantee:
         open_rows = sample.accepted(others) & ~sample.blocked
 
         def passed(rows: np.ndarray) -> np.ndarray:
-            own = np.sort(scores[rows & open_rows])
-            under = np.searchsorted(own, sweep.below, side="right")
-            return len(own) - under if side == "min" else under
+            ordered = np.sort(scores[rows & open_rows])
+            under = np.searchsorted(ordered, sweep.below, side="right")
+            return len(ordered) - under if side == "min" else under
 
         false_pass, false_fail = passed(~sample.labels), sample.passing - passed(sample.labels)
         if self.label:

@@ -103,9 +103,9 @@ def counted_rows(sample: Sample) -> np.ndarray:
     """The positions of the rows that held-out figures rest on."""
     rows, _ = sample.distinct()
     counted = ~sample.prioritised[rows]
-    for own in (sample.labels[rows], ~sample.labels[rows]):
-        if (own & counted).sum() < min(MIN_RANDOM_ROWS, own.sum()):
-            counted &= ~own
+    for of_label in (sample.labels[rows], ~sample.labels[rows]):
+        if (of_label & counted).sum() < min(MIN_RANDOM_ROWS, of_label.sum()):
+            counted &= ~of_label
     return rows[counted]
 
 

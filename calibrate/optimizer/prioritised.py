@@ -9,7 +9,7 @@ import numpy as np
 from calibrate.optimizer import tuning
 from calibrate.optimizer.sample import Sample
 from calibrate.stats.bounds import Bounds
-from calibrate.stats.outliers import tamed
+from calibrate.stats.outliers import winsorised
 from calibrate.stats.sweep import Sweep
 
 _STEPS = 12
@@ -25,7 +25,7 @@ def logistic_minimum(scores: np.ndarray, sample: Sample, sweep: Sweep, cost_rati
     random, labels = ~sample.prioritised, sample.labels
     if random.all() or random.sum() < tuning.RANDOM_ROWS or scores[labels].min() > scores[~labels].max():
         return None
-    scores = tamed(scores)
+    scores = winsorised(scores)
     centre, spread = scores.mean(), scores.std() or 1.0
     design = np.column_stack([np.ones(len(scores)), (scores - centre) / spread])
     weights, ridge = np.zeros(2), tuning.CURVE_RIDGE * np.eye(2)

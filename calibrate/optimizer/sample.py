@@ -10,7 +10,7 @@ from calibrate.optimizer import tuning
 from calibrate.optimizer.learning import Learner, Learnt
 from calibrate.optimizer.objective import Objective
 from calibrate.stats.bounds import Bounds, Direction
-from calibrate.stats.outliers import tamed
+from calibrate.stats.outliers import winsorised
 from calibrate.stats.rule import Clause
 from calibrate.stats.sweep import Sweep
 from calibrate.stats.thresholds import Cut, Loss, Side, band_or_bound, one_bound
@@ -228,7 +228,7 @@ class Sample:
         return passed
 
     def spread(self, clause: Clause) -> float:
-        return float(tamed(clause.score(self.scores)).std()) or 1.0
+        return float(winsorised(clause.score(self.scores)).std()) or 1.0
 
     def cleared(self, clause: Clause) -> Clause:
         """A clause fitted on some of these rows, with each bound moved to the middle of a gap among all."""

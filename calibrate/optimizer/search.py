@@ -73,7 +73,9 @@ def _fit_all(sample: Sample, objective: Objective, bands: bool) -> Clauses:
     # Another start: the bounds that reject no good row leave most room for the others.
     lenient = _ranked_clauses(sample, Objective(max_false_fail=0.0), bands)
     tuned = [_descend(sample, start, objective, bands) for start in [*starts, lenient] if start]
-    best = min(tuned, key=lambda own: (round(_loss(sample, own, objective), 9), len(own)), default=())
+    best = min(
+        tuned, key=lambda option: (round(_loss(sample, option, objective), 9), len(option)), default=()
+    )
     return _with_guards(sample, best) if best and len(sample.columns) <= _GUARDED_METRICS else best
 
 

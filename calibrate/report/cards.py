@@ -114,8 +114,8 @@ def _pieces(text: str, mark: Span | None, limit: int, details: Sequence[Span]) -
         _gap(text[:first], "earlier"),
         Piece("plain", text[first:start]),
         *(
-            Piece("detail" if is_detail else "mark", own)
-            for own, is_detail in split_at(text[start:end], inside)
+            Piece("detail" if is_detail else "mark", part)
+            for part, is_detail in split_at(text[start:end], inside)
         ),
         Piece("plain", text[end:last]),
         _gap(text[last:], "more"),

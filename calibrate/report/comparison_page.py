@@ -102,14 +102,14 @@ def plot_pairs(comparison: Comparison, ax: Axes) -> None:
         (1, "rose", "pass", "^"),
         (-1, "fell", "fail", "v"),
     ):
-        own = points[direction == sign]
+        group = points[direction == sign]
         looks: dict[str, Any] = {
             "color": COLOURS[colour],
             "markersize": 2 if crowded else 7,
             "alpha": 0.7,
             "mew": 0,
         }
-        ax.plot(*own.T, marker, label=f"{len(own):,} {name}", rasterized=crowded, **looks)
+        ax.plot(*group.T, marker, label=f"{len(group):,} {name}", rasterized=crowded, **looks)
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="Old run", ylabel="New run")
     ax.set_title("Each input's chance of passing", loc="left", fontweight="bold", pad=24)
     for axis in (ax.xaxis, ax.yaxis):

@@ -136,7 +136,7 @@ def _inline(svg: bytes) -> Markup:
 
 def _themed(colour: re.Match[str]) -> str:
     """The page's variable for a plot's colour, so that the plots follow its theme."""
-    name = next((name for name, own in COLOURS.items() if own == colour[0]), None)
+    name = next((name for name, value in COLOURS.items() if value == colour[0]), None)
     return f"var(--plot-{name}, {colour[0]})" if name else colour[0]
 
 

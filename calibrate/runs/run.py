@@ -101,7 +101,7 @@ def _outcomes(tolerances: Tolerances, verdicts: Sequence[Verdict], text: bool) -
     if not text or (reader := field_reader(tolerances)) is None:
         return outcomes
     states = (reader.states_of(verdict.row) for verdict in verdicts)
-    return [outcome._replace(fields=own) for outcome, own in zip(outcomes, states, strict=True)]
+    return [outcome._replace(fields=state) for outcome, state in zip(outcomes, states, strict=True)]
 
 
 def _english_only(tolerances: Tolerances) -> list[str]:
@@ -209,13 +209,13 @@ class Run:
 
     def rule_errors(self) -> tuple[Rate, Rate] | None:
         """The held-out false-pass and false-fail rates, where the file has them."""
-        own = self.tolerances.fitted.held_out
-        if own.false_pass_rate is None or own.false_pass_interval is None:
+        errors = self.tolerances.fitted.held_out
+        if errors.false_pass_rate is None or errors.false_pass_interval is None:
             return None
-        if own.false_fail_rate is None or own.false_fail_interval is None:
+        if errors.false_fail_rate is None or errors.false_fail_interval is None:
             return None
-        false_pass = Rate(own.false_pass_rate, *own.false_pass_interval)
-        return false_pass, Rate(own.false_fail_rate, *own.false_fail_interval)
+        false_pass = Rate(errors.false_pass_rate, *errors.false_pass_interval)
+        return false_pass, Rate(errors.false_fail_rate, *errors.false_fail_interval)
 
     def corrected(self, false_pass: Rate, false_fail: Rate) -> tuple[float, float] | None:
         """The interval for the share that people would pass; ``None`` if no share explains the run.

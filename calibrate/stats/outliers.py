@@ -8,8 +8,8 @@ _TAIL = 0.1
 _FENCE = 0.5
 
 
-def tamed(values: np.ndarray) -> np.ndarray:
-    """The values, or each column of them, with any that lie far from the bulk moved in to a fence."""
+def winsorised(values: np.ndarray) -> np.ndarray:
+    """The values, or each column of them, with outliers clipped to a fence on either side of the bulk."""
     if len(values) < 4:
         return values
     ordered, tail = np.sort(values, axis=0), max(1, int(_TAIL * len(values)))
@@ -17,5 +17,5 @@ def tamed(values: np.ndarray) -> np.ndarray:
     # Where the bulk is one value, as with a rare flag, only a lone extreme can be told from the signal.
     flat = low == high
     low, high = np.where(flat, ordered[1], low), np.where(flat, ordered[-2], high)
-    reach = np.where(low == high, np.inf, _FENCE * high - _FENCE * low)
-    return np.clip(values, low - reach, high + reach)
+    margin = np.where(low == high, np.inf, _FENCE * high - _FENCE * low)
+    return np.clip(values, low - margin, high + margin)

@@ -42,11 +42,11 @@ def pass_chances(margins: np.ndarray) -> np.ndarray:
     for column in margins.T:
         known = np.isfinite(column)
         if not (column[known] > 0).any():  # the bound is the best score there is
-            own = np.where(column < 0, 0.0, 1.0)
+            by_clause = np.where(column < 0, 0.0, 1.0)
         else:
             scale = np.median(np.abs(column[known & (column != 0)]))
-            own = (1 + np.tanh(TYPICAL_LOG_ODDS * column / scale / 2)) / 2
-        chances = np.fmin(chances, own)
+            by_clause = (1 + np.tanh(TYPICAL_LOG_ODDS * column / scale / 2)) / 2
+        chances = np.fmin(chances, by_clause)
     return chances
 
 

@@ -134,7 +134,7 @@ class Rule:
     @classmethod
     def of_bounds(cls, kind: Kind, bounds: Mapping[str, Bounds]) -> "Rule":
         """A clause for each metric's own threshold."""
-        return cls(kind, tuple(Clause.on(metric, own) for metric, own in bounds.items()))
+        return cls(kind, tuple(Clause.on(metric, sides) for metric, sides in bounds.items()))
 
     @property
     def terms(self) -> list[Term]:

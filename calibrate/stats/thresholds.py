@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from calibrate.stats.bounds import Bounds
-from calibrate.stats.outliers import tamed
+from calibrate.stats.outliers import winsorised
 from calibrate.stats.sweep import Sweep
 
 #: From counts of false passes and false fails to their cost.
@@ -94,7 +94,7 @@ def smoothed_minimum(scores: np.ndarray, labels: np.ndarray, sweep: Sweep, loss:
 
     false_pass, false_fail = errors(sweep, "min")
     losses = loss(false_pass, false_fail)
-    scores = tamed(scores)
+    scores = winsorised(scores)
     passing, failing = scores[labels], scores[~labels]
     blur = _BLUR * (_BLUR_ROWS / len(scores)) ** _BLUR_DECAY * np.sqrt((passing.var() + failing.var()) / 2)
     if not blur or not separates(sweep, "min"):

@@ -131,7 +131,7 @@ def command_for(verb: str, entry: Entry, *flags: str) -> str:
 def _require_place(entry: Entry, *, is_written: bool) -> None:
     path = Path(shown(entry.baseline))
     if entry.inputs and entry.inputs.resolve() in [
-        own.resolve() for own in (path, history_file(path), anchor_file(path))
+        written.resolve() for written in (path, history_file(path), anchor_file(path))
     ]:
         raise InputError(
             f"{shown(entry.inputs)} holds the inputs, which a baseline would overwrite. Name another file."

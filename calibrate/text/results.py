@@ -1,6 +1,5 @@
 """What tool calls returned."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -15,13 +14,7 @@ def results_of(calls: Any) -> list[tuple[Call, str]]:
         calls = json_.parse(calls) if isinstance(calls, str) else calls
     for given in calls if isinstance(calls, list | tuple) else [calls]:
         with suppress(json_.NotJson):
-            own = calls_in(given)
-            result = result_of(given) if len(own) == 1 and isinstance(given, dict) else None
-            found += [(call, _text(result)) for call in own]
+            parsed = calls_in(given)
+            result = result_of(given) if len(parsed) == 1 and isinstance(given, dict) else None
+            found += [(call, "" if result is None else json_.as_text(result).strip()) for call in parsed]
     return found
-
-
-def _text(result: Any) -> str:
-    if result is None or isinstance(result, str):
-        return (result or "").strip()
-    return json.dumps(result, ensure_ascii=False, default=str)

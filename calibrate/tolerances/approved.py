@@ -48,7 +48,7 @@ class ApprovedAnswers:
         self._failed = {(self._key(row), self._identity(row)) for row in failing}
         self._passing = self._by_input(r for r in self._goldens if r.label == "pass" and has_tag(r, tags))
         self._baseline = self._by_input(self._recorded)
-        self._given = {self._key(row): own for row in self._goldens if (own := row.texts("reference"))}
+        self._given = {self._key(row): texts for row in self._goldens if (texts := row.texts("reference"))}
 
     def golden_reference(self, row: Row) -> tuple[str, ...]:
         """The reference that the golden set gives for the row's input, if it gives one."""
@@ -76,7 +76,7 @@ class ApprovedAnswers:
 
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         """The rows with their approved answers as references. One that gains none is returned as it is."""
-        return [replace(row, reference=own) if (own := self.references(row)) else row for row in rows]
+        return [replace(row, reference=texts) if (texts := self.references(row)) else row for row in rows]
 
     def without(self, rows: Iterable[Row]) -> "ApprovedAnswers":
         """The answers that there would be if nobody had labelled these golden rows."""
@@ -98,8 +98,8 @@ class ApprovedAnswers:
         return seal(sorted((mark(row), self.references(row)) for row in rows))
 
     def _others(self, answers: Answers, row: Row) -> tuple[str, ...]:
-        own = self._identity(row)
-        return tuple(text for key, text in answers.get(self._key(row), {}).items() if key != own)[:_MOST]
+        identity = self._identity(row)
+        return tuple(text for key, text in answers.get(self._key(row), {}).items() if key != identity)[:_MOST]
 
     def _identity(self, row: Row) -> str:
         return bare(row.output + calls_as_reference(row) if self.of_calls else row.output)
@@ -163,7 +163,7 @@ def _instructions(rows: Iterable[Row]) -> set[Key]:
     contexts = defaultdict(set)
     for row in rows:
         contexts[row.input_key()].add(_context(row))
-    return {key for key, own in contexts.items() if len(own) >= INSTRUCTION_CONTEXTS}
+    return {key for key, seen in contexts.items() if len(seen) >= INSTRUCTION_CONTEXTS}
 
 
 def bare(text: str) -> str:

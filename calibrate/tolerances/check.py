@@ -185,8 +185,8 @@ class Check:
 def leak_checks(metrics: Sequence[Metric], configured: Sequence[Check]) -> list[Check]:
     """What to mask by: the configured leak checks, and each metric that looks for leaks."""
     signatures = [metric.signature() for metric in metrics if metric.scorer.finds_leaks()]
-    own = [Check.from_table({k: v for k, v in each.items() if k != "version"}) for each in signatures]
-    return [check for check in (*configured, *own) if check.is_leak]
+    stored = [Check.from_table({k: v for k, v in each.items() if k != "version"}) for each in signatures]
+    return [check for check in (*configured, *stored) if check.is_leak]
 
 
 def named_apart(checks: Iterable[Check], taken: Iterable[str]) -> tuple[Check, ...]:

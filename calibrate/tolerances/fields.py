@@ -64,7 +64,11 @@ class FieldReader:
         states |= {each.field: "excused" for each in diff.differences if each.excused}
         states |= {each.field: "wrong" for each in diff.faults}
         states |= {SYNTAX: "wrong"} if diff.error else {}
-        return {masked(name, self._masking): own for name, own in states.items()} if self._masking else states
+        return (
+            {masked(name, self._masking): state for name, state in states.items()}
+            if self._masking
+            else states
+        )
 
     def states_of(self, row: Row) -> States:
         """Against the row's reference, or the approved answers that serve as one. Empty with neither."""
@@ -130,5 +134,9 @@ class FieldTable:
         return list(self._counts)
 
     def counts(self, name: str) -> dict[State, int]:
-        own = self._counts.get(name, Counter())
-        return {"right": own["right"] + self._entered[name], "excused": own["excused"], "wrong": own["wrong"]}
+        counts = self._counts.get(name, Counter())
+        return {
+            "right": counts["right"] + self._entered[name],
+            "excused": counts["excused"],
+            "wrong": counts["wrong"],
+        }

@@ -135,7 +135,9 @@ def columns_digest(rows: Iterable[Row], metrics: Iterable[Metric]) -> str | None
     """The labels' digest leaves out a row's own fields, some of which ``column:`` metrics read."""
     labelled = [row for row in rows if row.label]
     columns = [metric.score(labelled) for metric in metrics if isinstance(metric.scorer, Column)]
-    lines = (repr((mark(row), [own[index].value for own in columns])) for index, row in enumerate(labelled))
+    lines = (
+        repr((mark(row), [column[index].value for column in columns])) for index, row in enumerate(labelled)
+    )
     return seal(sorted(lines)) if columns else None
 
 

@@ -290,7 +290,9 @@ def lacking_a_reference(tolerances: Tolerances, row: Row) -> frozenset[str]:
         metrics[clause.name] = [tolerances.thresholds[term.metric].metric for term in clause.terms]
     if stage := tolerances.rule.stage:
         metrics[stage.metric] = [tolerances.thresholds[stage.metric].metric]
-    return frozenset(name for name, own in metrics.items() if any(lacks_reference(each, row) for each in own))
+    return frozenset(
+        name for name, used in metrics.items() if any(lacks_reference(each, row) for each in used)
+    )
 
 
 def golden_rows(tolerances: Tolerances, path: str | Path | None = None) -> list[Row]:

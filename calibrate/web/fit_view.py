@@ -37,7 +37,7 @@ def fit_view(result: Calibration) -> Json:
         "baselines": [
             [name, *phrases.held_out_cells(estimate)] for name, estimate in result.customary.items()
         ],
-        "reach": phrases.sensitivity(result),
+        "sensitivity": phrases.sensitivity(result),
         "metrics": [_metric_cells(name, metric) for name, metric in summary["metrics"].items()],
         "blind_spots": [
             [probe.description, f"{probe.passed} of {probe.tried}", advice.remedy(probe)]

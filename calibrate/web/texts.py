@@ -41,8 +41,8 @@ def texts(row: Row) -> Json:
             "is_partial": found.is_partial,
         },
         "reference_views": [
-            {"tree": tree(text), "marks": own}
-            for text, own in zip(references, found.reference_marks, strict=True)
+            {"tree": tree(text), "marks": marks}
+            for text, marks in zip(references, found.reference_marks, strict=True)
         ],
     }
 

@@ -235,15 +235,15 @@ def test_a_guarantees_witnesses_and_their_inputs_have_no_part_in_its_weights(mon
 def test_good_rows_that_vouch_for_a_guarantee_have_no_part_in_its_profile():
     sample, objective = paired(good_only=True), Objective(max_false_fail=0.1, confidence=0.9)
     witnesses = good_only._witnesses(sample, objective)
-    before, reach = good_only._guaranteed(sample, witnesses, objective)
-    after, other_reach = good_only._guaranteed(rewritten(sample, np.arange(40)), witnesses, objective)
-    assert np.array_equal(before, after) and reach != other_reach
+    before, distance = good_only._guaranteed(sample, witnesses, objective)
+    after, other_distance = good_only._guaranteed(rewritten(sample, np.arange(40)), witnesses, objective)
+    assert np.array_equal(before, after) and distance != other_distance
 
 
 def test_a_good_rows_distance_is_measured_from_other_inputs():
     sample = paired(good_only=True)
     moved = replace(sample, values=sample.values + 50 * (np.arange(120) == 1)[:, None])
-    assert good_only._unseen_reaches(moved)[0] == good_only._unseen_reaches(sample)[0]
+    assert good_only._unseen_distances(moved)[0] == good_only._unseen_distances(sample)[0]
 
 
 def test_no_output_is_its_own_reference():

@@ -42,8 +42,8 @@ def reads_rows(command: Callable[..., None]) -> Callable[..., None]:
         reading = _reading(**{name: values.pop(name) for name in flags})
         command(reading=reading, **values)
 
-    own = [parameter for name, parameter in signature(command).parameters.items() if name != "reading"]
-    run.__signature__ = Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    declared = [parameter for name, parameter in signature(command).parameters.items() if name != "reading"]
+    run.__signature__ = Signature([*declared, *flags.values()])  # type: ignore[attr-defined]
     return run
 
 

@@ -45,7 +45,7 @@ class Runner:
     def candidates(self, entries: Sequence[Entry]) -> list[Candidates]:
         """``entries`` has each suite once for each function."""
         pairs = zip(entries, self._prepare(entries, update=False), strict=True)
-        return [self._table(list(own)) for _, own in groupby(pairs, key=lambda pair: pair[0].name)]
+        return [self._table(list(group)) for _, group in groupby(pairs, key=lambda pair: pair[0].name)]
 
     def end(self) -> None:
         for run, result in self._runs:

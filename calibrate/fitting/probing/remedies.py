@@ -13,7 +13,7 @@ from calibrate.errors import InputError
 from calibrate.fitting.probing.alterations import Alteration
 from calibrate.fitting.result import Remedy
 from calibrate.fitting.suite import Suite, named_check
-from calibrate.fitting.training.rules import Found, find_rule
+from calibrate.fitting.training.rules import FittedRule, find_rule
 from calibrate.goldens import Row
 from calibrate.optimizer.held_out import NoRule
 from calibrate.optimizer.sample import Sample
@@ -48,26 +48,26 @@ class Remedies:
     suite: Suite
     metrics: Sequence[Metric]
     sample: Sample
-    found: Found
+    fitted: FittedRule
     tolerances: Tolerances
     #: On the labelled rows, in the sample's order.
     verdicts: Sequence[Verdict]
     #: Each fit, by the rows that its checks stop. Most checks stop none, and so need no new fit.
-    _fits: dict[bytes, Found | None] = field(default_factory=dict)
+    _fits: dict[bytes, FittedRule | None] = field(default_factory=dict)
     _stops: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._rows = [verdict.row for verdict in self.verdicts]
         self._passed = np.array([bool(verdict.passed) for verdict in self.verdicts])
-        self._fits[self.sample.blocked.tobytes()] = self.found
+        self._fits[self.sample.blocked.tobytes()] = self.fitted
 
     def best(self, alteration: Alteration, altered: Sequence[Row], missed: Sequence[Row]) -> Remedy | None:
         """The most promising check, if it stops a larger share of the missed rows than it adds errors."""
         good, promise, chosen = self._passed & self.sample.labels, _LEAST_PROMISE, None
         for check in self._checks(alteration):
             caught = _stopped(check, missed).mean()
-            if caught > promise and (own := caught - self._stopped_rows(check)[good].mean()) > promise:
-                promise, chosen = own, check
+            if caught > promise and (net_gain := caught - self._stopped_rows(check)[good].mean()) > promise:
+                promise, chosen = net_gain, check
         remedy = self._priced(chosen, altered, len(missed)) if chosen else None
         return remedy if remedy and remedy.caught / len(missed) > max(self._added_errors(remedy), 0) else None
 
@@ -108,17 +108,17 @@ class Remedies:
 
     def _priced(self, check: Check, altered: Sequence[Row], missed: int) -> Remedy | None:
         blocked = self.sample.blocked | self._stopped_rows(check)
-        if (found := self._fit(blocked)) is None:
+        if (fitted := self._fit(blocked)) is None:
             return None
-        thresholds = {name: Threshold.of(each.metric, None) for name, each in found.metrics.items()}
-        refitted = Tolerances([*self.suite.checks, check], rule=found.rule, thresholds=thresholds)
+        thresholds = {name: Threshold.of(each.metric, None) for name, each in fitted.metrics.items()}
+        refitted = Tolerances([*self.suite.checks, check], rule=fitted.rule, thresholds=thresholds)
         if not can_be_probed(refitted):
             return None
-        values = {name: each.values for name, each in found.metrics.items()}
-        passed, labels = _passed(found.rule, values) & ~blocked, self.sample.labels
-        before, after = self.found.held_out, found.held_out
+        values = {name: each.values for name, each in fitted.metrics.items()}
+        passed, labels = _passed(fitted.rule, values) & ~blocked, self.sample.labels
+        before, after = self.fitted.held_out, fitted.held_out
         if np.isnan([before.balanced_accuracy, after.balanced_accuracy]).any():
-            before, after = self.found.all_rows, found.all_rows  # they still show which way the errors move
+            before, after = self.fitted.all_rows, fitted.all_rows  # they still show which way the errors move
         return Remedy(
             check,
             caught=missed - sum(bool(verdict.passed) for verdict in for_probing(refitted).replay(altered)),
@@ -128,7 +128,7 @@ class Remedies:
             false_fail_rate=(before.false_fail_rate, after.false_fail_rate),
         )
 
-    def _fit(self, blocked: np.ndarray) -> Found | None:
+    def _fit(self, blocked: np.ndarray) -> FittedRule | None:
         if (key := blocked.tobytes()) not in self._fits:
             sample = replace(self.sample, blocked=blocked)
             try:
@@ -138,8 +138,8 @@ class Remedies:
                     sample,
                     self.suite,
                     lambda _: None,
-                    self.found.left_out,
-                    self.found.second,
+                    self.fitted.left_out,
+                    self.fitted.second,
                 )
             except NoRule:
                 self._fits[key] = None

@@ -8,7 +8,7 @@ import numpy as np
 from calibrate.display import count
 from calibrate.fitting.suite import Suite
 from calibrate.fitting.training.learning import learnt_once
-from calibrate.fitting.training.rules import Found, find_rule
+from calibrate.fitting.training.rules import FittedRule, find_rule
 from calibrate.fitting.training.samples import input_groups, repeat_notes, sample_of
 from calibrate.fitting.training.unscored import guarantees_good_rows, unscored_notes, with_undecided_blocked
 from calibrate.goldens import Row
@@ -28,7 +28,7 @@ class Attempt:
     scores: Mapping[str, Sequence[Score]]
     sample: Sample
     #: ``None`` if no rule meets the objective.
-    found: Found | None
+    fitted: FittedRule | None
 
 
 def attempt(
@@ -46,16 +46,16 @@ def attempt(
     sample = with_undecided_blocked(sample, rows, suite.checks, suite.aim())
     left_out = np.array([approved is not None and _is_left_out(row, approved, suite) for row in rows])
     kept = np.flatnonzero(~left_out).tolist()
-    kept_scores = {name: [own[index] for index in kept] for name, own in scores.items()}
+    kept_scores = {name: [column[index] for index in kept] for name, column in scores.items()}
     warnings += unscored_notes(
         [rows[index] for index in kept], kept_scores, leak_checks(metrics, suite.checks)
     )
     warnings += [*_input_notes(rows), *repeat_notes(sample)]
     try:
-        found = find_rule(rows, metrics, sample, suite, warnings.append, left_out)
+        fitted = find_rule(rows, metrics, sample, suite, warnings.append, left_out)
     except NoRule:
-        found = None
-    return Attempt(rows, approved, metrics, scores, sample, found)
+        fitted = None
+    return Attempt(rows, approved, metrics, scores, sample, fitted)
 
 
 def _is_left_out(row: Row, approved: ApprovedAnswers, suite: Suite) -> bool:

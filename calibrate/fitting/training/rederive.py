@@ -75,9 +75,9 @@ class Rederiver:
                 self._rescored[keys[index]] = {name: scores[name][at].value for name in names}
         values = sample.values.copy()
         for index, key in keys.items():
-            own = self._rescored[key]
+            new_values = self._rescored[key]
             values[index] = [
-                own.get(c.name, old) for c, old in zip(sample.columns, values[index], strict=True)
+                new_values.get(c.name, old) for c, old in zip(sample.columns, values[index], strict=True)
             ]
         # What a metric learns from must not hold a held-out row either, as another's reference.
         relearning = [m for m in self._metrics if m.name in names and m.name in sample.learners]
@@ -94,5 +94,5 @@ def _words_read(metric: Metric, rows: Sequence[Row]) -> list[int]:
         texts = [(row.output,) for row in rows]
     else:
         return []
-    words = [sum(map(count_words, own)) for own in texts]
+    words = [sum(map(count_words, row_texts)) for row_texts in texts]
     return [min(each, _TWO_SENTENCES) for each in words] if isinstance(scorer, Politeness) else words

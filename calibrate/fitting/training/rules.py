@@ -41,7 +41,7 @@ class MetricValues:
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class FittedRule:
     rule: Rule
     held_out: Estimate
     #: The same, with prioritised rows counted too.
@@ -72,7 +72,7 @@ def find_rule(
     warn: Warn,
     left_out: np.ndarray | None = None,
     second: Metric | None = None,
-) -> Found:
+) -> FittedRule:
     """``second`` is the metric whose scores are in ``everything.second``."""
     objective, labels = suite.aim(), _criterion_labels(rows) if everything.failing else {}
     kind = _kind(metrics, everything, labels, suite, warn)
@@ -98,7 +98,7 @@ def find_rule(
     if stage and second and everything.second:
         stored[second.name] = _stage_values(second, everything.second, given)
     rule = Rule(fitted.rule.kind, tuple(clauses), stage)
-    return Found(
+    return FittedRule(
         rule,
         fitted.held_out,
         fitted.all_rows,
@@ -135,8 +135,8 @@ def has_enough(labels: np.ndarray) -> bool:
 
 
 def _with_clauses(labels: Labels, passing: np.ndarray) -> Labels:
-    tuned = {name: own for name, own in labels.items() if has_enough(own)}
-    explained = np.any([own == 0 for own in tuned.values()], axis=0)
+    tuned = {name: column for name, column in labels.items() if has_enough(column)}
+    explained = np.any([column == 0 for column in tuned.values()], axis=0)
     rest = np.where(passing, 1.0, np.where(explained, math.nan, 0.0))
     if not has_enough(rest):
         return tuned

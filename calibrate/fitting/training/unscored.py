@@ -23,9 +23,9 @@ def unscored_notes(
 ) -> list[str]:
     """A line for each set of unscored rows, with the metrics that missed them."""
     gaps = defaultdict(list)
-    for name, own in scores.items():
-        if unscored := [index for index, score in enumerate(own) if score.value is None]:
-            (reason,) = masked_reasons([own[unscored[0]].reason], rows[unscored[0]], checks)
+    for name, column in scores.items():
+        if unscored := [index for index, score in enumerate(column) if score.value is None]:
+            (reason,) = masked_reasons([column[unscored[0]].reason], rows[unscored[0]], checks)
             gaps[tuple(unscored), reason].append(name)
     notes = []
     for (positions, reason), names in gaps.items():

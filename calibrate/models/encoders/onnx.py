@@ -41,9 +41,9 @@ class OnnxEncoder:
         spans, chunks = [], []
         for text in texts:
             encoding = tokenizer.encode(text, add_special_tokens=False)
-            own, ids = chunk_spans(encoding.word_ids, _CHUNK_TOKENS), encoding.ids
-            spans.append(own)
-            chunks += [[first, *ids[start:end], last] for start, end in own]
+            text_spans, ids = chunk_spans(encoding.word_ids, _CHUNK_TOKENS), encoding.ids
+            spans.append(text_spans)
+            chunks += [[first, *ids[start:end], last] for start, end in text_spans]
 
         def run(batch: list[int]) -> np.ndarray:
             ids = np.array([chunks[index] for index in batch], dtype=np.int64)

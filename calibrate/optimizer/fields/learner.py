@@ -52,7 +52,7 @@ class LearntTable:
     @cached_property
     def allowances(self) -> list[Allowance]:
         passing, failing = (
-            self.learner.take(self.training & own).examples for own in (self.labels, ~self.labels)
+            self.learner.take(self.training & side).examples for side in (self.labels, ~self.labels)
         )
         return learn_table(passing, failing, self.learner.catalogue)
 

@@ -105,7 +105,7 @@ def _within_limit(
 
     def loss(passed: np.ndarray) -> float:
         passed = np.where(sample.blocked, 0.0, passed)
-        good, bad = (passed[own & ~np.isnan(passed)] for own in (sample.labels, ~sample.labels))
+        good, bad = (passed[side & ~np.isnan(passed)] for side in (sample.labels, ~sample.labels))
         return float(objective.loss(bad.sum(), (1 - good).sum(), len(good), len(bad)))
 
     losses = [loss(decide_in_stages(model, stage, clauses, scores)[0].passed) for stage in stages]

@@ -20,7 +20,7 @@ _MOST_COLUMNS = 5
 
 
 # Each label has a strip of the score plot: a swarm of marks under a heading. These are shares of its height.
-_STRIP, _HEADING, _SWARM_REACH = 0.5, 0.1, 0.17
+_STRIP, _HEADING, _SWARM_HALF_WIDTH = 0.5, 0.1, 0.17
 _SWARM_BINS = 52
 _SWARM_HEIGHT = 186
 #: Past this many rows the marks are small, and an SVG holds them as one image, which keeps the report light.
@@ -141,20 +141,20 @@ def draw_scores(metric: MetricResult, ax: Axes) -> None:
 
 def _strip(metric: MetricResult, ax: Axes, label: str) -> None:
     good = label == "pass"
-    own = (metric.labels == good) & ~np.isnan(metric.outcomes) & ~np.isnan(metric.scores)
+    in_strip = (metric.labels == good) & ~np.isnan(metric.outcomes) & ~np.isnan(metric.scores)
     top = 1 if good else _STRIP
     rows = len(metric.scores)
     size = 6.75 if rows <= 80 else 4.5 if rows <= _CROWD else 2.7
 
     low, high = ax.get_xlim()
-    x = metric.scores[own].clip(low, high)
+    x = metric.scores[in_strip].clip(low, high)
     y = top - (_STRIP + _HEADING) / 2 + _swarm(x, (low, high), size / _SWARM_HEIGHT)
-    wrong = (metric.outcomes[own] != good) & bool(metric.bounds)
+    wrong = (metric.outcomes[in_strip] != good) & bool(metric.bounds)
     for chosen, look in (
         (~wrong, {"marker": "o", "ms": size, "mew": 0, "alpha": 0.75}),
         (wrong, {"marker": "x", "ms": size, "mew": size / 4}),
-        (metric.stopped[own], {"marker": "s", "ms": size * 1.6, "mew": HAIRLINE, "mfc": "none"}),
-        (metric.escalated[own], {"marker": "D", "ms": size * 1.4, "mew": HAIRLINE, "mfc": "none"}),
+        (metric.stopped[in_strip], {"marker": "s", "ms": size * 1.6, "mew": HAIRLINE, "mfc": "none"}),
+        (metric.escalated[in_strip], {"marker": "D", "ms": size * 1.4, "mew": HAIRLINE, "mfc": "none"}),
     ):
         if chosen.any():
             line(ax, x[chosen], y[chosen], label, linestyle="", rasterized=rows > _CROWD, **look)
@@ -181,7 +181,7 @@ def _swarm(scores: np.ndarray, limits: tuple[float, float], dot: float) -> np.nd
     shuffle = np.random.default_rng(0).permutation
     for index in np.flatnonzero(sizes > 1):
         size = sizes[index]
-        half = min(dot * (size - 1) / 2, _SWARM_REACH * math.sqrt(size / sizes.max()))
+        half = min(dot * (size - 1) / 2, _SWARM_HALF_WIDTH * math.sqrt(size / sizes.max()))
         offsets[bins == index] = shuffle(np.linspace(-half, half, size))
     return offsets
 

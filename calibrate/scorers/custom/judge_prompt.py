@@ -7,6 +7,7 @@ from typing import Any
 
 from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row
 from calibrate.models.batches import encodable
+from calibrate.text.formats import json_
 
 TOP_GRADE = 10
 VERDICTS = ("pass", "fail")
@@ -73,7 +74,7 @@ def blocks_of(row: Row) -> list[Block]:
         (HISTORY, _turn(turn)) for turn in (history if isinstance(history, list | tuple) else [history])
     ]
     blocks += [(name, text) for name in ("input", "context", "reference") for text in row.texts(name)]
-    blocks += [(TOOL_CALLS, _written(calls))] if calls else []
+    blocks += [(TOOL_CALLS, json_.as_text(calls))] if calls else []
     return [*blocks, ("output", row.output)]
 
 
@@ -98,9 +99,5 @@ def prompt(
 
 def _turn(turn: Any) -> str:
     if isinstance(turn, dict) and turn.keys() == {"role", "content"}:
-        return f"{turn['role']}: {_written(turn['content'])}"
-    return _written(turn)
-
-
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        return f"{turn['role']}: {json_.as_text(turn['content'])}"
+    return json_.as_text(turn)

@@ -81,15 +81,17 @@ def _is_terse(reply: str, row: Row) -> bool:
     """Whether it is one short phrase that needs no more, as "every day at noon" is."""
     if len(reply) > _TAIL or "\n" in reply or count_words(reply) > _TERSE_WORDS or len(sentences(reply)) > 1:
         return False
-    own = words(reply)
-    if not own or _DANGLING.search(reply) or _OPEN_MARKUP.search(reply):
+    tokens = words(reply)
+    if not tokens or _DANGLING.search(reply) or _OPEN_MARKUP.search(reply):
         return False
-    ending = r"\W+".join(map(re.escape, own[-2:])) + r"[ \t]*(?:$|[.,;!?](?!\d)|\n)"
+    ending = r"\W+".join(map(re.escape, tokens[-2:])) + r"[ \t]*(?:$|[.,;!?](?!\d)|\n)"
     if any(re.search(ending, fold(text)) for text in (*row.texts("reference"), *row.texts("context"))):
         return True
-    opens_a_sentence = reply[0].isupper() and own[0] in (*FUNCTION_WORDS, "i", "we", "you") and len(own) > 3
-    starts_a_step = "then" in own[-2:] and "and" in own[-3:]
-    return not (opens_a_sentence or starts_a_step) and own[-1] not in _words_that_need_more()
+    opens_a_sentence = (
+        reply[0].isupper() and tokens[0] in (*FUNCTION_WORDS, "i", "we", "you") and len(tokens) > 3
+    )
+    starts_a_step = "then" in tokens[-2:] and "and" in tokens[-3:]
+    return not (opens_a_sentence or starts_a_step) and tokens[-1] not in _words_that_need_more()
 
 
 @cache

@@ -51,7 +51,9 @@ class Embedding(PairScorer):
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         pairs = [(row.output, self.targets(row)) for row in rows]
-        wanted = (text for output, own in pairs if own and output.strip() for text in (output, *own))
+        wanted = (
+            text for output, targets in pairs if targets and output.strip() for text in (output, *targets)
+        )
         texts = list(dict.fromkeys(wanted))
         vectors = dict(zip(texts, embed(self._encoder(), texts), strict=True))
 
@@ -62,7 +64,9 @@ class Embedding(PairScorer):
                 return Score(1.0)
             return Score(min(float((vectors[output] * vectors[target]).sum()), 1.0))
 
-        return [self.best([cosine(output, target) for target in own], own) for output, own in pairs]
+        return [
+            self.best([cosine(output, target) for target in targets], targets) for output, targets in pairs
+        ]
 
     def _naming(self, encoder: Encoder) -> Self:
         return replace(self, model=encoder.model, revision=encoder.revision, backend=encoder.backend)

@@ -68,12 +68,14 @@ class Entailment(PairScorer):
         ]
         if self.contrast:
             require_contradiction(self._classifier())
-        pairs = list({pair: None for plan in plans for claims in plan for _, own in claims for pair in own})
+        pairs = list(
+            {pair: None for plan in plans for claims in plan for _, tests in claims for pair in tests}
+        )
         chances = dict(zip(pairs, infer(self._classifier(), pairs), strict=True))
 
         def weigh(claims: list[Pairs]) -> Score:
             return self._combine(
-                [(claim, *_reading([chances[pair] for pair in own])) for claim, own in claims]
+                [(claim, *_reading([chances[pair] for pair in tests])) for claim, tests in claims]
             )
 
         return [
@@ -117,8 +119,8 @@ class Entailment(PairScorer):
         claims = [stated.strip()] if len(pack(stated, _CLAIM)) == 1 else _pieces(stated)
         premises = [nearest(lines, claim) + nearest(passages, claim) for claim in claims]
         return [
-            (claim, [(lead + premise, lead + claim) for premise in own])
-            for claim, own in zip(claims, premises, strict=True)
+            (claim, [(lead + premise, lead + claim) for premise in sources])
+            for claim, sources in zip(claims, premises, strict=True)
         ]
 
 

@@ -87,12 +87,12 @@ def _clauses(folded: str, other: str) -> list[_Clause]:
         rest, negations = text, 0
         if NEGATION_HINT.search(text):
             rest, negations = NEGATION.subn(" ", _COURTESY.sub(" ", text))
-        negated, own = negations > 0, set(words(rest))
-        for word, root in negated_words(own).items():
+        negated, tokens = negations > 0, set(words(rest))
+        for word, root in negated_words(tokens).items():
             other_words = other_words or set(words(other))
             if root in other_words and word not in other_words:
-                own, negated = own - {word} | {root}, not negated
-        stems = frozenset([stem(word) for word in own if len(word) > 2 or word.isdigit()])
+                tokens, negated = tokens - {word} | {root}, not negated
+        stems = frozenset([stem(word) for word in tokens if len(word) > 2 or word.isdigit()])
         found.append(_Clause(text.strip(" ,"), stems, negated))
     return found
 

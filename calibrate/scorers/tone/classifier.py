@@ -47,7 +47,7 @@ class LabelChance(Scorer):
         def compute(texts: list[str]) -> list[bytes]:
             index = self._index_in(classifier.labels())
             found = classifier.classify(texts, progress)
-            return [_STORED.pack(self._combined([chances[index] for chances in own])) for own in found]
+            return [_STORED.pack(self._combined([chances[index] for chances in chunks])) for chunks in found]
 
         namespace = ["classifier", self.version, self.pinned().settings()]
         stored = cache.through(namespace, [row.output for row in rows], compute, step=256)

@@ -31,8 +31,8 @@ def features_of(text: str) -> dict[int, tuple[str, float]]:
     """By hash, each word, mark and pair of them that the text holds, and its size: less in a longer text."""
     pieces = [part for piece in _PIECE.findall(fold(text)) for part in words(piece) or [piece]]
     found = {}
-    for place, own in (("any", pieces), ("opening", pieces[:_OPENING])):
-        phrases = dict.fromkeys([*own, *map(" ".join, pairwise(["", *own]))])
+    for place, tokens in (("any", pieces), ("opening", pieces[:_OPENING])):
+        phrases = dict.fromkeys([*tokens, *map(" ".join, pairwise(["", *tokens]))])
         size = 1 / math.sqrt(len(phrases) or 1)
         for phrase in phrases:
             found[crc32(f"{place} {phrase}".encode(errors="replace"))] = phrase.strip(), size

@@ -32,8 +32,10 @@ class Politeness(Warmth):
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
         read = [_telling(row.output) for row in rows]
-        warmth = iter(super().score([Row(sentence) for own in read for sentence in own]))
-        return [_weighed(own, [score.value or 0.0 for score in islice(warmth, len(own))]) for own in read]
+        warmth = iter(super().score([Row(sentence) for reply in read for sentence in reply]))
+        return [
+            _weighed(reply, [score.value or 0.0 for score in islice(warmth, len(reply))]) for reply in read
+        ]
 
 
 def _telling(output: str) -> list[str]:

@@ -107,7 +107,12 @@ def text_at(text: str, path: str) -> str:
         value = select(parse(text, extract=True), parse_path(path))
     except LookupError:
         raise NotJson(f"the JSON has nothing at {excerpt(path)}") from None
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return as_text(value)
+
+
+def as_text(value: Any) -> str:
+    """A string as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def show_path(steps: Sequence[str | int]) -> str:

@@ -69,10 +69,10 @@ class Stated:
         for form, entries in self._alike:
             for amount in claim.amounts:
                 for value, step in _in_units_of(amount, form):
-                    reach = max(step, form.step) / 2 + abs(value) * _NOISE
+                    tolerance = max(step, form.step) / 2 + abs(value) * _NOISE
                     above = bisect_left(entries, value, key=_value)
                     neighbours = entries[max(above - 1, 0) : above + 1]
-                    yield from (source for other, source in neighbours if abs(other - value) <= reach)
+                    yield from (source for other, source in neighbours if abs(other - value) <= tolerance)
 
 
 def _confirms(source: Quantity, claim: Quantity, rounding: Decimal) -> bool:

@@ -54,5 +54,5 @@ class Quantity(NamedTuple):
         """With the readings that a question or a table's heading adds by saying "in millions"."""
         if not scales or self.scaled or self.kind in ("date", "time"):
             return self
-        own = [amount for amount in self.amounts if not amount.unit or amount.unit.kind != SHARE]
-        return self._replace(amounts=(*self.amounts, *(a.times(scale) for a in own for scale in scales)))
+        scalable = [amount for amount in self.amounts if not amount.unit or amount.unit.kind != SHARE]
+        return self._replace(amounts=(*self.amounts, *(a.times(scale) for a in scalable for scale in scales)))

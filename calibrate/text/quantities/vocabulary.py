@@ -158,17 +158,17 @@ class Vocabulary:
             noun = get_currency_name(currency, locale="en").split()[-1].lower()
             if noun == "dollar" and currency not in UNITS:
                 continue
-            own = UNITS.get(currency) or [Unit(f"{MONEY} {noun}", Decimal(1))]
+            currency_units = UNITS.get(currency) or [Unit(f"{MONEY} {noun}", Decimal(1))]
             symbol = data["currency_symbols"].get(currency, currency)
             if symbol != currency and (len(symbol) > 1 or not symbol.isalpha()) and not units_named(symbol):
-                self._add(code, self.units, symbol.rstrip("."), own)
-                self._add(code, self.leading_units, symbol, own)
+                self._add(code, self.units, symbol.rstrip("."), currency_units)
+                self._add(code, self.leading_units, symbol, currency_units)
             for name in names(currency):
-                self._add(code, self.units, name, own)
+                self._add(code, self.units, name, currency_units)
                 parts = _NAME_PART.findall(name)
                 head = parts[0 if len(firsts) == 1 else -1]
                 if len(parts) > 1 and (len(head) > 3 or not head.isascii()):
-                    self._add(code, self.units, head, own)
+                    self._add(code, self.units, head, currency_units)
 
     def _add_calendar(self, code: str) -> None:
         from babel import Locale

@@ -122,18 +122,18 @@ def figures_of(
     if not opening[figures[0].end :].strip() and not opening[: figures[0].start].strip() and opening:
         return _with_alternatives(text, figures, 0)
     if text is marked:
-        own = [q for q in figures if opening.rfind("=") < q.start < len(opening)] or figures
-        if "=" in opening or not opening[: own[0].start].strip():
-            return _with_alternatives(text, figures, figures.index(own[0]))
+        candidates = [q for q in figures if opening.rfind("=") < q.start < len(opening)] or figures
+        if "=" in opening or not opening[: candidates[0].start].strip():
+            return _with_alternatives(text, figures, figures.index(candidates[0]))
     else:
-        own = _narrowed(figures, lambda q: like is not None and _sort(q) == _sort(like) != "")
-        ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, own[-1].start)]
-        start = max(ends[-1] if ends else 0, text.rfind("=", 0, own[-1].start))
-        own = [q for q in own if q.start >= start]
+        candidates = _narrowed(figures, lambda q: like is not None and _sort(q) == _sort(like) != "")
+        ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, candidates[-1].start)]
+        start = max(ends[-1] if ends else 0, text.rfind("=", 0, candidates[-1].start))
+        candidates = [q for q in candidates if q.start >= start]
     bold = {q.amounts for span in _BOLD.findall(reply) for q in quantities_in(content_of(span), languages)}
     asked = Stated(quantities_in(question, languages))
-    own = _narrowed(_narrowed(own, lambda q: q.amounts in bold), lambda q: q not in asked)
-    return _with_alternatives(text, figures, figures.index(own[0 if text is marked else -1]))
+    candidates = _narrowed(_narrowed(candidates, lambda q: q.amounts in bold), lambda q: q not in asked)
+    return _with_alternatives(text, figures, figures.index(candidates[0 if text is marked else -1]))
 
 
 def _firm(text: str, languages: Languages | None) -> list[Quantity]:

@@ -39,12 +39,12 @@ class Arithmetic:
 
     def follows(self, figure: Quantity, sentence: str) -> bool:
         """Ask in the order of the text."""
-        own = next((fact for fact in facts_in(sentence) if fact.figure == figure), None)
-        if own is None or figure.kind != "amount" or self._is_miscopied(figure, sentence):
+        claimed = next((fact for fact in facts_in(sentence) if fact.figure == figure), None)
+        if claimed is None or figure.kind != "amount" or self._is_miscopied(figure, sentence):
             return False
-        if not (self._is_calculated(own, sentence) or self._is_counted(figure, sentence)):
+        if not (self._is_calculated(claimed, sentence) or self._is_counted(figure, sentence)):
             return False
-        self._results = [*self._results[-MOST_FIGURES:], own]
+        self._results = [*self._results[-MOST_FIGURES:], claimed]
         return True
 
     def results_in(self, text: str, doubted: Set[str]) -> set[str]:
@@ -157,15 +157,15 @@ def _is_result(
         rates = facts
     exact: list[Decimal] = []
     rounded = [1 - share for share in shares if wanted == SHARE and "rest" in cues]
-    for kind, own in kinds.items():
-        values = _sizes(closest(own, keys, 2))
+    for kind, of_kind in kinds.items():
+        values = _sizes(closest(of_kind, keys, 2))
         if kind in _SECONDS:
             exact += [span * _SECONDS[kind] for span in operations.spans(values, cues) if wanted == TIME]
         elif wanted == SHARE and kind != SHARE:
             rounded += operations.percentages(values, cues)
         # A unit may stand apart from its number: in a heading, or as in "20 vacation days".
         elif kind == wanted or (
-            not kind and any(fact.is_cell or fact.keys & keys_in(figure.text) for fact in own)
+            not kind and any(fact.is_cell or fact.keys & keys_in(figure.text) for fact in of_kind)
         ):
             scale = unit.size if unit and not kind else 1
             prices = [fact for fact in rates if kind_of(fact.figure) == kind]

@@ -74,26 +74,31 @@ class GridReader:
     def _cells(self, rows: set[int], columns: set[int]) -> list[Cell]:
         """With no rows or no columns, those of all."""
         if rows:
-            own = (cell for row in sorted(rows) for cell in self._grid.rows[row])
-            return list(islice((cell for cell in own if not columns or cell.column in columns), _MOST_CELLS))
+            in_rows = (cell for row in sorted(rows) for cell in self._grid.rows[row])
+            return list(
+                islice((cell for cell in in_rows if not columns or cell.column in columns), _MOST_CELLS)
+            )
         return [cell for column in sorted(columns) for cell in self._grid.columns[column][:_MOST_CELLS]]
 
     def _other_figure(self, figure: Quantity, part: Part, stated: list[Quantity]) -> Conflict | None:
         """The figure is in the grid, and the cells that are spoken of have another, which goes unsaid."""
         if not (part.rows or part.columns) or not (holders := self._grid.holders(figure)):
             return None
-        kinds = {kind_of(figure), *(kind_of(own) for cell in holders for own in cell.figures)}
+        kinds = {kind_of(figure), *(kind_of(value) for cell in holders for value in cell.figures)}
         for rows, columns in ((part.rows, part.columns), (part.rows, set()), (set(), part.columns)):
             if not (rows or columns):
                 continue
             if any((not rows or c.row in rows) and (not columns or c.column in columns) for c in holders):
                 return None
             rivals = [
-                (c, own) for c in self._cells(rows, columns) for own in c.figures if kind_of(own) in kinds
+                (c, value)
+                for c in self._cells(rows, columns)
+                for value in c.figures
+                if kind_of(value) in kinds
             ]
             if not (rows and columns):  # only a cell in line with the figure's can have been meant
-                rivals = [(c, own) for c, own in rivals if any(_in_line(c, held) for held in holders)]
-            unsaid = [cell for cell, own in rivals if not any(is_same(each, own) for each in stated)]
+                rivals = [(c, value) for c, value in rivals if any(_in_line(c, held) for held in holders)]
+            unsaid = [cell for cell, value in rivals if not any(is_same(each, value) for each in stated)]
             if rivals and len(unsaid) == len(rivals):
                 return Conflict(figure_term(figure), unsaid[0].text, 1.0, figure)
         return None

@@ -52,14 +52,14 @@ def facts_in(sentence: str) -> tuple[Fact, ...]:
     found: list[Fact] = []
     opening: list[ContentWord] = []
     for start, end in zip([0, *cuts[:-1]], [*cuts[:-1], len(sentence)], strict=True):
-        text, own = sentence[start:end], [figure for figure in figures if start <= figure.start < end]
-        lead = terms_in(sentence[start : own[0].start]) if own and len(cuts) > 1 else []
+        text, in_clause = sentence[start:end], [figure for figure in figures if start <= figure.start < end]
+        lead = terms_in(sentence[start : in_clause[0].start]) if in_clause and len(cuts) > 1 else []
         terms = [*terms_in(text), *_understood(lead, opening)]
         keys, opening = frozenset(term.key for term in terms if not term.key[0].isdigit()), opening or lead
         # In "3 boxes at $4 each", the last figure is the rate.
-        rate = own[-1] if own and _RATE.search(text) else None
+        rate = in_clause[-1] if in_clause and _RATE.search(text) else None
         refers_back = bool(_REFERS_BACK.match(text))
-        for figure in own:
+        for figure in in_clause:
             is_endpoint = sentence.endswith((" from ", " to "), 0, figure.start)
             found.append(Fact(figure, keys, figure is rate, refers_back=refers_back, is_endpoint=is_endpoint))
     return tuple(found)
@@ -85,7 +85,7 @@ def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: Sourc
     holding = [at for at in near if figures[at] & numbers]
     shared = {at: source.keys[at] & weights.keys() for at in near}
     # A rival has more of the words than a holder, or stands beside it. Most figures have none.
-    rivals = [at for at in near if any(shared[at] > shared[own] for own in holding)]
+    rivals = [at for at in near if any(shared[at] > shared[held] for held in holding)]
     if not rivals and all(len(figures[at]) == 1 for at in holding):
         return
     prose = [source.statements[at] for at in dict.fromkeys([*holding, *rivals])]
@@ -97,7 +97,7 @@ def misplaced_figures(sentence: str, terms: Sequence[ContentWord], source: Sourc
         rival, text = max(alike, key=lambda pair: len(pair[0].keys & keys), default=(None, ""))
         if not (rival and holders and all(_is_of_another(holder, rival, keys) for holder in holders)):
             continue
-        if not any(agree(rival.figure, own.figure) for own in ours if own.keys <= keys):
+        if not any(agree(rival.figure, mine.figure) for mine in ours if mine.keys <= keys):
             yield Conflict(figure_term(figure), text, 1.0, figure)
 
 

@@ -62,8 +62,10 @@ class Names:
                 self._whole[stems].add(number)
                 terms = terms_in(bare)[-1 if by_last_word else 0 :]
                 keys[stems] = {term.key for term in terms if term.key.isalpha()}
-        times = Counter(key for own in keys.values() for key in own)
-        self._parts = {key: self._whole[name] for name, own in keys.items() for key in own if times[key] == 1}
+        times = Counter(key for name_keys in keys.values() for key in name_keys)
+        self._parts = {
+            key: self._whole[name] for name, name_keys in keys.items() for key in name_keys if times[key] == 1
+        }
         self._openings = {name[0] for name in self._whole}
 
     def may_be_in(self, stems: Sequence[str]) -> bool:
@@ -111,7 +113,7 @@ class Grid:
     def holders(self, figure: Quantity) -> list[Cell]:
         """The cells that give this figure. A heading may hold its scale, as "Revenue ($M)" does."""
         same = self._by_digits.get(_digits(figure), [])[:_MOST_HOLDERS]
-        return [cell for cell, own in same if is_same(figure, own)]
+        return [cell for cell, value in same if is_same(figure, value)]
 
     @cached_property
     def _by_digits(self) -> dict[tuple[int, ...], list[tuple[Cell, Quantity]]]:
@@ -127,7 +129,7 @@ def grids_of(records: Iterable[Record]) -> list[Grid]:
     kinds = defaultdict(list)
     for record in filter(None, records):
         kinds[record[0].name].append(record[:_MOST_FIELDS])
-    return [Grid(own) for own in kinds.values()]
+    return [Grid(alike) for alike in kinds.values()]
 
 
 @lru_cache(maxsize=1024)

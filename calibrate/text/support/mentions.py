@@ -102,8 +102,8 @@ def _phrase(text: str, figures: list[Quantity], grid: Grid, naming: list[int]) -
     rows = {row for one in names for row in one.named}
     values = [
         (column, one.named)
-        for column, own in by_column.items()
-        for one in own
+        for column, in_column in by_column.items()
+        for one in in_column
         if one.is_whole and one.start not in taken
     ]
     for _, holding in values:

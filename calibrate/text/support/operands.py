@@ -50,7 +50,7 @@ def closest(facts: Sequence[Fact], keys: Set[str], fewest: int) -> list[Fact]:
     chosen: list[Fact] = []
     while facts and len(chosen) < fewest:
         shared = {fact.keys & keys for fact in facts}
-        best = {own for own in shared if not any(own < other for other in shared)}
+        best = {overlap for overlap in shared if not any(overlap < other for other in shared)}
         chosen += [fact for fact in facts if fact.keys & keys in best]
         facts = [fact for fact in facts if fact.keys & keys not in best]
     # A figure that is said twice of one thing counts once.

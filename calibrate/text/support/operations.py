@@ -25,7 +25,7 @@ _WORDS = {
     "year": r"year\w*|annual\w*",
 }
 _SIGNS = {"sum": r"|\+", "difference": r"|\d [-−] \W?\d", "ratio": "|[/÷]"}
-_CUES = {name: re.compile(rf"\b(?:{own})\b{_SIGNS.get(name, '')}", re.I) for name, own in _WORDS.items()}
+_CUES = {name: re.compile(rf"\b(?:{cue})\b{_SIGNS.get(name, '')}", re.I) for name, cue in _WORDS.items()}
 #: With more operands to choose from, a match may be chance. They can only be added up, all of them.
 _MOST_OPERANDS = 4
 _MONTHS = 12
@@ -33,10 +33,10 @@ _MONTHS = 12
 
 def cues_in(sentence: str, question: str) -> set[str]:
     """The operations that a sentence names, and unless it is clear by itself, those of its question."""
-    own, asked = ({name for name, cue in _CUES.items() if cue.search(text)} for text in (sentence, question))
-    if "sum" in own and "difference" not in own and re.search(r"\b(?:comes? to|with)\b", sentence):
-        return own | asked  # these lead to any result
-    return own | asked if own.isdisjoint(("sum", "difference", "mean")) else own | (asked & {"year"})
+    said, asked = ({name for name, cue in _CUES.items() if cue.search(text)} for text in (sentence, question))
+    if "sum" in said and "difference" not in said and re.search(r"\b(?:comes? to|with)\b", sentence):
+        return said | asked  # these lead to any result
+    return said | asked if said.isdisjoint(("sum", "difference", "mean")) else said | (asked & {"year"})
 
 
 def names_a_result(word: str) -> bool:
@@ -74,8 +74,8 @@ def products(one: list[Fact], several: list[Fact], counts: list[Fact], cues: Set
         if "year" in cues and "month" in fact.keys:
             yield from (price * _MONTHS * factor for factor in (Decimal(1), *factors))
     if 1 < len(several) <= _MOST_OPERANDS:
-        own = [[_times(count, fact) for count in counts if count.keys & fact.keys] for fact in several]
-        for chosen in product(*(each or [Decimal(1)] for each in own)) if any(own) else ():
+        products = [[_times(count, fact) for count in counts if count.keys & fact.keys] for fact in several]
+        for chosen in product(*(each or [Decimal(1)] for each in products)) if any(products) else ():
             yield sum((size_of(fact.figure) * n for fact, n in zip(several, chosen, strict=True)), Decimal(0))
 
 

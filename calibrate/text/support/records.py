@@ -78,14 +78,14 @@ def json_records(value: Any, title: str = "", depth: int = 0) -> Iterator[Record
         for item in value:
             yield from json_records(item, depth=depth + 1)
     elif isinstance(value, dict):
-        inner = [own for own in value.values() if isinstance(own, dict)]
+        inner = [child for child in value.values() if isinstance(child, dict)]
         are_alike = len(inner) > 1 and not inner[0].keys().isdisjoint(inner[1])
         fields = [Field("", title, title)] if title else []
-        for key, own in value.items():
-            if isinstance(own, list) or (are_alike and isinstance(own, dict)):
-                yield from json_records(own, spaced(key), depth + 1)
+        for key, child in value.items():
+            if isinstance(child, list) or (are_alike and isinstance(child, dict)):
+                yield from json_records(child, spaced(key), depth + 1)
             else:
-                pairs = own.items() if isinstance(own, dict) else [(key, own)]
+                pairs = child.items() if isinstance(child, dict) else [(key, child)]
                 fields += [_json_field(*pair) for pair in pairs if isinstance(pair[1], str | int | float)]
         if fields:
             yield fields
@@ -97,7 +97,9 @@ def _is_turned(table: Table) -> bool:
     if first in _FEATURES or (len(headings) == 1 and (headings[0] in _VALUES or flag_of(headings[0]))):
         return True
     kinds = [[_kind(cell) for cell in row.cells[1:]] for row in table[1:]]
-    rows, columns = (fmean(len(set(line)) > 1 for line in own) for own in (kinds, zip(*kinds, strict=True)))
+    rows, columns = (
+        fmean(len(set(line)) > 1 for line in lines) for lines in (kinds, zip(*kinds, strict=True))
+    )
     return len(headings) > 1 and rows < columns
 
 

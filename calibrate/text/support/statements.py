@@ -80,7 +80,7 @@ def _fields(record: Any) -> Iterator[Statement]:
     while waiting:
         parent, name, value = waiting.pop()
         if isinstance(value, dict):
-            waiting += [(name, spaced(key), own) for key, own in reversed(value.items())]
+            waiting += [(name, spaced(key), child) for key, child in reversed(value.items())]
         elif isinstance(value, list):
             waiting += [(parent, name, item) for item in reversed(value)]
         else:

@@ -127,29 +127,33 @@ def row_marks(rows: Sequence[Row]) -> list[str]:
 
     A guess must then get three whole rows right. Most marks outlive the labelling of more rows.
     """
-    own = [mark(row) for row in rows]
-    ring = sorted(set(own))
+    unsalted = [mark(row) for row in rows]
+    ring = sorted(set(unsalted))
     salted = {
         each: seal([ring[(at + step) % len(ring)] for step in range(3)]) for at, each in enumerate(ring)
     }
-    return [salted[each] for each in own]
+    return [salted[each] for each in unsalted]
 
 
 def are_marked(rows: Sequence[Row], marks: Sequence[str]) -> list[bool]:
     """Whether each of a fit's rows is among ``marks``. Files of earlier releases hold each row's own hash."""
     stored = set(marks)
-    return [not stored.isdisjoint((mark(row), own)) for row, own in zip(rows, row_marks(rows), strict=True)]
+    return [
+        not stored.isdisjoint((mark(row), salted)) for row, salted in zip(rows, row_marks(rows), strict=True)
+    ]
 
 
 def rule_seal(document: Table) -> str:
     """A hash of the bounds, weights, `allow` tables and required checks. Comments and layout do not count."""
     rule = _deciding(document.get("rule", {}))
     if "criteria" in rule:
-        rule["criteria"] = {name: _deciding(own) for name, own in rule["criteria"].items()}
-    own = document["metrics"][rule["metric"]] if "metric" in rule else {}
+        rule["criteria"] = {name: _deciding(clause) for name, clause in rule["criteria"].items()}
+    metric_table = document["metrics"][rule["metric"]] if "metric" in rule else {}
     checks = [check for check in document.get("checks", []) if check.get("required", True)]
     tables = {name: each["allow"] for name, each in document.get("metrics", {}).items() if "allow" in each}
-    return seal([rule, own.get("min"), own.get("max"), checks, *([tables] if tables else [])])
+    return seal(
+        [rule, metric_table.get("min"), metric_table.get("max"), checks, *([tables] if tables else [])]
+    )
 
 
 def _deciding(table: Table) -> Table:

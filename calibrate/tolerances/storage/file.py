@@ -158,10 +158,10 @@ def _parse_rule(table: Table, thresholds: Mapping[str, Threshold]) -> Rule:
     elif kind == "criteria":
         reject_unknown(table, ["kind", "criteria"])
         clauses = []
-        for name, own in checked("criteria", table.get("criteria"), dict).items():
+        for name, blend in checked("criteria", table.get("criteria"), dict).items():
             with place(name):
-                reject_unknown(checked(name, own, dict), _BLEND_KEYS)
-                clauses.append(_parse_blend(name, own, thresholds))
+                reject_unknown(checked(name, blend, dict), _BLEND_KEYS)
+                clauses.append(_parse_blend(name, blend, thresholds))
         rule = Rule(kind, tuple(clauses))
     elif kind == "all":
         reject_unknown(table, ["kind", "bounds"])
@@ -170,8 +170,8 @@ def _parse_rule(table: Table, thresholds: Mapping[str, Threshold]) -> Rule:
     else:
         reject_unknown(table, ["kind"] if kind == "checks" else ["kind", "metric"])
         names = [] if kind == "checks" else [checked("metric", table.get("metric"), str)]
-        own = {name: threshold.bounds for name, threshold in thresholds.items()}
-        rule = Rule.of_bounds(kind, {name: own.get(name) or Bounds() for name in names})
+        tuned = {name: threshold.bounds for name, threshold in thresholds.items()}
+        rule = Rule.of_bounds(kind, {name: tuned.get(name) or Bounds() for name in names})
     if kind != "checks" and not rule.metrics:
         raise InputError("the rule names no metric. Fit again.")
     for name in rule.metrics:

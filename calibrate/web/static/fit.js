@@ -35,7 +35,7 @@ function verdictCard(fit) {
     el("div", { className: "figures" }, ...fit.held_out.map(figure)),
     el("small", {}, "Estimated on rows that the rule was not fitted on."),
     ...fit.baselines.map(against),
-    el("p", {}, fit.reach),
+    el("p", {}, fit.sensitivity),
     el("p", {}, "The rule:"),
     el("pre", {}, fit.rule_lines.join("\n")),
     fit.criteria.length > 0 && table("wordy", ["Criterion", "Status", "Balanced accuracy"], fit.criteria),

@@ -49,8 +49,8 @@ def _turns(record: Record) -> list[Turn]:
 
 def _is_question(record: Record) -> bool:
     """Beside a column that is surely an input or an output, "role: user" is about that row."""
-    own = (aliases.suggests(key) for key, value in record.items() if value and plain(key) not in _TEXTS)
-    if any(found and found[0] in ("input", "output") and found[1] <= aliases.USUAL for found in own):
+    hints = (aliases.suggests(key) for key, value in record.items() if value and plain(key) not in _TEXTS)
+    if any(found and found[0] in ("input", "output") and found[1] <= aliases.USUAL for found in hints):
         return False
     return any(turn.role not in ("assistant", "system", "tool") for turn in _turns(record))
 

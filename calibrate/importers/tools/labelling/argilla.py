@@ -31,8 +31,8 @@ def from_record(record: Record) -> Example:
             notes.append(value)
         elif isinstance(value, (str, int, float)):
             answers.append(Annotation(question, str(user), value))
-    own = [key for key in record if ".responses" in key or ".suggestion" in key]
-    data = without(record, *own, "fields", "responses", "suggestions", "vectors") | table(
+    answer_keys = [key for key in record if ".responses" in key or ".suggestion" in key]
+    data = without(record, *answer_keys, "fields", "responses", "suggestions", "vectors") | table(
         record.get("fields")
     )
     example = from_chat(data) if is_chat(data) else Example(columns=data)

@@ -47,12 +47,12 @@ def _once_each(spans: list[Span]) -> list[Span]:
 def _with_siblings_joined(spans: list[Span]) -> list[Span]:
     """Several spans that lie directly inside one trace get the trace's own span as their parent."""
     tops = Counter(str(span.trace) for span in spans if not span.parent)
-    own = {str(span.trace) for span in spans if span.id == span.trace and not span.may_have_siblings}
+    rooted = {str(span.trace) for span in spans if span.id == span.trace and not span.may_have_siblings}
     joined = []
     for span in spans:
         if span.may_have_siblings and not span.parent and tops[str(span.trace)] > 1:
-            if str(span.trace) not in own:
-                own.add(str(span.trace))
+            if str(span.trace) not in rooted:
+                rooted.add(str(span.trace))
                 joined.append(Span(id=span.trace, trace=span.trace, place=span.place))
             span.parent, span.is_root = span.trace, None
         joined.append(span)
