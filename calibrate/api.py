@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from calibrate.errors import InputError, nearest
 from calibrate.fitting.job import last_fit, resumed
 from calibrate.fitting.kept import Options
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.fitting.pipeline import calibrate
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.fitting.suite import RuleName, load_suite
 from calibrate.goldens import Row
 from calibrate.importers.read import GoldenSet, as_rows, read_goldens

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.fitting.diagnosis import assess_metric
-from calibrate.fitting.result import MetricResult
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.fitting.suite import Suite
 from calibrate.fitting.training.unscored import rows_to_fit, unscored_remedy
 from calibrate.goldens.labels import LabelWords

@@ -1,6 +1,5 @@
-"""Writing files whole or not at all, and noticing when someone has edited a generated one."""
+"""Writing files whole or not at all, and naming their paths."""
 
-import hashlib
 import os
 import re
 import stat
@@ -12,7 +11,6 @@ from pathlib import Path
 
 from calibrate.errors import InputError, nearest
 
-_STAMP = "# calibrate checksum: "
 _DRAFT = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.tmp")
 
 #: A file too large for memory comes as chunks.
@@ -221,30 +219,6 @@ def _sweep_and_lock(folder: Path, descriptor: int, names: set[str]) -> None:
             fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
             return
         time.sleep(0.005)
-
-
-def checksum(text: str) -> str:
-    """A short hash that ignores the line endings git may have changed."""
-    return hashlib.sha256(text.replace("\r\n", "\n").encode(errors="surrogatepass")).hexdigest()[:12]
-
-
-def file_checksum(path: Path) -> str:
-    return checksum(path.read_text("utf-8", errors="replace"))
-
-
-def stamped(text: str) -> str:
-    """``text`` with a last ``#`` comment that lets ``is_edited`` recognise it."""
-    return f"{text}{_STAMP}{checksum(text)}\n"
-
-
-def is_stamped(text: str) -> bool:
-    return _STAMP in text
-
-
-def is_edited(text: str) -> bool:
-    """Whether ``text`` is anything but an untouched result of ``stamped``."""
-    body, _, stamp = text.rpartition(_STAMP)
-    return stamp.strip() != checksum(body)
 
 
 def relative_path(target: Path, folder: Path) -> str:

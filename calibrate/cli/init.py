@@ -26,7 +26,7 @@ def command(
     ] = None,
 ) -> None:
     """Start a project, from your function and its inputs or with a starter golden set."""
-    from calibrate.project import STARTER_SET, write_starter
+    from calibrate.scaffold import STARTER_SET, write_starter
 
     move = "" if folder.resolve() == Path.cwd() else f"cd {shell_line([str(folder)])} && "
     if function or inputs:
@@ -42,7 +42,7 @@ def command(
 
 def _start_from(function: str | None, inputs: Path | None, folder: Path) -> None:
     """The function is imported and the inputs are read before anything is written. No call is made."""
-    from calibrate.project import STARTER_JOBS, require_no_project, write_suite
+    from calibrate.scaffold import STARTER_JOBS, require_no_project, write_suite
     from calibrate.suites.preparing import function_of, read_cases
     from calibrate.tolerances import Tolerances
 

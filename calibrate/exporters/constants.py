@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from calibrate.exporters.plan import Export, Plan, literal
-from calibrate.files import checksum, stamped
 from calibrate.settings import plain
+from calibrate.stamps import checksum, stamped
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import BLEND
 from calibrate.tolerances.storage import stage_table

@@ -11,9 +11,10 @@ from typing import Any
 
 from calibrate.display import printable, shell_line
 from calibrate.errors import InputError
-from calibrate.files import relative_path, stamped
+from calibrate.files import relative_path
 from calibrate.project import Entry
 from calibrate.runs.cases import Case, golden_cases
+from calibrate.stamps import stamped
 from calibrate.tolerances import Tolerances
 
 SIGNATURE = "Written by `calibrate export`."

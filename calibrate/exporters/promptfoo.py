@@ -10,10 +10,10 @@ from calibrate.display import count
 from calibrate.errors import InputError
 from calibrate.exporters.native import Native, split
 from calibrate.exporters.plan import Export, Plan, comment
-from calibrate.files import stamped
 from calibrate.goldens.bookkeeping import OLD_FIELDS
 from calibrate.goldens.credentials import without_credentials
 from calibrate.runs.cases import Case
+from calibrate.stamps import stamped
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.masking import masked_row
 

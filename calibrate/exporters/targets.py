@@ -10,8 +10,9 @@ from typing import NamedTuple
 from calibrate.errors import InputError, nearest
 from calibrate.exporters import constants, deepeval, inspect_, promptfoo, pydantic_evals, pytest_, vitest
 from calibrate.exporters.plan import SIGNATURE, Export, Plan
-from calibrate.files import is_edited, write_together
+from calibrate.files import write_together
 from calibrate.project import Entry
+from calibrate.stamps import is_edited
 from calibrate.tolerances import Tolerances
 
 

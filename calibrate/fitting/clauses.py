@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibrate.fitting.result import NOT_ESCALATED, MetricResult
+from calibrate.fitting.metric_result import NOT_ESCALATED, MetricResult
 from calibrate.stats.intervals import Interval, auc_interval
 from calibrate.stats.rule import Clause, Rule
 from calibrate.stats.sweep import Sweep

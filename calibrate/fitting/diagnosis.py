@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from calibrate.fitting.clauses import as_printed, rest_of_rule
-from calibrate.fitting.result import Criterion, MetricResult, Miss, TagErrors
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Criterion, Miss, TagErrors
 from calibrate.fitting.training.rules import MIN_FAILING, FittedRule, has_enough
 from calibrate.fitting.training.samples import column_of
 from calibrate.optimizer.held_out import Estimate, estimate

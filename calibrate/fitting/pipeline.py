@@ -15,10 +15,11 @@ from calibrate.fitting.classes import are_classes, confusion
 from calibrate.fitting.clauses import assess_clause, influence, rest_of_rule, second_stage_outcomes
 from calibrate.fitting.code import CODE_CAUTION, is_blind_to_code
 from calibrate.fitting.escalation import require_stage_possible, with_second_stage
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.fitting.probing.probes import run_probes
 from calibrate.fitting.probing.remedies import Remedies
 from calibrate.fitting.record import evidence_of
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.fitting.suite import Suite
 from calibrate.fitting.training.attempt import Attempt
 from calibrate.fitting.training.learning import is_blank

@@ -7,10 +7,11 @@ from typing import Any
 
 from calibrate.display import shell_line
 from calibrate.errors import CalibrateError
-from calibrate.files import is_stamped, shown
+from calibrate.files import shown
 from calibrate.fitting.suite import Suite, flags_of, load_suite
 from calibrate.goldens import Row, labels_digest
 from calibrate.settings import plain
+from calibrate.stamps import is_stamped
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.loading import read_tolerances
 from calibrate.tolerances.staleness import describe

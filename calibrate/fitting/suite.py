@@ -15,7 +15,8 @@ from calibrate.scorers import Metric
 from calibrate.settings import build, checked, plain
 from calibrate.tolerances import Check
 from calibrate.tolerances.storage.evidence import seal
-from calibrate.tolerances.storage.file import parse_checks, place, read_toml
+from calibrate.tolerances.storage.file import parse_checks
+from calibrate.tolerances.storage.toml_ import place, read_toml
 from calibrate.user_code import name_of
 
 RuleName = Literal["blend", "best", "all", "criteria"]

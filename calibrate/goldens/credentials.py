@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from calibrate.display import excerpt
-from calibrate.files import checksum
 from calibrate.goldens.credential_names import is_credential
+from calibrate.stamps import checksum
 from calibrate.text.invisible import HASHED_MASK, MASK, Span, hidden
 from calibrate.text.keys import is_opaque, is_password, key_end, key_spans
 

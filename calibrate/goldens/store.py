@@ -12,13 +12,14 @@ from pathlib import Path
 
 from calibrate.display import shell_line
 from calibrate.errors import InputError
-from calibrate.files import checksum, missing, more_private, write_atomic
+from calibrate.files import missing, more_private, write_atomic
 from calibrate.goldens.aliases import named_keys, stand_ins
 from calibrate.goldens.draft import Draft
 from calibrate.goldens.jsonl import parse_line
 from calibrate.goldens.labels import UnknownLabel
 from calibrate.goldens.limits import MAX_LINE_CHARACTERS, TOO_LONG, check_lines
 from calibrate.goldens.row import Row
+from calibrate.stamps import checksum
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".yaml", ".yml", ".eval", ".toml")
 WAIT_SECONDS = 60

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from calibrate.display import some
 from calibrate.errors import InputError, nearest
-from calibrate.files import checksum, missing
+from calibrate.files import missing
 from calibrate.goldens import aliases
 from calibrate.goldens.bookkeeping import ABOUT_AN_OUTPUT, OLD_FIELDS
 from calibrate.goldens.credentials import without_credentials
 from calibrate.goldens.row import HISTORY, LABELS, TOOL_CALLS, Row
 from calibrate.importers.formats.text import TextFile
 from calibrate.importers.read import open_reader
+from calibrate.stamps import checksum
 
 if TYPE_CHECKING:
     from calibrate.importers.reader import Reader

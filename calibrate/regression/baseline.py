@@ -9,7 +9,7 @@ from pathlib import Path
 
 from calibrate.display import count, excerpt, some
 from calibrate.errors import InputError, ScorerError
-from calibrate.files import checksum, shown, write_together
+from calibrate.files import shown, write_together
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import RESULTS
 from calibrate.goldens.jsonl import as_json, encode_line, parse_line
@@ -33,6 +33,7 @@ from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.merging import merged
 from calibrate.regression.results.store import Results
 from calibrate.regression.storing import save_labels, storable
+from calibrate.stamps import checksum
 from calibrate.stats.gate import PassCount
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.approved import review_file

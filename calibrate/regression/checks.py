@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from calibrate.goldens import Row
-from calibrate.scorers.base import PairScorer
 from calibrate.scorers.custom.column import Column
+from calibrate.scorers.pairs import PairScorer
 from calibrate.tolerances import Check
 
 

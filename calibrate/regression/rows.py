@@ -14,13 +14,13 @@ from statistics import fmean
 from tempfile import TemporaryFile
 from typing import Literal
 
-from calibrate.files import checksum
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, GUESSED_LABEL, LASTING_FAULT, MASKED_INPUT, RESULTS
 from calibrate.goldens.credentials import with_credentials_masked
 from calibrate.goldens.labels import MODEL, USUAL_WORDS, YES_OR_NO, word
 from calibrate.goldens.row import TOOL_CALLS, without_results
 from calibrate.regression.usage import Usage
+from calibrate.stamps import checksum
 from calibrate.stats.paired import POINTS
 from calibrate.tolerances import Check
 from calibrate.tolerances.masking import masked_row

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process, utils
 from calibrate.evidence.words import Span
 from calibrate.goldens.row import Row
 from calibrate.scorers import Metric, Scorer, registry
-from calibrate.scorers.base import PairScorer
+from calibrate.scorers.pairs import PairScorer
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import Clause
 from calibrate.text.replies.answer import reply_of

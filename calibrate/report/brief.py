@@ -14,7 +14,8 @@ from calibrate.display import excerpt, printable, shell_line
 from calibrate.fitting import advice
 from calibrate.fitting.changes import Change
 from calibrate.fitting.job import file_name
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.report import confusion, phrases, second_stage
 from calibrate.report.structure import golden_fields
 from calibrate.runs.fields import in_a_line

@@ -7,16 +7,17 @@ from itertools import count
 from pathlib import Path
 
 from calibrate.errors import CalibrateError, InputError
-from calibrate.files import draft_targets, is_edited, is_stamped, stamped, write_atomic, write_together
+from calibrate.files import draft_targets, write_atomic, write_together
 from calibrate.fitting.refit import is_fit_file, is_fit_of
 from calibrate.fitting.result import Calibration
 from calibrate.report import html
 from calibrate.report.figures.names import file_stems, is_our_figure
 from calibrate.report.figures.process import Figures
 from calibrate.report.shown import WHOLE_RULE
+from calibrate.stamps import is_edited, is_stamped, stamped
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.loading import read_tolerances
-from calibrate.tolerances.storage.file import to_toml
+from calibrate.tolerances.storage.toml_ import to_toml
 
 _REPORT = "report.html"
 #: The footer of every release's report.

@@ -12,7 +12,8 @@ from markupsafe import Markup
 
 from calibrate.display import count, number, printable
 from calibrate.fitting import advice
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.report import cards, confusion, look, phrases, second_stage, shown
 from calibrate.report.blame import blame_of
 from calibrate.report.differences import marked_differences

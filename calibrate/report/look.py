@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibrate.fitting.result import MetricResult
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.stats.bounds import Bounds
 
 #: Every colour of the plots. The hues are Okabe and Ito's, and none carries a meaning alone.

@@ -2,7 +2,8 @@
 
 from calibrate.display import count, excerpt
 from calibrate.fitting import advice
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.fitting.training.samples import input_groups
 from calibrate.optimizer.held_out import Estimate
 from calibrate.regression.sensitivity import sensitivity_of_suite

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.optimizer.second_stage.trade_off import Point
 from calibrate.report import second_stage
 from calibrate.stats.intervals import Interval

@@ -7,7 +7,8 @@ import numpy as np
 
 from calibrate.fitting import advice
 from calibrate.fitting.classes import Confusion
-from calibrate.fitting.result import Calibration, Criterion, MetricResult, Probe
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration, Criterion, Probe
 from calibrate.fitting.suite import check_flag
 from calibrate.optimizer.held_out import Estimate
 from calibrate.report import second_stage

@@ -10,7 +10,8 @@ from rich.text import Text
 
 from calibrate.display import excerpt, number, printable
 from calibrate.fitting import advice
-from calibrate.fitting.result import Calibration, MetricResult
+from calibrate.fitting.metric_result import MetricResult
+from calibrate.fitting.result import Calibration
 from calibrate.report import confusion, phrases, second_stage
 from calibrate.report.brief import STATUS_STYLES
 from calibrate.report.structure import golden_fields

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from calibrate.files import checksum
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, OLD_FIELDS
 from calibrate.goldens.ids import with_unique_ids
@@ -15,6 +14,7 @@ from calibrate.importers.read import open_reader
 from calibrate.scorers import Metric
 from calibrate.scorers.custom.column import Column
 from calibrate.scorers.grounding.citations import CitedIds
+from calibrate.stamps import checksum
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.check import has_tag
 from calibrate.tolerances.tolerances import golden_rows, rule_metrics

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from calibrate.files import checksum
 from calibrate.goldens.credential_names import is_credential
 from calibrate.models import cache
+from calibrate.stamps import checksum
 
 #: What a variable's name starts with, among the paths of files.
 VARIABLE = "$"

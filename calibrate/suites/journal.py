@@ -17,11 +17,12 @@ from typing import Any
 from calibrate import user_code
 from calibrate.calling.calls import Call, Request, requests_for
 from calibrate.display import count
-from calibrate.files import checksum, shown
+from calibrate.files import shown
 from calibrate.goldens.credentials import without_credentials
 from calibrate.goldens.jsonl import Record, as_json
 from calibrate.goldens.row import FIELDS, TOOL_CALLS
 from calibrate.goldens.store import ignored_folder
+from calibrate.stamps import checksum
 from calibrate.suites.candidates.kept import file_name
 from calibrate.suites.dependencies import Dependencies, States
 from calibrate.suites.preparing import ReadySuite

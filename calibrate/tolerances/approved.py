@@ -8,7 +8,7 @@ from pathlib import Path
 from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
 from calibrate.scorers import Metric
-from calibrate.scorers.base import PairScorer
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.structure.reading import calls_as_reference
 from calibrate.tolerances.check import has_tag
 from calibrate.tolerances.storage.evidence import mark, seal

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from calibrate.errors import UnprovenWarning
 from calibrate.tolerances.notices import warn_once
-from calibrate.tolerances.storage.file import parse, place, read_toml
+from calibrate.tolerances.storage.file import parse
+from calibrate.tolerances.storage.toml_ import place, read_toml
 from calibrate.tolerances.tolerances import Tolerances
 
 # pytest and unittest leave these frames out of a failure's traceback.

@@ -26,7 +26,8 @@ from calibrate.tolerances.findings import rule_findings
 from calibrate.tolerances.freshness import FittedScorers, require_unchanged
 from calibrate.tolerances.notices import warn_once
 from calibrate.tolerances.storage.evidence import Evidence
-from calibrate.tolerances.storage.file import Contents, place, to_document, to_toml
+from calibrate.tolerances.storage.file import Contents, to_document
+from calibrate.tolerances.storage.toml_ import place, to_toml
 from calibrate.tolerances.subsets import rule_of_only, rule_without
 from calibrate.tolerances.threshold import Pin, Threshold, pin_of
 from calibrate.tolerances.verdict import Verdict

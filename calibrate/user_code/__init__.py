@@ -9,7 +9,7 @@ from typing import Any
 
 from calibrate.display import excerpt
 from calibrate.errors import InputError, ScorerError, nearest
-from calibrate.files import checksum
+from calibrate.stamps import checksum
 from calibrate.user_code.source import defined_names, defines_class, module_file, source_digest
 
 # Lambdas, closures and other callables that no import would find, under the names that they were given.

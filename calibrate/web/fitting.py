@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from calibrate.display import shell_line
-from calibrate.files import is_edited
 from calibrate.goldens.row import Row, labels_digest
 from calibrate.labelling.session import Session
+from calibrate.stamps import is_edited
 from calibrate.web.calls import Json
 from calibrate.web.saved_fit import saved_fit
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from calibrate.display import count
 from calibrate.errors import CalibrateError
-from calibrate.files import is_edited, is_stamped, shown
+from calibrate.files import shown
+from calibrate.stamps import is_edited, is_stamped
 from calibrate.web.calls import Json
 
 if TYPE_CHECKING:

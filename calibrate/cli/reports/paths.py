@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from calibrate.files import checksum
+from calibrate.stamps import checksum
 
 _STAMP = "\n<!-- calibrate report {} -->\n"
 _STAMP_PATTERN = re.compile(r"\r?\n<!-- calibrate report ([0-9a-f]{12}) -->(?:\r?\n)?")

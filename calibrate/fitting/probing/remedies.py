@@ -18,8 +18,9 @@ from calibrate.goldens import Row
 from calibrate.optimizer.held_out import NoRule
 from calibrate.optimizer.sample import Sample
 from calibrate.scorers import Metric
-from calibrate.scorers.base import PairScorer, Scorer
+from calibrate.scorers.base import Scorer
 from calibrate.scorers.custom.column import Column
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.structure.reading import has_calls_for_reference
 from calibrate.stats.rule import Rule
 from calibrate.tolerances import Check, Threshold, Tolerances, Verdict

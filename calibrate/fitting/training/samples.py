@@ -14,7 +14,7 @@ from calibrate.goldens import Row
 from calibrate.optimizer.priors import against_approved, with_starts
 from calibrate.optimizer.sample import Sample, ScoreColumn
 from calibrate.scorers import Metric, Score
-from calibrate.scorers.base import PairScorer
+from calibrate.scorers.pairs import PairScorer
 from calibrate.stats.rule import AS_IT_IS
 from calibrate.tolerances import Check
 from calibrate.tolerances.approved import ApprovedAnswers

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from calibrate.errors import InputError
-from calibrate.files import checksum
 from calibrate.goldens.aliases import plain
 from calibrate.goldens.bookkeeping import SENT_LABEL, SENT_VIEW
 from calibrate.goldens.labels import USUAL_WORDS
@@ -16,6 +15,7 @@ from calibrate.goldens.row import HISTORY, TOOL_CALLS, Row, opinions_key
 from calibrate.importers.formats.source import RecordSource
 from calibrate.importers.tools.example import Example
 from calibrate.importers.tools.tool import Tool, each
+from calibrate.stamps import checksum
 
 #: The hidden column that says what each row was when the sheet was written.
 MARKER = "calibrate_sheet"

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from calibrate.display import some
 from calibrate.errors import ScorerError
-from calibrate.files import checksum
 from calibrate.goldens import Row
 from calibrate.regression.decision import decide
 from calibrate.regression.history import seen
@@ -18,6 +17,7 @@ from calibrate.regression.history.log import History, Record, read_history
 from calibrate.regression.limits.drift import Drift
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.usage import Usage, latency_and_cost
+from calibrate.stamps import checksum
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from calibrate.files import checksum, file_checksum, write_atomic
+from calibrate.files import write_atomic
 from calibrate.goldens import Row
 from calibrate.goldens.store import ignored_folder
 from calibrate.regression.decision import decide
@@ -17,6 +17,7 @@ from calibrate.regression.history.drift import over_ratio
 from calibrate.regression.limits.budgets import number_of
 from calibrate.regression.measurements import Measurements
 from calibrate.runs.surroundings import files_under, variables
+from calibrate.stamps import checksum, file_checksum
 
 #: The failures that say, without a test of chance, that answers got worse.
 PLAINLY_WORSE = ("check", "critical", "guard", "retrieval")

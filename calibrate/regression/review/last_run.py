@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calibrate.errors import InputError
-from calibrate.files import file_checksum, shown, write_atomic
+from calibrate.files import shown, write_atomic
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import RESULTS
 from calibrate.goldens.jsonl import as_json
 from calibrate.goldens.store import ignored_folder
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.storing import storable
+from calibrate.stamps import file_checksum
 from calibrate.tolerances.gate_settings import GateSettings
 
 

@@ -16,7 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
-from calibrate.fitting.result import MetricResult
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.report.figures import plots
 from calibrate.report.figures.drawing import line, write
 from calibrate.report.figures.escalation_plot import draw_escalation, escalation_axes

@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from calibrate.display import count, excerpt
-from calibrate.fitting.result import MetricResult
+from calibrate.fitting.metric_result import MetricResult
 from calibrate.report.figures.drawing import HAIRLINE, font, line, note, style, titles, write
 from calibrate.report.look import COLOURS, bounds_text, score_limits
 from calibrate.report.shown import WHOLE_RULE, FitPlots

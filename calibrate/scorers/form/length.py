@@ -10,7 +10,8 @@ from typing import Any, Literal, Self
 from calibrate.errors import ScorerError
 from calibrate.goldens.row import Row
 from calibrate.models import hub
-from calibrate.scorers.base import PairScorer, RowScorer, Score, row_languages
+from calibrate.scorers.base import RowScorer, Score, row_languages
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.formats import markdown
 from calibrate.text.words import count_words, sentences
 

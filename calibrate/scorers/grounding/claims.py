@@ -7,7 +7,8 @@ from typing import ClassVar
 from calibrate.display import excerpt, some
 from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import Against, PairScorer, Score
+from calibrate.scorers.base import Against, Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.verdict import decided
 from calibrate.text.support import Claim, claims_in
 from calibrate.text.words import tokens

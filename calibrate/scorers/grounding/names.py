@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from calibrate.goldens.conversation import with_given
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, PairScorer, Score
+from calibrate.scorers.base import YES, Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.formats import markdown
 from calibrate.text.lexicon import parts_of_speech
 from calibrate.text.phrases import quoted

@@ -6,8 +6,9 @@ from typing import Literal
 from calibrate.display import excerpt, some
 from calibrate.goldens.conversation import TurnsIn
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import NONE_FOUND, Absent, PairScorer, Score, row_languages
+from calibrate.scorers.base import NONE_FOUND, Absent, Score, row_languages
 from calibrate.scorers.grounding.row_figures import RowFigures
+from calibrate.scorers.pairs import PairScorer
 from calibrate.stats.bounds import Bounds
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.quantities import (

@@ -7,7 +7,8 @@ from typing import Literal
 
 from calibrate.display import excerpt, some
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, PairScorer, Score, row_languages
+from calibrate.scorers.base import YES, Score, row_languages
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.clauses import clauses
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.phrases import places, plain

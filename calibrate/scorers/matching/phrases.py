@@ -10,7 +10,8 @@ from typing import ClassVar, Literal
 from calibrate.display import excerpt
 from calibrate.errors import InputError
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, FallbackScorer, RowScorer, Score, View
+from calibrate.scorers.base import YES, RowScorer, Score, View
+from calibrate.scorers.pairs import FallbackScorer
 from calibrate.settings import require_items
 from calibrate.text import patterns
 from calibrate.text.invisible import Span, as_written, merged, visible

@@ -6,7 +6,8 @@ from os.path import commonprefix
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, FallbackScorer, Score, View, YesNo
+from calibrate.scorers.base import YES, Score, View, YesNo
+from calibrate.scorers.pairs import FallbackScorer
 from calibrate.settings import require_items
 from calibrate.text.formats.code import differ_only_in_spacing
 from calibrate.text.phrases import choice, plain

@@ -6,7 +6,8 @@ from typing import Self
 
 from calibrate.goldens.row import Row
 from calibrate.models.encoders import DEFAULT_NAMES, Backend, Encoder, check_choice, choose_encoder, embed
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Score
+from calibrate.scorers.pairs import PairScorer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,8 @@ from typing import Any, Self
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
 from calibrate.models.classifiers import Classifier, choose_classifier, infer, require_contradiction
-from calibrate.scorers.base import Located, PairScorer, Score
+from calibrate.scorers.base import Located, Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.stats.bounds import Bounds
 from calibrate.stats.rule import Shape
 from calibrate.text.support import claims_in

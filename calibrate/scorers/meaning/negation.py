@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from calibrate.display import excerpt
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import YES, PairScorer, Score
+from calibrate.scorers.base import YES, Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.clauses import clauses
 from calibrate.text.nearest import TermIndex
 from calibrate.text.negation import NEGATION, NEGATION_HINT, may_negate, negated_words

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.nearest import TermIndex
 from calibrate.text.words import tokens
 

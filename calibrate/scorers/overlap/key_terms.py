@@ -7,7 +7,8 @@ from rapidfuzz import fuzz
 
 from calibrate.display import some
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import PairScorer, Score, row_languages
+from calibrate.scorers.base import Score, row_languages
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.verdict import decided
 from calibrate.text.foreign.identify import Languages
 from calibrate.text.foreign.particles import hosts

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from calibrate.display import some
 from calibrate.errors import InputError
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.words import tokens
 
 

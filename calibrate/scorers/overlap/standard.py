@@ -10,7 +10,8 @@ from typing import Any, ClassVar, Literal
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text import patterns
 
 #: The product of two lengths above which an alignment would take more than a few seconds.

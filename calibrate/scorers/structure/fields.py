@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from calibrate.errors import InputError
 from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
-from calibrate.scorers.base import YES, Learning, PairScorer, Score
+from calibrate.scorers.base import YES, Learning, Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.structure import reading
 from calibrate.scorers.structure.reading import Form
 from calibrate.text.formats import json_

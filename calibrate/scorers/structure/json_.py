@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from calibrate.goldens.row import Row
-from calibrate.scorers.base import PairScorer, Score, YesNo
+from calibrate.scorers.base import Score, YesNo
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.structure.reading import json_references
 from calibrate.settings import require_items
 from calibrate.text.formats import json_

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from calibrate.scorers.base import PairScorer, Score
+from calibrate.scorers.base import Score
+from calibrate.scorers.pairs import PairScorer
 from calibrate.text.structure import Unreadable, summary
 
 

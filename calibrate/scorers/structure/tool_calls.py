@@ -8,7 +8,8 @@ from typing import Any
 from calibrate.display import excerpt
 from calibrate.errors import InputError, nearest
 from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS, Row
-from calibrate.scorers.base import YES, PairScorer, Score, YesNo
+from calibrate.scorers.base import YES, Score, YesNo
+from calibrate.scorers.pairs import PairScorer
 from calibrate.scorers.structure.reading import call_references, calls_of, wanted_calls
 from calibrate.settings import checked
 from calibrate.text.calls import Call

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from calibrate.errors import InputError
-from calibrate.files import checksum, shown
+from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.regression.measurements import Measurements
 from calibrate.regression.review import last_run
+from calibrate.stamps import checksum
 
 
 def file_name(baseline: Path, function: str) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from calibrate.errors import InputError
-from calibrate.files import checksum
 from calibrate.goldens.row import Row, labels_digest
 from calibrate.settings import checked, plain
+from calibrate.stamps import checksum
 from calibrate.stats.intervals import Interval
 
 Table = dict[str, Any]
