@@ -59,9 +59,9 @@ function markedAgainst(row) {
 
 // Calls keep their marks beside those of the reply. JSON is marked against its reference first.
 function markChoices({ reply, structure }) {
-  const own = Object.keys(reply.marks);
-  const isCompared = structure?.differences && !own.includes("reference");
-  return isCompared && (structure.form !== "calls" || !own.length) ? ["reference", ...own] : own;
+  const marked = Object.keys(reply.marks);
+  const isCompared = structure?.differences && !marked.includes("reference");
+  return isCompared && (structure.form !== "calls" || !marked.length) ? ["reference", ...marked] : marked;
 }
 
 function drawOutput(row) {
