@@ -127,7 +127,7 @@ def test_after_back_the_menu_names_the_metric_that_is_shown(show, varied):
     page.select_option("#metric", label="words alone")
     page.goto("about:blank")
     page.go_back()
-    page.wait_for_timeout(100)
+    page.evaluate("new Promise((done) => setTimeout(done))")  # queued behind the page's own timer
     name = page.input_value("#metric").removesuffix(" alone")
     assert page.get_attribute("#slider-plot svg", "aria-label").startswith(f"{name}: scores")
 
