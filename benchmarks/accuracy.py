@@ -112,7 +112,10 @@ def main() -> None:
         "scikit-learn": (tuned_classifier, default),
         "`--rule best`": (partial(Scored.accuracy, kind="best"), default),
         "Default": (Scored.accuracy, default),
-        "`--thorough`": (Scored.accuracy, {name: without_its_family(own) for name, own in thorough.items()}),
+        "`--thorough`": (
+            Scored.accuracy,
+            {name: without_its_family(each) for name, each in thorough.items()},
+        ),
         "Shipped weights": (Scored.accuracy, shipped),
         "Shipped, `--thorough`": (Scored.accuracy, thorough),
     }

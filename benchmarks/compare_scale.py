@@ -25,8 +25,8 @@ def write_runs(folder: Path, amount: int) -> None:
         with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
             for row in logged(amount):
                 output = row["output"].replace(":", " says that", 1) if name == "reworded" else row["output"]
-                own = {"input": f"Where is {row['id']}?", "output": edit.format(output)}
-                file.write(json.dumps(row | own) + "\n")
+                texts = {"input": f"Where is {row['id']}?", "output": edit.format(output)}
+                file.write(json.dumps(row | texts) + "\n")
 
 
 def cost(folder: Path, command: str) -> tuple[float, float]:

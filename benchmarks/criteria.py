@@ -57,14 +57,14 @@ def drawn(goldens: Path, labels: int, draws: int) -> None:
             whole = np.all(list(passed.values()), axis=0)
             figures[title].append(outcome(whole[unseen], sample.labels[unseen], fitted.held_out))
             for name, said in fitted.criteria.items():
-                own = np.array([row.label_for(name) or "" for row in rows])
-                judged = unseen & (own != "")
-                figures[name].append(outcome(passed[name][judged], own[judged] == "pass", said))
+                given = np.array([row.label_for(name) or "" for row in rows])
+                judged = unseen & (given != "")
+                figures[name].append(outcome(passed[name][judged], given[judged] == "pass", said))
     print_table(
         ["Rule", "Balanced accuracy", "False fails", "Its estimate", "Interval covers", "Fits"],
         [
-            [name, *(f"{100 * x:.1f}" for x in np.mean(own, axis=0)), str(len(own))]
-            for name, own in figures.items()
+            [name, *(f"{100 * x:.1f}" for x in np.mean(outcomes, axis=0)), str(len(outcomes))]
+            for name, outcomes in figures.items()
         ],
     )
 
@@ -75,9 +75,9 @@ def named(goldens: Path, unseen: Path) -> None:
     good = [bool(verdict) for verdict in verdicts if verdict.row.label == "pass"]
     lines = [["good rows passed", f"{sum(good)} of {len(good)}", ""]]
     for name in criteria_of(rows):
-        own = [verdict.failed for verdict in verdicts if verdict.row.label_for(name) == "fail"]
-        right, alone = sum(name in failed for failed in own), own.count((name,))
-        lines.append([f"{name} named", f"{right} of {len(own)}", str(alone)])
+        blamed = [verdict.failed for verdict in verdicts if verdict.row.label_for(name) == "fail"]
+        right, alone = sum(name in failed for failed in blamed), blamed.count((name,))
+        lines.append([f"{name} named", f"{right} of {len(blamed)}", str(alone)])
     print_table(["", "Rows", "With no other name"], lines)
 
 

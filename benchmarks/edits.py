@@ -120,11 +120,11 @@ def _passing_runs(rows: list[Row], rng: np.random.Generator, runs: int) -> list[
     for row in rows:
         if row.label == "pass":
             by_input[row.input_key()].append(replace(row, label=None))
-    groups = [own for own in by_input.values() if len(own) >= runs]
+    groups = [group for group in by_input.values() if len(group) >= runs]
     chosen = [
         [groups[at][i] for i in rng.permutation(len(groups[at]))] for at in rng.permutation(len(groups))
     ]
-    return [[replace(own[i], id=f"q{n}") for n, own in enumerate(chosen[:INPUTS])] for i in range(runs)]
+    return [[replace(group[i], id=f"q{n}") for n, group in enumerate(chosen[:INPUTS])] for i in range(runs)]
 
 
 def rules(rows: list[Row], rng: np.random.Generator) -> Iterator[Tolerances]:
@@ -167,10 +167,10 @@ def main() -> None:
                         print(f"{name}, {kind}:", *str(result).splitlines()[:16], "", sep="\n", flush=True)
     shares = []
     for should_pass, head in ((True, "Harmless, % passed"), (False, "Broken, % stopped")):
-        own = {kind: by_set for (passes, kind), by_set in right.items() if passes == should_pass}
-        lines = [[kind, *(f"{np.mean(by_set[s]):.0%}" for s in sets)] for kind, by_set in own.items()]
+        by_kind = {kind: by_set for (passes, kind), by_set in right.items() if passes == should_pass}
+        lines = [[kind, *(f"{np.mean(by_set[s]):.0%}" for s in sets)] for kind, by_set in by_kind.items()]
         print_table([head, *sets], lines)
-        results = [each for by_set in own.values() for name in sets for each in by_set[name]]
+        results = [each for by_set in by_kind.values() for name in sets for each in by_set[name]]
         shares.append(np.mean(results))
         print(f"{head}: {shares[-1]:.1%} of {len(results)} runs\n")
     if min(shares) < TARGET and not options.reworded:

@@ -88,7 +88,7 @@ def main() -> None:
     for kind in args.rule or KINDS:
         figures = np.array(run(delayed(estimates)(data, kind, args.draws) for data in sets))
         short, long = np.split(figures, [len(SHORT_SETS)])
-        named = [(data.name, own) for data, own in zip(sets, figures, strict=True)]
+        named = [(data.name, of_set) for data, of_set in zip(sets, figures, strict=True)]
         named += [("short", short.mean(axis=0)), ("long", long.mean(axis=0)), ("all", figures.mean(axis=0))]
         print_table(
             [f"`{kind}`", "Signed error", "Absolute error", "Covered", "Width", "Usable", "Usable, shuffled"],

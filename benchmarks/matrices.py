@@ -28,8 +28,8 @@ def write_matrix(data: Path, name: str, thorough: bool) -> None:
         writer.writerow(["", "against", *(column.against for column in sample.columns)])
         writer.writerow(["", "cost", *(round(column.cost) for column in sample.columns)])
         writer.writerow(["", "thorough", *(int(column.name not in usual) for column in sample.columns)])
-        for group, label, own in zip(input_groups(rows), sample.labels, sample.values, strict=True):
-            writer.writerow([group, int(label), *(f"{value:.4g}" for value in np.round(own, 6))])
+        for group, label, values in zip(input_groups(rows), sample.labels, sample.values, strict=True):
+            writer.writerow([group, int(label), *(f"{value:.4g}" for value in np.round(values, 6))])
 
 
 def main() -> None:

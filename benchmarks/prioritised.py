@@ -51,8 +51,11 @@ def trials(data: Scored) -> Iterator[tuple[str, list[float]]]:
                 continue
             truth = balanced_accuracy(sample.accepted(fitted.rule.clauses)[test], sample.labels[test])
             figures = [truth - before]
-            for own in (fitted.all_rows, fitted.held_out):
-                figures += [own.balanced_accuracy - truth, own.interval[0] <= truth <= own.interval[1]]
+            for estimate in (fitted.all_rows, fitted.held_out):
+                figures += [
+                    estimate.balanced_accuracy - truth,
+                    estimate.interval[0] <= truth <= estimate.interval[1],
+                ]
             yield way, figures
 
 

@@ -103,11 +103,11 @@ def remember_scores() -> None:
     score, known = Metric.score, dict[str, dict[object, Score]]()
 
     def remembered(metric: Metric, rows: Sequence[Row]) -> list[Score]:
-        own = known.setdefault(json.dumps(metric.signature(), sort_keys=True, default=str), {})
+        scores = known.setdefault(json.dumps(metric.signature(), sort_keys=True, default=str), {})
         keys = [(row.output, row.input, row.reference, row.context) for row in rows]
-        new = {key: row for key, row in zip(keys, rows, strict=True) if key not in own}
-        own.update(zip(new, score(metric, list(new.values())), strict=True))
-        return [own[key] for key in keys]
+        new = {key: row for key, row in zip(keys, rows, strict=True) if key not in scores}
+        scores.update(zip(new, score(metric, list(new.values())), strict=True))
+        return [scores[key] for key in keys]
 
     Metric.score = remembered  # type: ignore[method-assign, assignment]
 

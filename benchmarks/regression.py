@@ -42,7 +42,7 @@ class Trial:
 
     def __init__(self, tolerances: Tolerances, rows: list[Row], inputs: list[Input]) -> None:
         self.tolerances, self.rows, self.inputs = tolerances, rows, inputs
-        wanted = [index for own in inputs for index in own.good + own.bad]
+        wanted = [index for each in inputs for index in each.good + each.bad]
         self.passed, self.margins = np.zeros(len(rows), dtype=bool), np.zeros((len(rows), 1))
         for index, verdict in zip(wanted, tolerances.check_many(rows[at] for at in wanted), strict=True):
             (blend,) = verdict.findings
@@ -90,7 +90,7 @@ def trials(rows: list[Row], fits: int, rng: np.random.Generator) -> Iterator[Tri
     by_input: dict[object, Input] = defaultdict(lambda: Input([], []))
     for index, row in enumerate(rows):
         by_input[row.input_key()][row.label != "pass"].append(index)
-    usable = {key: own for key, own in by_input.items() if len(own.good) > 1 and own.bad}
+    usable = {key: each for key, each in by_input.items() if len(each.good) > 1 and each.bad}
     # A label on a row of a run would outrank its scores.
     unlabelled = [Row(r.output, input=r.input, reference=r.reference, context=r.context) for r in rows]
     while fits:
@@ -146,22 +146,25 @@ def main() -> None:
     lines = []
     for name, test in (("the gate", Trial.gate_stops), ("a pass rate", Trial.rate_missed)):
         healthy, broken = (
-            [red_share(own, test, options.runs, INPUTS, share) for own in fits.values()]
+            [red_share(of_set, test, options.runs, INPUTS, share) for of_set in fits.values()]
             for share in (0, BROKEN)
         )
         lines.append([name, *map(percent, healthy, broken), percent(float(np.mean(broken)))])
     print_table([f"% red at {INPUTS} inputs: healthy, broken", *SETS, "mean caught"], lines)
 
     lines = [
-        [name, *(f"{red_share(own, Trial.scores_fell, 25, size, BROKEN) * 100:.0f}" for size in POWER_INPUTS)]
-        for name, own in fits.items()
+        [
+            name,
+            *(f"{red_share(of_set, Trial.scores_fell, 25, size, BROKEN) * 100:.0f}" for size in POWER_INPUTS),
+        ]
+        for name, of_set in fits.items()
     ]
     print_table(["% caught by the rule's test, by inputs", *map(str, POWER_INPUTS)], lines)
 
     lines = []
-    for name, own in fits.items():
-        stated = np.array([sensitivity_of(trial.tolerances).detectable(INPUTS) or 1 for trial in own])
-        simulated = np.array([simulated_detectable(trial, options.runs) for trial in own])
+    for name, of_set in fits.items():
+        stated = np.array([sensitivity_of(trial.tolerances).detectable(INPUTS) or 1 for trial in of_set])
+        simulated = np.array([simulated_detectable(trial, options.runs) for trial in of_set])
         gaps = np.abs(stated - simulated)
         figures = np.median(stated), np.median(simulated), np.median(gaps), (gaps <= 0.1).mean()
         lines.append([name, *(f"{figure * 100:.0f}" for figure in figures)])

@@ -73,10 +73,10 @@ def main() -> None:
     inputs, lines, longest = int(sys.argv[1]) if sys.argv[1:] else 1000, [], 0.0
     for name, shares in CHANGES.items():
         with TemporaryDirectory() as folder:
-            whole, own = waits(Path(folder), inputs, *shares)
-        figures = (f"{median(own):.3f}", f"{max(own):.3f}", f"{whole / median(own):.0f}")
-        lines.append([name, str(len(own)), *figures])
-        longest = max(longest, *own)
+            whole, seconds = waits(Path(folder), inputs, *shares)
+        figures = (f"{median(seconds):.3f}", f"{max(seconds):.3f}", f"{whole / median(seconds):.0f}")
+        lines.append([name, str(len(seconds)), *figures])
+        longest = max(longest, *seconds)
     print_table(
         [f"{inputs:,} inputs", "questions", "median s", "longest s", "times faster than comparing"], lines
     )

@@ -51,17 +51,17 @@ def fit_weights(without: str | None = None) -> Weights:
     """The table, from every set but those of the family ``without``."""
     names = [name for name, family in FAMILIES.items() if family != without]
     relatives = Counter(FAMILIES[name] for name in names)
-    keys = sorted({key for name in names for own, _, _ in tables_of(name) for key in own})
+    keys = sorted({key for name in names for columns, _, _ in tables_of(name) for key in columns})
     signed = [Metric.build(scorer).scorer.direction not in ("higher", "lower") for _, scorer in keys]
     # Nothing is expected of a metric with no good end, nor of tone where there is content to judge.
     aside = [field in ("output", "input") for field, _ in keys]
     usual = np.where(np.logical_or(signed, aside), 0, tuning.USUAL_WEIGHT)
     sets = []
     for name in names:
-        for own, scaled, labels in tables_of(name):
+        for columns, scaled, labels in tables_of(name):
             balance = np.where(labels, 0.5 / labels.sum(), 0.5 / (~labels).sum())
             say = balance / relatives[FAMILIES[name]] ** 0.5 / len(tables_of(name))
-            sets.append(([keys.index(key) for key in own], SCALE * scaled, labels, say))
+            sets.append(([keys.index(key) for key in columns], SCALE * scaled, labels, say))
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, slopes, cuts = np.split(values, [len(keys), len(keys) + len(sets)])
@@ -80,7 +80,7 @@ def fit_weights(without: str | None = None) -> Weights:
 
     start = np.repeat([tuning.USUAL_WEIGHT, 1, 0], [len(keys), len(sets), len(sets)])
     bounds = (
-        [(None if own else MIN_WEIGHT, None) for own in signed]
+        [(None if is_signed else MIN_WEIGHT, None) for is_signed in signed]
         + [(0, None)] * len(sets)
         + [(None, None)] * len(sets)
     )

@@ -117,10 +117,10 @@ def figures(trials: Sequence[Trial]) -> dict[str, list[float]]:
     """A kind of swap is left out if the set has too few of it."""
     found = {}
     for kind, (low, high) in KINDS.items():
-        own = [each for each in trials if low <= each.truth <= high]
-        if len(own) >= FEWEST_SWAPS:
-            found[f"{kind}, scores"] = shares([each.by_scores for each in own])
-            found[f"{kind}, review"] = shares([each.by_review for each in own])
+        swaps = [each for each in trials if low <= each.truth <= high]
+        if len(swaps) >= FEWEST_SWAPS:
+            found[f"{kind}, scores"] = shares([each.by_scores for each in swaps])
+            found[f"{kind}, review"] = shares([each.by_review for each in swaps])
     found["labels"] = [fmean(each.asked for each in trials)]
     found["interval holds"] = [100 * fmean(each.covered for each in trials)]
     return found
@@ -139,8 +139,10 @@ def print_results(trials: dict[str, list[Trial]]) -> None:
 
     def line(title: str, names: Sequence[str]) -> list[str]:
         by_set = [figures(trials[name]) for name in names]
-        columns = [[own[head] for own in by_set if head in own] for head in heads]
-        cells = [" / ".join(f"{x:.0f}" for x in np.mean(own, axis=0)) if own else "" for own in columns]
+        columns = [[found[head] for found in by_set if head in found] for head in heads]
+        cells = [
+            " / ".join(f"{x:.0f}" for x in np.mean(column, axis=0)) if column else "" for column in columns
+        ]
         return [title, str(sum(len(trials[name]) for name in names)), *cells]
 
     lines = [line(name, [name]) for name in trials]

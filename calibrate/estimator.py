@@ -91,7 +91,9 @@ class ToleranceClassifier(ClassifierMixin, BaseEstimator):
             return np.full(len(values), -1.0)
         scores = dict(zip(self._names(), values.T, strict=True))
         clauses = zip(self.rule_.clauses, self._spreads, strict=True)
-        margins = np.min([own.bounds.margin(own.score(scores)) / spread for own, spread in clauses], axis=0)
+        margins = np.min(
+            [each.bounds.margin(each.score(scores)) / spread for each, spread in clauses], axis=0
+        )
         # A score on the bound passes, and scikit-learn takes 0 for the other class.
         return np.where(margins == 0, np.finfo(float).tiny, margins)
 
@@ -108,7 +110,7 @@ class ToleranceClassifier(ClassifierMixin, BaseEstimator):
         if len(directions) != len(names):
             raise InputError(f"direction has {len(directions)} entries, and X has {len(names)} columns.")
         pairs = zip(names, directions, strict=True)
-        return [ScoreColumn(name, checked("direction", own, Direction)) for name, own in pairs]
+        return [ScoreColumn(name, checked("direction", direction, Direction)) for name, direction in pairs]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

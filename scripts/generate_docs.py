@@ -83,8 +83,8 @@ def shared_section(shared: dict[str, tuple[str, ...]]) -> list[str]:
 def command_section(name: str, command: Any, shared: dict[str, tuple[str, ...]]) -> list[str]:
     parameters = shown_parameters(command)
     usage = [spelled(p) for p in parameters if p.required or p.param_type_name == "argument"]
-    own = [line for line in map(parameter_line, parameters) if line not in shared]
-    return [f"## `{' '.join([name, *usage])}`", inspect.cleandoc(command.help), "\n".join(own)]
+    particular = [line for line in map(parameter_line, parameters) if line not in shared]
+    return [f"## `{' '.join([name, *usage])}`", inspect.cleandoc(command.help), "\n".join(particular)]
 
 
 def commands_page() -> list[str]:
@@ -97,7 +97,9 @@ def commands_page() -> list[str]:
 
 
 def metric_line(entry: dict[str, Any]) -> str:
-    facts = [f"**`{key}`**" if own["required"] else f"`{key}`" for key, own in entry["settings"].items()]
+    facts = [
+        f"**`{key}`**" if setting["required"] else f"`{key}`" for key, setting in entry["settings"].items()
+    ]
     if bounds := entry["default_bounds"]:
         facts.insert(0, str(Bounds(**bounds)).replace(">= ", "≥").replace("<= ", "≤"))
     parts = [f"- `{entry['name']}`{DIRECTION_MARKS[entry['direction']]}", entry["summary"]]
@@ -120,7 +122,7 @@ def metrics_page() -> list[str]:
 def pages() -> dict[Path, str]:
     """Each generated page's text, by its path."""
     parts = {"commands.md": commands_page(), "metrics.md": metrics_page()}
-    return {REFERENCE / name: "\n\n".join(filter(None, own)) + "\n" for name, own in parts.items()}
+    return {REFERENCE / name: "\n\n".join(filter(None, sections)) + "\n" for name, sections in parts.items()}
 
 
 if __name__ == "__main__":

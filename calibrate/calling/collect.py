@@ -48,8 +48,8 @@ def collect(
         return is_older and not (row.label or row.votes or row.labels or row.note) and key(row) in wanted
 
     wanted = set(map(key, inputs))
-    own = [row for row in file.rows() if row.extra.get("collected_by") == name]
-    have = Counter(key(row) for row in own if row.extra.get(COLLECTED_WITH) == code)
+    collected = [row for row in file.rows() if row.extra.get("collected_by") == name]
+    have = Counter(key(row) for row in collected if row.extra.get(COLLECTED_WITH) == code)
     # Every input gets its first sample before any gets a second, so that a run cut short is still varied.
     todo = [Request(row.to_dict(), n) for n in range(1, samples + 1) for row in inputs if n > have[key(row)]]
     result = Collected(had=len(inputs) * samples - len(todo))

@@ -53,7 +53,7 @@ def _window(text: str, claim: str, differences: list[Span], limit: int) -> Span:
     starts = [0, *(word.start for word in words)]
     worths = {start: worth(start) for start in starts}
     most = max(worths.values())
-    best = [start for start, own in worths.items() if own == most]
+    best = [start for start, value in worths.items() if value == most]
     # The middle one of equals leaves some words on both sides, but no room is left empty at the end.
     latest = next((start for start in starts if start >= len(text) - limit), starts[-1])
     start = min(best[len(best) // 2] if best[0] else 0, max(latest, best[0]))

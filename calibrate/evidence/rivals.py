@@ -25,7 +25,7 @@ class Detail(NamedTuple):
 
     span: Span
     #: Its own terms, and the claim's others.
-    own: Weights
+    terms: Weights
     around: Weights
     #: Whether a sentence of the source has it, and what a sentence has that could stand in its place.
     is_in: Callable[[int], bool]
@@ -44,7 +44,7 @@ def rival_of(detail: Detail, source: Source, evidence: Sequence[int], share: flo
     if not close:
         return None
     best = max(close, key=held)
-    others = {*index.candidates(detail.around | detail.own), *index.candidates(detail.own)}
+    others = {*index.candidates(detail.around | detail.terms), *index.candidates(detail.terms)}
     for at in filter(detail.is_in, {*near, *others}):
         borrowed = held(*(other for other in source.with_neighbours(at) if other != best)) - held(at)
         if held(at) + _NEIGHBOUR_CREDIT * borrowed >= _NEIGHBOUR_CREDIT * held(best):

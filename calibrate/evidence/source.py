@@ -96,13 +96,16 @@ class Source:
         return math.fsum(weights[key] for key in keys)
 
     def with_neighbours(self, sentence: int) -> list[int]:
-        own = self._sentences_of[self.quotes[sentence].passage]
-        return [at for at in (sentence - 1, sentence, sentence + 1) if at in own]
+        in_passage = self._sentences_of[self.quotes[sentence].passage]
+        return [at for at in (sentence - 1, sentence, sentence + 1) if at in in_passage]
 
     def best_in(self, passage: int, weights: Weights) -> int | None:
         """The passage's sentence that holds most of the terms, if any has one."""
-        own = self._sentences_of.get(passage, range(0))
-        found = [*own[:_MOST_CITED], *(at for at in self.index.candidates(weights) if at in own)]
+        in_passage = self._sentences_of.get(passage, range(0))
+        found = [
+            *in_passage[:_MOST_CITED],
+            *(at for at in self.index.candidates(weights) if at in in_passage),
+        ]
         sharing = [at for at in found if not self.index.keys[at].isdisjoint(weights)]
         return max(sharing, key=lambda at: self.held(weights, at), default=None)
 

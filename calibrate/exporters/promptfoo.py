@@ -75,8 +75,8 @@ def private_tests(
     shared: list[dict[str, Any]],
 ) -> list[dict[str, Any]]:
     """The tests that a config leaves out. Masked, they would get other prompts and other verdicts."""
-    own = [Native(*native) for native in natives]
-    return [_test(case, own, shared) for case in cases if _is_private(case, tolerances)]
+    assertions = [Native(*native) for native in natives]
+    return [_test(case, assertions, shared) for case in cases if _is_private(case, tolerances)]
 
 
 def _is_private(case: Case, tolerances: Tolerances) -> bool:
@@ -105,9 +105,9 @@ def inert(value: Any) -> Any:
 
 def _test(case: Case, natives: list[Native], shared: list[dict[str, Any]]) -> dict[str, Any]:
     row = case.row
-    own = {name: value for name, value in case.fields.items() if name not in row.extra}
+    variables = {name: value for name, value in case.fields.items() if name not in row.extra}
     if any(native.kind.startswith("context-") for native in natives):
-        own |= {"query": row.input or "", "context": "\n\n".join(row.texts("context"))}
+        variables |= {"query": row.input or "", "context": "\n\n".join(row.texts("context"))}
     golden = {"output": row.output, **({"label": row.label} if row.label else {})}
     metadata = {"golden": golden | ({"scores": case.scores} if case.scores else {})}
     # As JSON text, since promptfoo also gives a meaning to some keys, such as $ref.
@@ -116,7 +116,11 @@ def _test(case: Case, natives: list[Native], shared: list[dict[str, Any]]) -> di
     for key, extra in (("fields", asked), ("output_fields", given)):
         if extra:
             metadata["golden"][key] = json.dumps(extra, ensure_ascii=False, default=str)
-    test: dict[str, Any] = {"description": inert(row.id), "vars": inert(own), "metadata": inert(metadata)}
+    test: dict[str, Any] = {
+        "description": inert(row.id),
+        "vars": inert(variables),
+        "metadata": inert(metadata),
+    }
     references = row.texts("reference")
     asserts = [dict(assertion) for assertion in shared]
     for native in natives:

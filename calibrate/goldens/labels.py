@@ -131,13 +131,13 @@ class LabelWords:
 def _by_criterion(values: Sequence[str]) -> tuple[list[str], dict[str, list[str]]]:
     """The values that are for every label column, and those for one criterion."""
     shared: list[str] = []
-    own: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for value in values:
         if match := re.fullmatch(r"labels\.([^=<>≤≥]+)(?:=|(?=[<>≤≥]))(.+)", value):
-            own.setdefault(match[1].strip(), []).append(match[2])
+            by_name.setdefault(match[1].strip(), []).append(match[2])
         else:
             shared.append(value)
-    return shared, own
+    return shared, by_name
 
 
 USUAL_WORDS = LabelWords()

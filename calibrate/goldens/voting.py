@@ -106,13 +106,13 @@ def vote(row: Row, name: str, label: Label, criteria: Criteria | None = None, *,
     Unless they ``saw`` their earlier vote, as a file that is imported did not, theirs cannot replace it.
     """
     cast = ballots(row)
-    earlier, own = cast.get((name, OVERALL)), criteria_by(row, name)
+    earlier, earlier_criteria = cast.get((name, OVERALL)), criteria_by(row, name)
     if not saw and name != MODEL and earlier not in (None, label):
         return dispute(row, name, label, criteria)
-    kept = own if earlier == label else {}
+    kept = earlier_criteria if earlier == label else {}
     if criteria is None or not saw:
         criteria = {**(criteria or {}), **kept}
-    if row.votes.get(name) == label and criteria == own:
+    if row.votes.get(name) == label and criteria == earlier_criteria:
         return {}
     cast = _without(cast, name) if earlier else cast
     cast |= _named(name, {OVERALL: label, **criteria})
@@ -167,8 +167,10 @@ def with_criteria(row: Row, criteria: Criteria) -> Changes:
 
 
 def takes_criteria(row: Row) -> bool:
-    own = row.extra.get(LABELS)
-    return own is None or (isinstance(own, Mapping) and all(value in (None, "") for value in own.values()))
+    labels = row.extra.get(LABELS)
+    return labels is None or (
+        isinstance(labels, Mapping) and all(value in (None, "") for value in labels.values())
+    )
 
 
 def _labelled(row: Row, cast: Ballots, label: Label | None) -> Changes:

@@ -54,11 +54,17 @@ def read_inputs(
         )
     if len(usable) < len(rows):
         notes.append(f"Left out {len(rows) - len(usable):,} of its rows, which have no input.")
-    own = list(dict.fromkeys(key for row in usable for key in row.extra if key not in _NEVER_PASSED_ON))
-    require_columns(keep, own, path)
+    extra_columns = list(
+        dict.fromkeys(key for row in usable for key in row.extra if key not in _NEVER_PASSED_ON)
+    )
+    require_columns(keep, extra_columns, path)
     # Credentials go on to the function, which may need one, and are dropped from what is saved.
     plain = {key for row in usable for key in without_credentials(row.extra)[0]} if has_results else set()
-    old = [key for key in own if key in plain and key not in (*named, *keep) and not _is_about_the_input(key)]
+    old = [
+        key
+        for key in extra_columns
+        if key in plain and key not in (*named, *keep) and not _is_about_the_input(key)
+    ]
     if old:
         notes.append(
             f"Not copied to the new rows, since they may be about the old outputs: {some(old, 12)}. "
@@ -75,13 +81,13 @@ def read_inputs(
 
 def require_columns(keep: Collection[str], columns: Iterable[str], path: Path) -> None:
     """``keep`` may also name a part of a column, as "meta.token" does."""
-    own = list(dict.fromkeys(columns))
-    known = {*own, "input", TOOL_CALLS}
+    names = list(dict.fromkeys(columns))
+    known = {*names, "input", TOOL_CALLS}
     for name in keep:
         if not any(name == column or name.startswith(f"{column}.") for column in known):
             raise InputError(
-                f'{path} has no own column "{name}" to keep.{nearest(name, own)}\n'
-                f"Its own columns are: {some(own, 25) or 'none'}."
+                f'{path} has no own column "{name}" to keep.{nearest(name, names)}\n'
+                f"Its own columns are: {some(names, 25) or 'none'}."
             )
 
 

@@ -41,8 +41,8 @@ def telling_apart(old: Row, new: Row) -> list[str]:
 
 def case_key(row: Row) -> str:
     """Equal for rows whose own fields are the same, their numbers and times aside."""
-    own = (pair for pair in row.extra.items() if pair[0] not in _NOT_OWN and isinstance(pair[1], str))
-    return repr(sorted(pair for pair in own if not _OF_A_RUN.search(plain(pair[0]))))
+    texts = (pair for pair in row.extra.items() if pair[0] not in _NOT_OWN and isinstance(pair[1], str))
+    return repr(sorted(pair for pair in texts if not _OF_A_RUN.search(plain(pair[0]))))
 
 
 def changes_from(old: Row, new: Row) -> Record:

@@ -77,14 +77,14 @@ def _has_all(old: Row, new: Row) -> bool:
     """Whether the set's row has everything that a sheet's row says."""
     sent = new.extra.get(SENT_VIEW, {}).get("criteria", {})
     given = {(about, label) for (_, about), label in ballots(old).items()} | old.labels.items()
-    own = {k: v for k, v in new.extra.items() if k not in (HISTORY, TOOL_CALLS, SENT_LABEL, SENT_VIEW)}
+    extra = {k: v for k, v in new.extra.items() if k not in (HISTORY, TOOL_CALLS, SENT_LABEL, SENT_VIEW)}
     return (
         new.label in (None, new.extra.get(SENT_LABEL), old.label, *old.votes.values())
         and all(label == sent.get(name) or (name, label) in given for name, label in new.labels.items())
         and new.labelled_by in (None, old.labelled_by, *old.votes)
         and (new.note or "") in (old.note or "")
         and set(new.tags) <= set(old.tags)
-        and all(old.extra.get(key) == value for key, value in own.items())
+        and all(old.extra.get(key) == value for key, value in extra.items())
     )
 
 

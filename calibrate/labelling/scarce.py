@@ -45,9 +45,9 @@ class ScarceFinder:
             gap = sum(good) / len(good) - sum(bad) / len(bad) if good and bad else 0
             weights.append(0.1 + max(gap, 0))
         return {
-            index: sum(weight * (value or 0) for weight, value in zip(weights, own, strict=True))
-            for index, own in enumerate(values)
-            if None not in own
+            index: sum(weight * (value or 0) for weight, value in zip(weights, scores, strict=True))
+            for index, scores in enumerate(values)
+            if None not in scores
         }
 
     def _overlap(self, row: Row) -> tuple[float | None, ...]:

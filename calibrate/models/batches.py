@@ -50,4 +50,4 @@ def chunk_spans(word_ids: Sequence[int | None], limit: int) -> list[Span]:
 def pooled(chunks: Iterable[Any], spans: Sequence[Sequence[Span]]) -> list[Any]:
     """For each text, the sum of its chunks' unit vectors, weighted by their numbers of tokens."""
     units = (chunk / (chunk @ chunk) ** 0.5 for chunk in chunks)
-    return [sum(next(units) * max(end - start, 1) for start, end in own) for own in spans]
+    return [sum(next(units) * max(end - start, 1) for start, end in of_text) for of_text in spans]

@@ -124,8 +124,8 @@ def _for_a_new_output(row: Row, columns: list[str], of_the_input: set[str]) -> d
 
 def _fields(row: Row, columns: list[str]) -> dict[str, Any]:
     left_out = {*BOOKKEEPING, *map(str.casefold, columns)}
-    own = {name: value for name, value in row.extra.items() if name.casefold() not in left_out}
-    return {name: value for name, value in replace(row, extra={}).to_dict().items() if name in _ASKED} | own
+    extra = {name: value for name, value in row.extra.items() if name.casefold() not in left_out}
+    return {name: value for name, value in replace(row, extra={}).to_dict().items() if name in _ASKED} | extra
 
 
 def _scores(row: Row, columns: list[str]) -> dict[str, float]:

@@ -86,8 +86,8 @@ def posterior(outputs: Outputs, labels: np.ndarray) -> Posterior:
 
     # A label varies with its log-odds, which it shares in part with others, and by chance of its own.
     slopes = variances * damping
-    own = np.maximum(variances - slopes**2 * spreads, 0)
-    with_change = slopes * log_odds.covariances(weights * slopes) + weights * own
+    residual = np.maximum(variances - slopes**2 * spreads, 0)
+    with_change = slopes * log_odds.covariances(weights * slopes) + weights * residual
     gains = np.divide(with_change**2, variances, out=np.zeros(len(labels)), where=variances > 0)
     return Posterior(float(weights @ chances), float(np.sqrt(max(weights @ with_change, 0))), gains)
 

@@ -39,12 +39,14 @@ def permutation_test(inputs: Sequence[Permuted]) -> PermutationTest:
         return PermutationTest(1.0, 0.0)
     excess = fmean(each.seen - fmean(each.choices) for each in inputs)
     choices = [np.rint(np.array(each.choices) * POINTS).astype(int) for each in inputs]
-    total = sum(round(each.seen * POINTS) - own.min() for each, own in zip(inputs, choices, strict=True))
-    varying = [own - own.min() for own in choices if own.max() > own.min()]
+    total = sum(
+        round(each.seen * POINTS) - points.min() for each, points in zip(inputs, choices, strict=True)
+    )
+    varying = [points - points.min() for points in choices if points.max() > points.min()]
     if len(varying) > _MOST_EXACT:
-        mean, variance = sum(own.mean() for own in varying), sum(own.var() for own in varying)
+        mean, variance = sum(points.mean() for points in varying), sum(points.var() for points in varying)
         return PermutationTest(NormalDist().cdf((mean - total) / math.sqrt(variance)), excess)
     chances = np.ones(1)
-    for own in varying:
-        chances = np.convolve(chances, np.bincount(own) / len(own))
+    for points in varying:
+        chances = np.convolve(chances, np.bincount(points) / len(points))
     return PermutationTest(min(float(chances[max(total, 0) :].sum()), 1.0), excess)

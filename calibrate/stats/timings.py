@@ -36,7 +36,7 @@ def _p_value(old: np.ndarray, new: np.ndarray) -> float:
     from scipy.special import stdtr
 
     logs = [np.log(np.maximum(seconds, LEAST_SLOWDOWN / 10)) for seconds in (old, new)]
-    kept = np.array([len(own) - stalls_allowed(len(own)) for own in logs])
-    variances = np.array([own.var() * len(own) for own in logs]) / (kept * (kept - 1)) + 1e-12
+    kept = np.array([len(samples) - stalls_allowed(len(samples)) for samples in logs])
+    variances = np.array([samples.var() * len(samples) for samples in logs]) / (kept * (kept - 1)) + 1e-12
     freedom = variances.sum() ** 2 / (variances**2 / (kept - 1)).sum()
     return float(stdtr(freedom, (logs[0].mean() - logs[1].mean()) / math.sqrt(variances.sum())))

@@ -89,14 +89,14 @@ class Journal:
     def save(self, call: Call) -> None:
         """Credentials are left out. A tool call would then be another output, so it is not saved."""
         reply = call.reply or {}
-        own, dropped = without_credentials({key: v for key, v in reply.items() if key not in FIELDS})
+        extra, dropped = without_credentials({key: v for key, v in reply.items() if key not in FIELDS})
         if any(name.startswith(TOOL_CALLS) for name in dropped):
             return
         if not self._about:
             self._about = {"code": self._code, "started": time.time()}
             self._append(self._about | {"depends": self._dependencies.at_the_start()})
         self._save_dependencies()
-        kept = {key: value for key, value in reply.items() if key in FIELDS} | own
+        kept = {key: value for key, value in reply.items() if key in FIELDS} | extra
         self._append({"key": _key(call.request), "reply": as_json(kept)})
 
     def end(self, *, may_be_accepted: bool) -> None:

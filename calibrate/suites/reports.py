@@ -30,7 +30,7 @@ def overall(results: Sequence[Result], noun: str = "suite") -> str:
     for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.outcome.status)):
         word = "recorded" if result.outcome.recorded else WORDS[result.outcome.status]
         names.setdefault(word, []).append(result.name)
-    parts = (f"{len(own)} {word} ({', '.join(own)})" for word, own in names.items())
+    parts = (f"{len(suites)} {word} ({', '.join(suites)})" for word, suites in names.items())
     return f"{count(len(results), noun)}: {'; '.join(parts)}."
 
 
@@ -48,7 +48,7 @@ def call_lines(result: Result) -> list[str]:
 def summary(results: Sequence[Result]) -> dict[str, Any]:
     """What ``run --json`` prints."""
     suites = {result.name: summary_of(result) for result in results}
-    failures = [each | {"suite": name} for name, own in suites.items() for each in own["failures"]]
+    failures = [each | {"suite": name} for name, suite in suites.items() for each in suite["failures"]]
     return {"status": status_of(results), "failures": failures, "suites": suites}
 
 

@@ -57,8 +57,8 @@ def source_digest(module: str, file: Path, name: str) -> str:
                 kept[id(statement)] = statement
                 pending += [(home, path, n.id) for n in ast.walk(statement) if isinstance(n, ast.Name)]
             for other, part in _imported(statement, _package(home, path), used if lone_import else _WHOLE):
-                own = not installed or other.partition(".")[0] == module.partition(".")[0]
-                if own and (found := _file_under(root, other)) and found.suffix == ".py":
+                is_the_users = not installed or other.partition(".")[0] == module.partition(".")[0]
+                if is_the_users and (found := _file_under(root, other)) and found.suffix == ".py":
                     pending.append((other, found, part))
     outlines = [
         [_outline(statement) for statement in trees[path] if id(statement) in kept] for path in sorted(trees)

@@ -120,10 +120,10 @@ class RowCalls:
 
 
 def _searched(row: Row, labeller: Labeller) -> str:
-    own = [text for name in ("input", "reference", "context") for text in row.texts(name)]
+    texts = [text for name in ("input", "reference", "context") for text in row.texts(name)]
     criteria = row.labels if labeller.shows_opinions(row) else {}
     failed = [name for name, label in criteria.items() if label == "fail"]
-    return "\n".join([row.id, row.output, *own, *row.tags, *failed, labeller.visible_note(row)]).casefold()
+    return "\n".join([row.id, row.output, *texts, *row.tags, *failed, labeller.visible_note(row)]).casefold()
 
 
 def _opinions(row: RowView) -> Json:

@@ -44,15 +44,15 @@ def encode_with(network: Any, texts: list[str], prefix: str | None, progress: Pr
     spans, chunks = [], []
     for text in texts:
         encoding = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        own, offsets = chunk_spans(encoding.word_ids(), room), encoding["offset_mapping"]
-        spans.append(own)
-        chunks += [text] if len(own) == 1 else [text[offsets[a][0] : offsets[b - 1][1]] for a, b in own]
+        cuts, offsets = chunk_spans(encoding.word_ids(), room), encoding["offset_mapping"]
+        spans.append(cuts)
+        chunks += [text] if len(cuts) == 1 else [text[offsets[a][0] : offsets[b - 1][1]] for a, b in cuts]
 
     def run(batch: list[int]) -> np.ndarray:
-        own = [chunks[index] for index in batch]
-        return network.encode(own, prompt=prefix, batch_size=len(own), show_progress_bar=False)
+        in_batch = [chunks[index] for index in batch]
+        return network.encode(in_batch, prompt=prefix, batch_size=len(in_batch), show_progress_bar=False)
 
-    lengths = [end - start for own in spans for start, end in own]
+    lengths = [end - start for cuts in spans for start, end in cuts]
     return pooled(in_batches(run, lengths, _BATCH_TOKENS, progress), spans)
 
 

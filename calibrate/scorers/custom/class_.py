@@ -18,18 +18,18 @@ def scorer_class(name: str) -> type[Scorer] | None:
 
 
 @cache
-def _with_source(own: Any, name: str) -> type[Scorer]:
-    if any(field.name == "source" for field in fields(own)):
+def _with_source(user_class: Any, name: str) -> type[Scorer]:
+    if any(field.name == "source" for field in fields(user_class)):
         raise InputError(f'{name} has a setting "source", where a fit keeps a hash of its code. Rename it.')
 
     @dataclass(frozen=True, kw_only=True)
-    class Pinned(own):
-        __doc__ = own.__doc__
+    class Pinned(user_class):
+        __doc__ = user_class.__doc__
 
         source: str | None = None
 
         def extra_keys(self) -> tuple[str, ...] | None:
-            return super().extra_keys() if "extra_keys" in vars(own) else None
+            return super().extra_keys() if "extra_keys" in vars(user_class) else None
 
         def viewed(self, row: Row) -> Row:
             return guarded(super().viewed(row))

@@ -141,7 +141,9 @@ def summary(table: Candidates) -> dict[str, Any]:
         | {"how_to_review": _how_to_review(table, result)}
         for result in table.results
     ]
-    failures = [each | {"candidate": own["name"]} for own in candidates for each in own["failures"]]
+    failures = [
+        each | {"candidate": candidate["name"]} for candidate in candidates for each in candidate["failures"]
+    ]
     return {
         "status": table.status,
         "headline": headline(table),
@@ -156,7 +158,7 @@ def summary(table: Candidates) -> dict[str, Any]:
 
 def summary_of_suites(tables: Sequence[Candidates]) -> dict[str, Any]:
     suites = {table.suite: summary(table) for table in tables}
-    failures = [each | {"suite": name} for name, own in suites.items() for each in own["failures"]]
+    failures = [each | {"suite": name} for name, suite in suites.items() for each in suite["failures"]]
     return {"status": status_of(tables), "failures": failures, "suites": suites}
 
 
@@ -167,7 +169,8 @@ def _how_to_review(table: Candidates, result: Result) -> str | None:
 
 def _figures(line: Line) -> dict[str, Any]:
     shares = {
-        name: own and own._asdict() for name, own in (("change", line.change), ("changed", line.changed))
+        name: figure and figure._asdict()
+        for name, figure in (("change", line.change), ("changed", line.changed))
     }
     return {"pass_rate": line.pass_rate, **shares, "latency": line.latency, "cost": line.cost}
 
