@@ -111,7 +111,7 @@ def command(
     if rows:
         reading = reading_for(tolerances, rows, reading)
         stream = stream_rows(rows, reading, text=not no_text, checks=tolerances.masking_checks)
-        announce_calls(rows, reading, rule_metrics(tolerances), tolerances.checks, text=not no_text)
+        announce_calls({rows: reading}, rule_metrics(tolerances), tolerances.checks, text=not no_text)
         batches: Iterable[list[Outcome]] = run.judge(stream, text=not no_text, jobs=jobs, dask=dask)
     else:
         texts = [text_or_stdin(text) for text in output or ()]

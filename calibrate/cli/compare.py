@@ -70,12 +70,11 @@ def command(
     settings = GateSettings(alpha, margin, ignore or (), text=not no_text)
     tolerances.require_fresh()
     candidates = list({file.resolve(): file for file in new}.values())
+    readings = {file: reading_for(tolerances, file, reading) for file in (old, *new)}
+    announce_calls(readings, rule_metrics(tolerances), tolerances.checks, text=not no_text)
 
     def rows_of(file: Path) -> "Iterable[Row]":
-        own = reading_for(tolerances, file, reading)
-        rows = stream_rows(file, own, text=not no_text, checks=tolerances.masking_checks)
-        announce_calls(file, own, rule_metrics(tolerances), tolerances.checks, text=not no_text)
-        return rows
+        return stream_rows(file, readings[file], text=not no_text, checks=tolerances.masking_checks)
 
     if len(candidates) > 1:
         from calibrate.cli.suites.candidates import report_candidates

@@ -110,11 +110,9 @@ def _open(
     if subject.has_baseline:
         last = kept.read(subject.runs[0], function) if function else None
         return open_baseline(tolerances, subject.runs[0], settings, max_labels, last)
-    runs = []
-    for path in subject.runs:
-        file_reading = reading_for(tolerances, path, reading)
-        runs.append(stream_rows(path, file_reading, checks=tolerances.masking_checks))
-        announce_calls(path, file_reading, rule_metrics(tolerances), tolerances.checks)
+    readings = {path: reading_for(tolerances, path, reading) for path in subject.runs}
+    runs = [stream_rows(path, readings[path], checks=tolerances.masking_checks) for path in subject.runs]
+    announce_calls(readings, rule_metrics(tolerances), tolerances.checks)
     old, new = subject.runs
     return open_files(tolerances, old, new, settings, max_labels, old=runs[0], new=runs[1], reading=reading)
 

@@ -47,7 +47,7 @@ def command(
         unscored.add(batch)
         return [row.to_json() for row in batch] if as_json else table.lines(batch)
 
-    announce_calls(rows, reading, metrics)
+    announce_calls({rows: reading}, metrics)
     checks = leak_checks(metrics, settings.checks)
     every = chain(first, chain.from_iterable(batches))
     print_batches(map_batches(partial(score_batch, metrics, checks), every, jobs=jobs, dask=dask), take)

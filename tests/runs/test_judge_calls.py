@@ -45,3 +45,10 @@ def test_a_pipe_is_not_read_twice(run):
     done = run("check", "checks.toml", "/dev/stdin", "--json", input="\n".join(map(json.dumps, ROWS)))
     assert "not counted ahead" in done.stderr
     assert len(done.stdout.splitlines()) == len(ROWS)
+
+
+def test_the_calls_for_several_files_are_counted_once(run, jsonl):
+    rows = [row | {"input": row["output"]} for row in ROWS[:4]]
+    files = [jsonl(rows, f"{name}.jsonl") for name in ("old", "a", "b")]
+    said = run("compare", "checks.toml", *files).stderr
+    assert said.count("in all") == 1 and "up to 6 calls in all, for 12 rows" in said

@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -84,25 +84,28 @@ def _rows(
 
 
 def announce_calls(
-    path: Path,
-    reading: dict[str, Any],
+    files: Mapping[Path, dict[str, Any]],
     metrics: Sequence["Metric"],
     checks: Sequence["Check"] = (),
     *,
     text: bool = True,
 ) -> None:
-    """Count the whole file's calls to judges. A judge counts only its batch, and is silent in a worker."""
+    """Count the calls to judges for all the ``files``, each with its way of reading.
+
+    A judge counts only its batch, and is silent in a worker.
+    """
     always = sum(metric.scorer_name == "judge" for metric in metrics)
     scoped = [check for check in checks if check.metric.scorer_name == "judge"]
     if not always and not scoped:
         return
-    if not path.is_file():
-        note(f"Judge: {path} can be read only once, so calls are not counted ahead. Expect one a row.", "dim")
+    if pipe := next((path for path in files if path.exists() and not path.is_file()), None):
+        note(f"Judge: {pipe} can be read only once, so calls are not counted ahead. Expect one a row.", "dim")
         return
     rows = calls = 0
-    for row in _rows(path, reading, checks, text=text, notes=False):
-        rows += 1
-        calls += always + sum(check.applies_to(row) for check in scoped)
+    for path, reading in files.items():
+        for row in _rows(path, reading, checks, text=text, notes=False):
+            rows += 1
+            calls += always + sum(check.applies_to(row) for check in scoped)
     note(
         f"Judge: up to {count(calls, 'call')} in all, for {count(rows, 'row')}. Cached replies need none.",
         "dim",
