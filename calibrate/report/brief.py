@@ -112,7 +112,7 @@ class _Screen:
                 yield from self._wrapped("", step.text)
 
     def _rule(self) -> Iterator[Text]:
-        yield Text(f"Rule ({self.result.tolerances.rule.kind})", "bold")
+        yield Text(phrases.rule_heading(self.result), "bold")
         clauses = phrases.rule_lines(self.result)
         if self.squeeze >= Squeeze.CLAUSES and len(clauses) > _CLAUSES_SHOWN:
             kept = _CLAUSES_SHOWN - 1

@@ -30,6 +30,11 @@ def guarantee(result: Calibration) -> str:
     return f"Guaranteed for outputs like these: {result.objective}."
 
 
+def rule_heading(result: Calibration) -> str:
+    rule = result.tolerances.rule
+    return f"Rule ({'one metric' if rule.kind == 'blend' and len(rule.terms) == 1 else rule.kind})"
+
+
 def rule_lines(result: Calibration) -> list[str]:
     """The whole rule: a line for each criterion, or one for all else that was tuned, then the checks."""
     rule = result.tolerances.rule

@@ -120,7 +120,7 @@ def _probes(result: Calibration) -> Iterator[RenderableType]:
 
 
 def _rule(result: Calibration) -> Iterator[RenderableType]:
-    yield _heading(f"Rule ({result.tolerances.rule.kind})")
+    yield _heading(phrases.rule_heading(result))
     yield from (_indented(line, "cyan") for line in phrases.rule_lines(result))
     cut = (
         f" The cut could be {_ranges(result.clauses[0])}." if result.blend and result.blend.min_range else ""

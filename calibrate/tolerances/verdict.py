@@ -54,7 +54,7 @@ class Finding:
         for side in self.bounds.to_table().values():
             if float(rounded := f"{side:.10g}") != side and abs(self.value - side) <= abs(side) * 1e-9:
                 bounds = bounds.replace(rounded, repr(side))
-        return f"{self.name} is {shown} ({'within' if self.passed else 'needs'} {bounds}{stage})"
+        return f"{self.name} is {shown} ({'meets' if self.passed else 'needs'} {bounds}{stage})"
 
     def __str__(self) -> str:
         return self.comparison() + (f": {printable(self.detail)}" if self.detail else "")

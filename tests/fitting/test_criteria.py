@@ -51,7 +51,7 @@ def test_a_reason_gives_a_lone_metric_in_the_units_of_the_printed_rule():
     assert str(clause) == "words <= 50"
     finding = clause_finding(clause, {"words": Score(80)})
     assert str(finding).startswith("brief is 80 (needs <= 50): pushed up by words 80")
-    assert clause_finding(clause, {"words": Score(50)}).comparison() == "brief is 50 (within <= 50)"
+    assert clause_finding(clause, {"words": Score(50)}).comparison() == "brief is 50 (meets <= 50)"
 
 
 def test_false_fails_do_not_pile_up():

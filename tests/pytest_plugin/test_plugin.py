@@ -46,7 +46,7 @@ def test_failures_summary_junit_and_record(suite, pytester, flags):
         "output:    dog",
         "ScorerError: The output could not be scored",
         "tolerances.toml: 2 of 5 outputs passed (40%), 1 unscored",
-        "words is 39 (within <= 40)  test_it.py::test_near",
+        "words is 39 (meets <= 40)  test_it.py::test_near",
         "1 test not judged: a scorer failed",
         "Recorded 5 new outputs in seen.jsonl. Next: calibrate label seen.jsonl",
     ]:

@@ -152,3 +152,9 @@ def test_an_update_accepts_timings_that_a_tight_ratio_refused(record):
 def test_a_baseline_keeps_any_number_that_has_a_budget(record):
     assert "searches" in record(timed(3, "searches"), budgets={"searches": {"ratio": 2}})[0]
     assert "searches" not in record(timed(3, "searches"))[0]
+
+
+def test_an_unchanged_cost_is_not_called_one_times_the_old():
+    run = timed(2, "cost")
+    said = str(NO_RULE.compare(run, run, budgets={"cost": {"ratio": 1.5}}))
+    assert "cost is the same as the old run's, within 1.5 times" in said

@@ -100,3 +100,10 @@ def test_an_unproven_rule_is_not_offered_for_export(cli, jsonl, project, made, f
     step = shlex.split(shown.rpartition("Next: calibrate ")[2])
     assert step[0] == command
     assert Path(step[1]).is_file()
+
+
+def test_a_blend_of_one_metric_is_not_called_a_blend(cli, jsonl):
+    made = [row for row in rows(200) if row["labels"]["grounded"] == "fail"] + rows(40)[::2]
+    made = [row | {"scores": row["scores"] | {"flat": 1}} for row in made]
+    flags = [COLUMNS[0], "--metric=column:flat", "--rule=blend", "--out", "out"]
+    assert "Rule (one metric)" in cli("fit", jsonl(made).name, *flags).stdout

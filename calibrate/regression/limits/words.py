@@ -28,7 +28,8 @@ def usage_line(name: str, old: float | None, new: float) -> tuple[str, str]:
         return heading, f"{amount(name, new)} on average; the old run has none"
     if amount(name, old) == amount(name, new):
         return heading, f"{amount(name, new)} on average, as before"
-    times = f" ({new / old:.3g} times)" if old > 0 and new > 0 else ""
+    ratio = f"{new / old:.3g}" if old > 0 and new > 0 else "1"
+    times = "" if ratio == "1" else f" ({ratio} times)"
     return heading, f"{amount(name, old)} to {amount(name, new)} on average{times}"
 
 
@@ -109,9 +110,14 @@ def _measured(spending: Spending) -> str:
         return f"the {statistic} of {excerpt(name, 30)} is {amount(name, value)}"
     if math.isinf(value):
         return f"{excerpt(name, 30)} rose from 0"
-    return f"{excerpt(name, 30)} is {value:.3g} times the old run's"
+    times = f"{value:.3g} times"
+    if times == "1 times":
+        times = "just over" if spending.outcome != "within" and value > 1 else "the same as"
+    return f"{excerpt(name, 30)} is {times} the old run's"
 
 
 def _limit(spending: Spending) -> str:
     name, statistic, limit = spending.budget
-    return f"{limit:g} times" if statistic == "ratio" else amount(name, limit)
+    if statistic != "ratio":
+        return amount(name, limit)
+    return "the old run's" if limit == 1 else f"{limit:g} times"
