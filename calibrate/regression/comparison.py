@@ -103,6 +103,8 @@ class Comparison(Measurements):
             "detectable": sensitivity.detectable(inputs),
             "smaller": smaller and {"detectable": smaller[0], "more_inputs": smaller[1]},
         }
+        if not self.knows_change:
+            scores |= dict.fromkeys(("change", "interval"))
         return scores | self._unknown_rates() if self.has_pass_rate else dict.fromkeys(scores)
 
     def _unknown_rates(self) -> dict[str, None]:

@@ -135,6 +135,23 @@ class Measurements:
         return self.has_pass_rate and not self.unasked
 
     @cached_property
+    def untested(self) -> int:
+        """How many new answers ``change`` leaves out, since one run has nothing but the reference."""
+        return sum(
+            each.has_a_new_answer
+            and each.new[0].basis != "nothing"
+            and not all(any(row.is_scored for row in rows) for rows in (each.old, each.new))
+            for each in self.inputs
+        )
+
+    @property
+    def knows_change(self) -> bool:
+        """Where it leaves out every new answer, ``change`` is zero whatever they say."""
+        if not self.has_pass_rate:
+            return False
+        return not self.untested or self.untested < sum(each.has_a_new_answer for each in self.inputs)
+
+    @cached_property
     def unstable(self) -> list[str]:
         """The ids of the inputs whose samples in one run disagree: in passing, or in fact."""
         in_fact = {position for position, spread in self.runs.spreads.items() if spread.unstable}

@@ -87,14 +87,24 @@ def _rate_and_change(found: Measurements) -> list[tuple[str, str]]:
         return answer_words.summary_lines(found.agreement, len(found.inputs))
     if not found.inputs:
         return [("Pass rate", "not measured"), ("Change", "not measured")]
-    change, level = found.change, percent(1 - 2 * found.settings.alpha)
-    interval = " to ".join(map(points, change.interval))
     changed = sum(each.has_a_new_answer for each in found.inputs)
     rates = f"{pass_rates(found, found.overall)}, with {count(changed, 'answer')} changed"
+    is_still = not changed and not found.change.mean
+    return [("Pass rate", rates), ("Change", "none in the chance of passing" if is_still else _change(found))]
+
+
+def _change(found: Measurements) -> str:
+    """With the cause, wherever it may seem to contradict the pass rates."""
+    if found.untested and not found.knows_change:
+        return "not measured, since each changed input has only one answer to score against the other"
+    change, level = found.change, percent(1 - 2 * found.settings.alpha)
+    interval = " to ".join(map(points, change.interval))
     moved = f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"
-    if not changed and not change.mean:
-        moved = "none in the chance of passing"
-    return [("Pass rate", rates), ("Change", moved)]
+    if found.untested:
+        return f"{moved}, leaving out {count(found.untested, 'changed input')} with only one answer to score"
+    if change.mean * (found.overall.new_pass_rate - found.overall.old_pass_rate) < 0:
+        return f"{moved}. Unlike the pass rate, it also follows scores that cross no threshold"
+    return moved
 
 
 def facts(found: Measurements) -> list[tuple[str, str]]:

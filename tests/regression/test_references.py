@@ -131,3 +131,12 @@ def test_a_rule_fitted_on_references_finds_them_in_its_golden_set_or_borrows_the
     assert rule.compare(bare(ferries()), with_outputs(bare(ferries()), *["Not long."] * 6)).status == 1
     unknown = bare(ferries()[:14]) + with_outputs(bare(ferries()[14:]), *["The ferry is red."] * 3)
     assert rule.compare(bare(ferries()), unknown).status == 3
+
+
+def test_the_change_says_which_inputs_it_could_not_test(rule):
+    result = rule.compare(answers(), answers(wrong=lambda n: n >= 20))
+    assert "Pass rate: 100% to 50%" in str(result) and "Change: not measured" in str(result)
+    assert result.summary()["change"] is None
+    result = rule.compare(answers(), answers("Going to", wrong=lambda n: n >= 20))
+    assert "leaving out 28 changed inputs" in str(result)
+    assert "leaving out" not in str(rule.compare(answers() + answers("The boat to"), answers("Going to")))

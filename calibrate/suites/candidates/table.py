@@ -104,7 +104,7 @@ def _change(found: Comparison) -> Figure | None:
         half_width = NormalDist().inv_cdf(1 - found.settings.alpha) * people.deviation
         interval = max(people.change - half_width, -1.0), min(people.change + half_width, 1.0)
         return Figure("judge" if people.by_model == people.labels else "people", people.change, interval)
-    return Figure("scores", found.change.mean, found.change.interval) if found.has_pass_rate else None
+    return Figure("scores", found.change.mean, found.change.interval) if found.knows_change else None
 
 
 def _changed(found: Comparison) -> Figure | None:
