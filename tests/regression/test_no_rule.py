@@ -179,3 +179,13 @@ def test_a_review_settles_changed_answers(wrong, status):
     old = sampled(1, wrong=0) + sampled(2, wrong=0) if wrong else sampled(3, wrong=0.8) * 2
     result = NO_RULE.compare(old, sampled(4, wrong=wrong))
     assert (result.status, result.review(ask).status) == (3, status)
+
+
+@pytest.mark.parametrize("amount", [1, 20])
+def test_one_changed_figure_counts_where_the_old_samples_vary_only_in_words(amount):
+    def by(vessel):
+        return run(amount, output=lambda row, _: row["output"].replace("ferry", vessel))
+
+    old, new = by("ferry") + by("boat"), by("ship")
+    assert NO_RULE.compare(old, new).status == 0
+    assert NO_RULE.compare(old, with_outputs(new, "The ferry to Arran takes 50 minutes.")).status == 3

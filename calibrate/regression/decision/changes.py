@@ -48,9 +48,12 @@ def _changed_in_fact(found: Measurements, agreement: Agreement) -> Failure | Non
 
 
 def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:
-    """Where a model varies its words and keeps its facts, a few changed facts count without a test."""
+    """Where a model varies its words and keeps its facts, a few changed facts count without a test.
+
+    One is enough where most answers are unchanged, or where no old sample differs in fact from the others.
+    """
     unexcused = agreement.contradictions - _EXCUSED_BY_EACH_OLD * agreement.odd_old
-    is_plain = unexcused >= (1 if found.runs.steady else 2)
+    is_plain = unexcused >= (1 if found.runs.steady or not agreement.odd_old else 2)
     return is_plain or agreement.facts_test.shows(_level(found), found.settings.margin)
 
 
