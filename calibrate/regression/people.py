@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from calibrate.regression.boilerplate.sharing import SharedChanges
 from calibrate.regression.labels import Labels
+from calibrate.regression.lapsing import has_lapsed
 from calibrate.regression.rows import ComparedInput, RunRow
 from calibrate.stats.intervals import Interval
 from calibrate.stats.pass_model import LARGEST_MARGIN, Outputs, posterior, scaled_margins
@@ -73,10 +75,14 @@ class Estimate(NamedTuple):
 
 
 class ChangedOutputs:
-    """The distinct outputs that one run has more often than the other. Unchanged ones cancel."""
+    """The distinct outputs that one run has more often than the other.
+
+    Unchanged ones cancel, and so do those that differ only by boilerplate that a person has passed.
+    """
 
     def __init__(self, inputs: Sequence[ComparedInput], *, steady: bool) -> None:
-        self._steady = steady
+        self._inputs, self._steady = inputs, steady
+        self.shared = SharedChanges(inputs)
         self.rows: list[RunRow] = []
         weights: list[float] = []
         numbers: list[int] = []
@@ -91,31 +97,41 @@ class ChangedOutputs:
         #: For each of ``rows``, whether it is the new run's.
         self.is_new: list[bool] = (self._outputs.weights > 0).tolist()
 
+    def differing(self, labels: Labels) -> np.ndarray:
+        """For each of ``rows``, whether it still counts as changed after these labels."""
+        settled = {row.key for each in self.shared.settled(labels) for row in (*each.old, *each.new)}
+        return np.array([row.key not in settled for row in self.rows], dtype=bool)
+
     def estimate(self, labels: Labels) -> tuple[Estimate, np.ndarray]:
         """With it, for each of ``rows``, how much a label on it would narrow the estimate."""
         given = [labels.of(row) for row in self.rows]
-        found = posterior(self._outputs, np.array([label == "pass" if label else np.nan for label in given]))
+        passes = np.array([label == "pass" if label else np.nan for label in given])
+        differing, gains = self.differing(labels), np.zeros(len(given))
+        found = posterior(Outputs(*(column[differing] for column in self._outputs)), passes[differing])
+        gains[differing] = found.gains
+        unread = int((differing & np.isnan(passes) & (self._outputs.weights > 0)).sum())
+        is_over = unread > 0 and has_lapsed(labels, self._inputs, steady=self._steady)
+        in_force = set() if is_over else labels.of_these_runs
         # The golden set labels old outputs. That informs the estimate, and says nothing of the new run.
         counted = [
             row.key
             for row, label, is_new in zip(self.rows, given, self.is_new, strict=True)
-            if label and (is_new or row.key in labels.of_these_runs)
+            if label and (is_new or row.key in in_force)
         ]
-        unread = sum(is_new and not label for label, is_new in zip(given, self.is_new, strict=True))
         estimate = Estimate(
             found.mean,
             found.deviation,
             labels=len(counted),
             by_model=len(labels.by_model.intersection(counted)),
             vouching=sum(key not in labels.outdated or not unread for key in counted),
-            reviewed=labels.is_under_way or not labels.of_these_runs.isdisjoint(counted),
+            reviewed=labels.is_under_way or not in_force.isdisjoint(counted),
             unread=unread,
             steady=self._steady,
         )
         if estimate.clears_the_drop and not estimate.vouching and not labels.is_under_way:
             # An earlier run passed its review. This one has had none, and is left to its scores.
             estimate = estimate._replace(reviewed=False)
-        return estimate, found.gains
+        return estimate, gains
 
 
 def _shares(each: ComparedInput) -> list[tuple[RunRow, float]]:

@@ -133,6 +133,9 @@ class RunScorer:
             answer = split.answer or reply
             plain = " ".join(content_of(answer).casefold().split())
             scored.wording = content_hash(row, plain.rstrip(".!"), 0)
+            scored.boilerplate = hash(split.boilerplate) if split.boilerplate else 0
+            rest = row.output.replace(reply.strip(), answer).strip()
+            scored.less_boilerplate = content_hash(row, rest, scored.context)
             stripped = row if answer == reply.strip() else replace(row, output=answer)
             jobs.append(_Job(scored, row, stripped, content_hash(row, plain, scored.context)))
         answers = [job.answer.output for job in jobs]

@@ -60,7 +60,8 @@ def _need_no_estimate(found: Measurements, people: Estimate, fell: int, rose: in
     if fell <= rose:
         return False
     if people.labels < FEWEST_LABELS:
-        return not people.unread or (found.runs.steady and not people.reviewed)
+        repeats_itself = found.answers.is_resampled and not found.answers.varied
+        return not people.unread or ((found.runs.steady or repeats_itself) and not people.reviewed)
     return found.runs.steady and (not people.unread or found.is_in_doubt(fell, rose))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,15 +48,18 @@ class Questions:
             return
         if self._runs.steady and estimate.labels < FEWEST_LABELS:
             yield from self._behind(self._first_failures, self._found)
+            yield from (Question(self._runs.new, row) for row in self._outputs.shared.to_read(labels))
         yield from self._critical[:FEWEST_LABELS]
-        are_few = len(self._new) <= FEWEST_LABELS
+        differing = self._outputs.differing(labels)
+        new = [each for each in compress(self._changed, differing) if each.run is self._runs.new]
+        are_few = len(new) <= FEWEST_LABELS
         if are_few:
-            yield from self._new
+            yield from new
         # If every changed answer is good, it does not matter what the old ones were.
-        if (are_few or not estimate.outcome) and any(labels.of(each.row) != "pass" for each in self._new):
+        if (are_few or not estimate.outcome) and any(labels.of(each.row) != "pass" for each in new):
             gains = gains * self._lean(estimate.labels)
             order = self._shuffle[np.argsort(-gains[self._shuffle], kind="stable")]
-            yield from (self._changed[at] for at in order)
+            yield from (self._changed[at] for at in order if differing[at])
         if self._first_failures:
             now = self._measured(labels)
             yield from self._behind(decide(now).failures, now)
