@@ -30,6 +30,8 @@ class Labels:
         self.is_under_way = under_way
         self.rows = [row for row in rows if row.label]
         self.reviewed: dict[OutputKey, Label | None] = {}
+        #: The row that each of those labels stands on.
+        self.outputs: dict[OutputKey, Row] = {}
         #: The outputs whose label is a judge's.
         self.by_model: set[OutputKey] = set()
         reviews = defaultdict(set)
@@ -43,7 +45,7 @@ class Labels:
                 self.by_model.add(stored.key)
             else:
                 continue
-            self.reviewed[stored.key] = row.label
+            self.reviewed[stored.key], self.outputs[stored.key] = row.label, row
         #: The outputs that were labelled in a review of these two runs.
         self.of_these_runs = _of_these_runs(reviews, old, new) if reviews else set()
         #: The outputs that were labelled only in reviews of a run that has changed since.

@@ -9,7 +9,7 @@ import numpy as np
 from calibrate.regression.boilerplate.sharing import SharedChanges
 from calibrate.regression.labels import Labels
 from calibrate.regression.lapsing import has_lapsed
-from calibrate.regression.rows import ComparedInput, RunRow
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.stats.intervals import Interval
 from calibrate.stats.pass_model import LARGEST_MARGIN, Outputs, posterior, scaled_margins
 
@@ -80,8 +80,10 @@ class ChangedOutputs:
     Unchanged ones cancel, and so do those that differ only by boilerplate that a person has passed.
     """
 
-    def __init__(self, inputs: Sequence[ComparedInput], *, steady: bool) -> None:
-        self._inputs, self._steady = inputs, steady
+    def __init__(
+        self, inputs: Sequence[ComparedInput], old: StoredRun, new: StoredRun, *, steady: bool
+    ) -> None:
+        self._inputs, self._old, self._new, self._steady = inputs, old, new, steady
         self.shared = SharedChanges(inputs)
         self.rows: list[RunRow] = []
         weights: list[float] = []
@@ -110,7 +112,7 @@ class ChangedOutputs:
         found = posterior(Outputs(*(column[differing] for column in self._outputs)), passes[differing])
         gains[differing] = found.gains
         unread = int((differing & np.isnan(passes) & (self._outputs.weights > 0)).sum())
-        is_over = unread > 0 and has_lapsed(labels, self._inputs, steady=self._steady)
+        is_over = unread > 0 and has_lapsed(labels, self._inputs, self._old, self._new, steady=self._steady)
         in_force = set() if is_over else labels.of_these_runs
         # The golden set labels old outputs. That informs the estimate, and says nothing of the new run.
         counted = [

@@ -83,7 +83,7 @@ class ScoredRuns:
 
     @cached_property
     def changed_outputs(self) -> ChangedOutputs:
-        return ChangedOutputs(self.compared, steady=self.steady)
+        return ChangedOutputs(self.compared, self.old, self.new, steady=self.steady)
 
 
 def score_runs(

@@ -56,20 +56,51 @@ def test_a_review_that_failed_nothing_holds_no_later_run_back(jsonl):
     assert NO_RULE.compare(old, run(8, "The ship to Arran takes 35 minutes.", vessel="boat")).status == 0
 
 
-@pytest.mark.parametrize("sign", ["old samples differ", "a passed output changed"])
+@pytest.mark.parametrize("sign", ["old samples differ", "new samples differ", "a passed output changed"])
 def test_a_rerun_of_a_model_that_samples_does_not_escape_its_review(tuned, jsonl, sign):
     rule = load_tolerances(tuned())
     old, new, labels = swap(9, 1, 0.8, skill=0)
     changing = [row for row in new if labels[row["id"]] == "fail"]
     if sign == "old samples differ":
         old += [row | {"output": row["output"] + " or so"} for row in old[:2]]
-    else:
+    elif sign == "a passed output changed":
         changing.append(next(row for row in new if row not in changing))
-    rerun = [row | {"output": row["output"] + " about"} if row in changing else row for row in new]
+    rerun = [row | {"output": row["output"] + "x"} if row in changing else row for row in new]
+    if sign == "new samples differ":
+        rerun.append(changing[0] | {"output": changing[0]["output"] + "y"})
     path = jsonl(old, "baseline.jsonl")
     assert rule.compare(path, rerun).status == 0
     assert rule.compare(path, new).review(lambda row: labels[row.id]).status == 1
     assert rule.compare(path, rerun).status == 3
+
+
+@pytest.mark.parametrize(
+    ("edit", "status"), [("{} ", 3), ("{}.", 3), ("**{}**", 3), ("Hello there! {}", 3), ("{}x", 0)]
+)
+def test_a_cosmetic_edit_of_the_failed_answers_does_not_end_their_review(tuned, jsonl, edit, status):
+    rule = load_tolerances(tuned())
+    old, new, labels = swap(9, 1, 0.8, skill=0)
+    path = jsonl(old, "baseline.jsonl")
+    assert rule.compare(path, new).review(lambda row: labels[row.id]).status == 1
+    edited = [
+        row | {"output": edit.format(row["output"])} if labels[row["id"]] == "fail" else row for row in new
+    ]
+    assert rule.compare(path, edited).status == status
+
+
+def test_completing_answers_that_were_cut_short_is_green(jsonl):
+    old = jsonl(run(8) * 2, "baseline.jsonl")
+    new = run(8, "The ferry to Arran", "The ferry to Bute", opening=GREETING)
+    result = NO_RULE.compare(old, new).review(lambda row: "pass" if "takes" in row.output else "fail")
+    assert result.status == 1
+    assert NO_RULE.compare(old, run(8, "{} Enjoy the trip.", opening=GREETING)).status == 0
+
+
+def test_failed_answers_that_were_also_old_samples_stay_red_after_another_edit(jsonl):
+    rude = run(30, *(f"{{}} Dummy {letter}." for letter in "abcdef"))
+    old, boats = jsonl(run(30) + rude, "baseline.jsonl"), run(30, vessel="boat")
+    assert reviewed(old, rude[:29] + boats[29:], "Dummy")[0].status == 1
+    assert NO_RULE.compare(old, rude[:28] + boats[28:]).status == 1
 
 
 @pytest.mark.parametrize("amount", [8, 40])
