@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -120,12 +121,15 @@ class ChangedOutputs:
             for row, label, is_new in zip(self.rows, given, self.is_new, strict=True)
             if label and (is_new or row.key in in_force)
         ]
+        # Passes on shared boilerplate say nothing of the outputs that changed in other ways.
+        differing_keys = {row.key for row in compress(self.rows, differing)}
+        vouching = [key for key in counted if key in differing_keys and key not in labels.outdated]
         estimate = Estimate(
             found.mean,
             found.deviation,
             labels=len(counted),
             by_model=len(labels.by_model.intersection(counted)),
-            vouching=sum(key not in labels.outdated or not unread for key in counted),
+            vouching=len(vouching if unread else counted),
             reviewed=labels.is_under_way or not in_force.isdisjoint(counted),
             unread=unread,
             steady=self._steady,

@@ -65,7 +65,7 @@ class RunRow:
 
     #: What the model said: its calls and its answer, less boilerplate, markup, letter case and full stops.
     wording: int = 0
-    #: Of a changed output: its boilerplate, or 0 with none, and all the rest of its ``content``.
+    #: Hashes of a changed output's boilerplate (0 with none), and of the rest of its ``content``.
     boilerplate: int = 0
     less_boilerplate: int = 0
     passed: bool | None = None

@@ -104,11 +104,11 @@ def test_failed_answers_that_were_also_old_samples_stay_red_after_another_edit(j
 
 
 @pytest.mark.parametrize("amount", [8, 40])
-def test_a_shared_greeting_takes_two_labels(amount):
+def test_a_shared_greeting_takes_five_labels(amount):
     result, asked = reviewed(run(amount) * 2, run(amount, *WRONG, opening=GREETING), " 3 ")
-    assert (result.status, len(asked)) == (1, 6)
+    assert (result.status, len(asked)) == (1, 9)
     result, asked = reviewed(run(amount) * 2, run(amount, opening=GREETING))
-    assert (result.status, len(asked)) == (0, 2)
+    assert (result.status, len(asked)) == (0, 5)
 
 
 @pytest.mark.parametrize("amount", [8, 40])
@@ -126,3 +126,23 @@ def test_a_pass_on_one_shared_sentence_does_not_cover_another():
 def test_an_answer_that_changed_beside_the_greeting_is_still_read():
     new = run(40, "THE FERRY TO ARRAN TAKES 35 MINUTES.", opening=GREETING)[::-1]
     assert reviewed(run(40) * 2, new, "FERRY")[0].status == 1
+
+
+@pytest.mark.parametrize("amount", [8, 40])
+def test_a_shared_sentence_that_is_wrong_for_half_of_the_inputs_is_red(amount):
+    new = run(amount, opening="Dogs are welcome on board. ")
+    for half in (new[: amount // 2], new[amount // 2 :]):
+        assert reviewed(run(amount) * 2, new, *(row["output"] for row in half))[0].status == 1
+
+
+@pytest.mark.parametrize("critical", [0, 20, 39])
+def test_a_shared_sentence_is_read_beside_a_critical_answer(critical):
+    new = run(40, opening="Dogs are welcome on board. ")
+    new[critical]["critical"] = True
+    assert reviewed(run(40) * 2, new, new[critical]["output"])[0].status == 1
+
+
+def test_passes_on_shared_sentences_do_not_vouch_for_other_changes():
+    greeted = run(40, opening=GREETING)[:20] + run(40, opening="Dogs are welcome on board. ")[20:]
+    new = greeted[:38] + run(40, vessel="tub")[38:]
+    assert reviewed(run(40) * 2, new, "tub")[0].status == 1

@@ -1,23 +1,31 @@
 """Inputs whose outputs differ only by the same boilerplate. That is one change, so a few labels settle it."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from calibrate.regression.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow
 
-#: A person must pass the boilerplate beside so many answers.
-_PASSES = 2
+#: A person must pass the boilerplate beside so many answers, since it may be true of some and not of others.
+#: The shortest review of other changes reads about as many new outputs.
+_PASSES = 5
 
 
 class SharedChanges:
-    """Groups of inputs that gained or lost the same sentences, and that no score or guard finds worse."""
+    """Groups of inputs that gained or lost the same sentences.
+
+    An input that is critical, or that a score or guard finds worse, is in no group.
+    """
 
     def __init__(self, inputs: Sequence[ComparedInput]) -> None:
         groups = defaultdict(list)
         for each in filter(_differs_only_by_boilerplate, inputs):
             groups[each.old[0].boilerplate, each.new[0].boilerplate].append(each)
-        self._groups: list[list[ComparedInput]] = [own for own in groups.values() if len(own) > _PASSES]
+        # The first inputs of a suite are no fair sample of it.
+        self._groups: list[list[ComparedInput]] = [
+            random.Random(0).sample(group, len(group)) for group in groups.values() if len(group) > _PASSES
+        ]
 
     def settled(self, labels: Labels) -> list[ComparedInput]:
         """The inputs that count as unchanged, since their boilerplate was passed and never failed."""
@@ -40,7 +48,8 @@ def _differs_only_by_boilerplate(each: ComparedInput) -> bool:
     if old.boilerplate == new.boilerplate or old.less_boilerplate != new.less_boilerplate:
         return False
     has_one_output = all(len({row.content for row in rows}) == 1 for rows in (each.old, each.new))
-    return has_one_output and each.direction >= 0 and set(new.faults) <= set(old.faults)
+    is_no_worse = each.direction >= 0 and set(new.faults) <= set(old.faults)
+    return has_one_output and is_no_worse and not each.is_critical
 
 
 def _passes(group: Sequence[ComparedInput], labels: Labels) -> int:

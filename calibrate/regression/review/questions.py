@@ -48,6 +48,7 @@ class Questions:
             return
         if self._runs.steady and estimate.labels < FEWEST_LABELS:
             yield from self._behind(self._first_failures, self._found)
+        if self._runs.steady and not estimate.outcome:
             yield from (Question(self._runs.new, row) for row in self._outputs.shared.to_read(labels))
         yield from self._critical[:FEWEST_LABELS]
         differing = self._outputs.differing(labels)
