@@ -72,7 +72,7 @@ def result(people: Estimate) -> str:
         return f"{_who(people)} {_change(people)}, from {_labels(people)}"
     if people.unread:
         return f"{_labels(people)}, where an estimate takes {FEWEST_LABELS}"
-    return f"every changed answer is labelled, with {_labels(people)}"
+    return f"no changed answer is left to label, after {_labels(people)}"
 
 
 def _who(people: Estimate) -> str:
