@@ -146,10 +146,9 @@ class Measurements:
 
     @property
     def knows_change(self) -> bool:
-        """Where it leaves out every new answer, ``change`` is zero whatever they say."""
-        if not self.has_pass_rate:
-            return False
-        return not self.untested or self.untested < sum(each.has_a_new_answer for each in self.inputs)
+        """False where ``change`` is zero only because it leaves out every new answer."""
+        leaves_out_all = 0 < self.untested == sum(each.has_a_new_answer for each in self.inputs)
+        return self.has_pass_rate and (self.change.mean != 0 or not leaves_out_all)
 
     @cached_property
     def unstable(self) -> list[str]:

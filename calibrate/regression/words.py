@@ -67,7 +67,8 @@ def _outcome(found: Measurements, decision: Decision) -> str:
             return f"{word}: small steps have added up to a drift from the last reviewed run."
         return f"{word}: {cause}; {moved}." if found.worse else f"{word}: {cause}."
     if change.verdict == "same":
-        return f"NO DETECTABLE CHANGE: {moved} ({p_value})."
+        tested = "" if found.untested and not found.knows_change else f" ({p_value})"
+        return f"NO DETECTABLE CHANGE: {moved}{tested}."
     if change.verdict == "worse":
         margin = f"{found.settings.margin * 100:g} points"
         return f"NO CHANGE THAT MATTERS: {moved}, by less than the margin of {margin} on average."
@@ -96,12 +97,13 @@ def _rate_and_change(found: Measurements) -> list[tuple[str, str]]:
 def _change(found: Measurements) -> str:
     """With the cause, wherever it may seem to contradict the pass rates."""
     if found.untested and not found.knows_change:
-        return "not measured, since each changed input has only one answer to score against the other"
+        return "not measured: for each changed input, one run's answer is the reference, which has no score"
     change, level = found.change, percent(1 - 2 * found.settings.alpha)
     interval = " to ".join(map(points, change.interval))
     moved = f"{points(change.mean)} points in the chance of passing ({level} interval {interval})"
     if found.untested:
-        return f"{moved}, leaving out {count(found.untested, 'changed input')} with only one answer to score"
+        left_out = count(found.untested, "changed input")
+        return f"{moved}, leaving out {left_out} where one run's answer is the reference, which has no score"
     if change.mean * (found.overall.new_pass_rate - found.overall.old_pass_rate) < 0:
         return f"{moved}. Unlike the pass rate, it also follows scores that cross no threshold"
     return moved

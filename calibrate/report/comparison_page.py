@@ -68,10 +68,11 @@ def page_parts(comparison: Comparison, old: Path, new: Path) -> tuple[Markup, Ma
 
 
 def _plots(comparison: Comparison) -> list[Callable[[Comparison, Axes], None]]:
-    if comparison.has_pass_rate:
-        plots = [plot_pairs, plot_changes] if comparison.knows_change else [plot_pairs]
-        return plots if len(comparison.inputs) > len(comparison.unasked) else []
-    return [plot_agreement] if comparison.runs.spreads else []
+    if not comparison.has_pass_rate:
+        return [plot_agreement] if comparison.runs.spreads else []
+    if len(comparison.inputs) <= len(comparison.unasked):
+        return []
+    return [plot_pairs, plot_changes] if comparison.knows_change else [plot_pairs]
 
 
 def plot_agreement(comparison: Comparison, ax: Axes) -> None:

@@ -34,13 +34,16 @@ def labelled(rows, label):
     return [row | {"label": label} for row in rows]
 
 
-@pytest.fixture(scope="module")
-def rule(tmp_path_factory):
-    """Its golden set has two good answers, and a bad one, for each of the first inputs."""
+def golden_set():
+    """Two good answers, and a bad one, for each of the first inputs."""
     good = [answers(opening, amount=GOLDEN_INPUTS) for opening in ("Sailing to", "The way to")]
     bad = answers("A voyage to", lambda _: True, GOLDEN_INPUTS)
-    rows = [row | {"id": None} for row in labelled(good[0] + good[1], "pass") + labelled(bad, "fail")]
-    tolerances = calibrate.fit(rows, metrics=["numbers"], probes=False).tolerances
+    return [row | {"id": None} for row in labelled(good[0] + good[1], "pass") + labelled(bad, "fail")]
+
+
+@pytest.fixture(scope="module")
+def rule():
+    tolerances = calibrate.fit(golden_set(), metrics=["numbers"], probes=False).tolerances
     assert tolerances.needs_approved_answers
     return tolerances
 
@@ -140,3 +143,15 @@ def test_the_change_says_which_inputs_it_could_not_test(rule):
     result = rule.compare(answers(), answers("Going to", wrong=lambda n: n >= 20))
     assert "leaving out 28 changed inputs" in str(result)
     assert "leaving out" not in str(rule.compare(answers() + answers("The boat to"), answers("Going to")))
+
+
+def test_a_change_that_was_not_measured_has_no_p_value(rule):
+    result = rule.compare(answers(), answers()[:20] + answers("Going to")[20:])
+    assert result.headline == "NO DETECTABLE CHANGE: 0 of 40 inputs fell and 0 rose."
+
+
+def test_a_table_of_candidates_says_what_its_change_leaves_out(cli, jsonl):
+    cli("fit", jsonl(golden_set(), "goldens.jsonl"), "--metric=numbers", "--out=fit")
+    runs = [answers(), *(answers(opening, wrong=lambda n: n >= 20) for opening in OPENINGS[:2])]
+    files = [jsonl(run, f"{n}.jsonl") for n, run in enumerate(runs)]
+    assert "leaves out" in cli("compare", "fit/tolerances.toml", *files, status=3).stdout

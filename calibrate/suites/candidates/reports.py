@@ -76,6 +76,8 @@ def notes(table: Candidates) -> list[str]:
         level += " One that would not pass alone is undecided."
     if table.has_pass_rate:
         meaning = "The change is in the chance of passing, or after a review in the share labelled pass."
+        if any(found.untested for found in table.comparisons):
+            meaning += " That chance leaves out the inputs where one run's answer is the reference."
     else:
         meaning = (
             "With no rule there is no pass rate. An answer that says something else may be better or worse."
