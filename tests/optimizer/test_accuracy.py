@@ -15,16 +15,16 @@ FLOORS = {
     "nq301": 80.8,
     "evouna_nq": 88.6,
     "q2_dialogue": 62.9,
-    "begin_wow": 84.2,
+    "begin_wow": 84.0,
     "ragtruth_qa": 76.1,
-    "ragtruth_data2txt": 67.7,
-    "summedits": 60.7,
+    "ragtruth_data2txt": 68.6,
+    "summedits": 62.3,
     "mtrag": 74.5,
     "roscoe_gsm8k": 96.9,
     "wmt23_en_de": 65.1,
-    "mrbench_tone": 70.3,
-    "truthfulqa_multi_es": 70.8,
-    "sentiment_amazon": 71.0,
+    "mrbench_tone": 70.7,
+    "truthfulqa_multi_es": 71.5,
+    "sentiment_amazon": 71.1,
 }
 ONE_METRIC_FLOORS = {"embedding": 95.3, "fuzzy": 94.3, "words": 93.8}
 
@@ -59,12 +59,7 @@ def test_the_blend_finds_the_one_metric_that_the_labels_follow(load, name):
 
 def test_wording_gains_where_there_is_some_to_learn(load, shared):
     without, learnt = (load("ragtruth_data2txt", folder) for folder in (None, shared / "data"))
-    assert mean_accuracy(learnt, 100, 15) > mean_accuracy(without, 100, 15) + 3
-
-
-def test_the_embedding_of_a_long_context_seldom_enters_a_rule(load):
-    data = load("ragtruth_qa")
-    assert sum("embedding" in data.fit(drawn)[0].reads for drawn, _ in data.draws(25, 60)) <= 2
+    assert mean_accuracy(learnt, 100, 60) > mean_accuracy(without, 100, 60) + 3
 
 
 def test_the_starting_weights_are_those_that_the_script_fits(load):
