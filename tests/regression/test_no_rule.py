@@ -189,3 +189,14 @@ def test_one_changed_figure_counts_where_the_old_samples_vary_only_in_words(amou
     old, new = by("ferry") + by("boat"), by("ship")
     assert NO_RULE.compare(old, new).status == 0
     assert NO_RULE.compare(old, with_outputs(new, "The ferry to Arran takes 50 minutes.")).status == 3
+
+
+def test_two_stray_samples_are_chance_and_two_on_one_input_are_not():
+    def by(vessel, *outputs):
+        rows = run(20, output=lambda row, _: row["output"].replace("ferry", vessel))
+        return with_outputs(rows, *outputs)
+
+    old = by("ferry") + by("boat")
+    wrong = ["The ferry to Arran takes 50 minutes.", "The ferry to Bute takes 3 minutes."]
+    assert NO_RULE.compare(old, by("ship", *wrong) + by("vessel")).status == 0
+    assert NO_RULE.compare(old, by("ship", wrong[0]) + by("vessel", wrong[0])).status == 3

@@ -27,6 +27,8 @@ class Agreement(NamedTuple):
     changed_calls: list[str]
     #: How many have another figure, call or value, or a yes for a no. One of three samples is a third.
     contradictions: float
+    #: For how many inputs that holds of every new sample.
+    contradicted_throughout: int
     #: The ids of the inputs whose new answers have fewer of the others' key words, furthest first.
     drifted: list[str]
     #: Whether the new answers have fewer of the others' key words, and whether more of them differ in fact.
@@ -52,7 +54,7 @@ class Agreement(NamedTuple):
 def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agreement:
     """``inputs`` have their labels. In a long run, ``spreads`` are of a sample of them."""
     read = [(each, spreads[each.new[0].position]) for each in inputs if each.new[0].position in spreads]
-    recalls, facts, contradictions = [], [], 0.0
+    recalls, facts, contradictions = [], [], []
     kinds: list[set[str]] = []
     for each, spread in read:
         # What is settled counts as no change while chance counts in full, which can only raise a p-value.
@@ -63,7 +65,7 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
         facts.append(
             Permuted(sum(bool(row.difference) for row in open_rows) / len(rows), spread.shares_changed)
         )
-        contradictions += sum(row.difference in CONTRADICTIONS for row in open_rows) / len(rows)
+        contradictions.append(sum(row.difference in CONTRADICTIONS for row in open_rows) / len(rows))
         kinds.append({row.difference for row in open_rows if row.difference})
     furthest = sorted(range(len(read)), key=lambda index: -recalls[index].seen)
     share = sum(map(has_several_answers, inputs)) / max(len(inputs), 1)
@@ -73,7 +75,8 @@ def measure_agreement(inputs: Sequence[ComparedInput], spreads: Spreads) -> Agre
         changed=[read[index][0].id for index in furthest if facts[index].seen],
         changed_facts=[read[index][0].id for index in furthest if kinds[index] - {"words"}],
         changed_calls=calls.beyond_chance(calling, list(spreads.values()), inputs, is_resampled=resampled),
-        contradictions=contradictions,
+        contradictions=sum(contradictions),
+        contradicted_throughout=contradictions.count(1),
         drifted=[read[index][0].id for index in furthest if recalls[index].seen > 0],
         recall_test=_over_all_inputs(permutation_test(recalls), share),
         facts_test=_over_all_inputs(permutation_test(facts), share),

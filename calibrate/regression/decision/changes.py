@@ -48,12 +48,11 @@ def _changed_in_fact(found: Measurements, agreement: Agreement) -> Failure | Non
 
 
 def _beyond_sampling(found: Measurements, agreement: Agreement) -> bool:
-    """Where a model varies its words and keeps its facts, a few changed facts count without a test.
-
-    One is enough where most answers are unchanged, or where no old sample differs in fact from the others.
-    """
+    """Where a model varies its words and keeps its facts, a few changed facts count without a test."""
+    if agreement.contradicted_throughout and not agreement.odd_old:
+        return True
     unexcused = agreement.contradictions - _EXCUSED_BY_EACH_OLD * agreement.odd_old
-    is_plain = unexcused >= (1 if found.runs.steady or not agreement.odd_old else 2)
+    is_plain = unexcused >= (1 if found.runs.steady else 2)
     return is_plain or agreement.facts_test.shows(_level(found), found.settings.margin)
 
 
