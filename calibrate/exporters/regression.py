@@ -14,8 +14,8 @@ from calibrate.project import Entry
 from calibrate.regression.baseline import require_own_file
 from calibrate.regression.checks import lenient_checks
 from calibrate.regression.exported.replay import fingerprint
-from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.pairing import INSTRUCTION_CONTEXTS
+from calibrate.regression.people.labels import all_golden_rows
 from calibrate.regression.sensitivity import sensitivity_of, sensitivity_of_suite
 from calibrate.runs.cases import golden_cases, input_cases, input_rows
 from calibrate.tolerances.verdict import within_bounds

@@ -29,8 +29,8 @@ from calibrate.regression.history.log import (
 from calibrate.regression.history.ownership import marked, require_own_history, unmarked
 from calibrate.regression.history.recording import Runs, Step, step_to
 from calibrate.regression.history.rehearsal import with_results
-from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.merging import merged
+from calibrate.regression.people.labels import all_golden_rows
 from calibrate.regression.results.store import Results
 from calibrate.regression.storing import save_labels, storable
 from calibrate.stamps import checksum
@@ -93,8 +93,8 @@ def _record(
     _require_writable(path)
     passes = None if may_lack_scores else PassCount.of(within_bounds(verdict) for verdict in verdicts)
     before, anchor = (
-        [storable(row, tolerances, settings.budgets) for row in own]
-        for own in (earlier, map(unmarked, _earlier_rows(anchor_file(path))) if earlier else ())
+        [storable(row, tolerances, settings.budgets) for row in run]
+        for run in (earlier, map(unmarked, _earlier_rows(anchor_file(path))) if earlier else ())
     )
     rate = passes.passed / len(verdicts) if passes else None
     step = step_to(
@@ -143,9 +143,11 @@ def _content(rows: Sequence[Row]) -> bytes:
 def require_own_file(path: Path, others: Sequence[Path | None]) -> None:
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"the baseline {path} is written as JSON Lines. End its name with .jsonl.")
-    for own in (path, history_file(path), anchor_file(path)):
-        if any(other and other.resolve() == own.resolve() for other in others):
-            raise InputError(f"{own} is the golden set, which a baseline would overwrite. Name another file.")
+    for written in (path, history_file(path), anchor_file(path)):
+        if any(other and other.resolve() == written.resolve() for other in others):
+            raise InputError(
+                f"{written} is the golden set, which a baseline would overwrite. Name another file."
+            )
     require_own_history(path)
 
 

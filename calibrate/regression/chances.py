@@ -7,7 +7,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from calibrate.regression.labels import Labels
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow
 from calibrate.stats.paired import pass_chances
 from calibrate.tolerances import Finding, Verdict

@@ -21,9 +21,9 @@ from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
 from calibrate.regression.history import seen
 from calibrate.regression.history.drift import with_drift
-from calibrate.regression.labels import reviewed_rows
 from calibrate.regression.measure import measure
 from calibrate.regression.origin import Origin
+from calibrate.regression.people.labels import reviewed_rows
 from calibrate.regression.results.store import Results
 from calibrate.regression.review import last_run
 from calibrate.regression.rows import StoredRun

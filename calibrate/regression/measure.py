@@ -13,10 +13,10 @@ from calibrate.regression.answers.words import DIFFERENCES, changes_in_words
 from calibrate.regression.chances import as_unchanged, scored_samples, with_labels
 from calibrate.regression.guards.facts import answer_lost_a_fact
 from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
-from calibrate.regression.labels import Labels
 from calibrate.regression.measurements import Critical, Example, Measurements
 from calibrate.regression.origin import Origin
-from calibrate.regression.people import FEWEST_LABELS, Estimate
+from calibrate.regression.people.estimate import FEWEST_LABELS, Estimate
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.rule_parts import weakness_of
 from calibrate.regression.scored_runs import ScoredRuns
@@ -39,10 +39,10 @@ Result = TypeVar("Result", bound=Measurements)
 
 def measure(kind: type[Result], runs: ScoredRuns, labels: Labels, origin: Origin) -> Result:
     old, new = runs.old, runs.new
-    compared, added = ([with_labels(each, labels) for each in own] for own in (runs.compared, runs.added))
+    compared, added = ([with_labels(each, labels) for each in group] for group in (runs.compared, runs.added))
     answered = [*compared, *added]
     compared.sort(key=lambda each: each.difference)
-    inspected, inspected_added = ([each for each in own if each.inspected] for own in (compared, added))
+    inspected, inspected_added = ([each for each in group if each.inspected] for group in (compared, added))
 
     faults = {name for each in (*inspected, *inspected_added) for row in each.new for name in row.faults}
     people = _people(runs, labels, compared)
@@ -182,7 +182,7 @@ def _example(each: ComparedInput, runs: ScoredRuns) -> Example:
         return Example(each, "", False, None, "", reason)
     row = new.masked(worst)
     before = old.masked(each.best_old) if each.old else None
-    has_structure = any(calls_made(own) or form_of_reply(own.output) for own in (before, row) if own)
+    has_structure = any(calls_made(side) or form_of_reply(side.output) for side in (before, row) if side)
     if before and worst.difference in ("call", "value") and not worst.wrong_fields:
         reason += changes_in_words(row, before, field_reader(runs.tolerances, deciding=True))
     asked = row.input or "\n\n".join(row.texts("context"))

@@ -11,9 +11,9 @@ from calibrate.goldens import Row
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.answers.fairness import Borrowing
 from calibrate.regression.gaps import Gaps
-from calibrate.regression.labels import Labels
 from calibrate.regression.origin import Origin
-from calibrate.regression.people import Estimate
+from calibrate.regression.people.estimate import Estimate
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.scored_runs import ScoredRuns
 from calibrate.regression.tally import FaultTally
@@ -221,5 +221,5 @@ class Measurements:
 
     def newly_failed_checks(self) -> dict[str, list[str]]:
         """For each required check, the ids of the inputs that newly fail it."""
-        others = {name: list(own.ids) for name, own in self.checks.items()}
+        others = {name: list(tally.ids) for name, tally in self.checks.items()}
         return {name: ids for name, ids in (others | {**self.runs.leaks, **self.runs.budgets}).items() if ids}

@@ -30,8 +30,8 @@ def merged(
             kept[each.new[0].position] = [storable(old.given(row), tolerances, budgets) for row in each.old]
             continue
         for row in each.new:
-            same = next((own for own in annotated if own.content == row.content), None)
-            annotated = [own for own in annotated if own is not same]
+            same = next((old_row for old_row in annotated if old_row.content == row.content), None)
+            annotated = [old_row for old_row in annotated if old_row is not same]
             own_row = _with_marks(timed.get(row.position) or new.given(row), each)
             kept[row.position] = (
                 [] if row.failed_call else [_with_annotations(own_row, old.given(same) if same else None)]
@@ -53,7 +53,7 @@ def _without_jitter(
     for each in inputs:
         earlier = list(each.old)
         for row in each.new:
-            if same := next((own for own in earlier if own.content == row.content), None):
+            if same := next((old_row for old_row in earlier if old_row.content == row.content), None):
                 earlier.remove(same)
                 pairs[row.position] = old.given(same), new.given(row)
     columns = [check.metric.scorer for check in tolerances.checks] + [

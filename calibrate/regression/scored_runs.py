@@ -17,11 +17,11 @@ from calibrate.regression.chances import set_chances
 from calibrate.regression.gaps import Gaps
 from calibrate.regression.guards.facts import passages_lost_the_answer
 from calibrate.regression.guards.inspection import inspect_outputs
-from calibrate.regression.labels import Labels, all_golden_rows, apply_labels
 from calibrate.regression.limits.budgets import Spending, measure_budget, newly_over_a_check, unbudgeted_leaps
 from calibrate.regression.limits.drift import Drift
 from calibrate.regression.pairing import paired, require_pairs
-from calibrate.regression.people import ChangedOutputs
+from calibrate.regression.people.estimate import ChangedOutputs
+from calibrate.regression.people.labels import Labels, all_golden_rows, apply_labels
 from calibrate.regression.results.store import Results, costly_metrics
 from calibrate.regression.rows import ComparedInput, StoredRun
 from calibrate.regression.rule_parts import weakness_of

@@ -200,7 +200,10 @@ class RunScorer:
                 row.passed = None
             if not within_bounds(budget):
                 row.reason = row.reason or self._reason(budget)
-        return [self._joined(own.row, own, budget) for own, budget in zip(verdicts, budgets, strict=True)]
+        return [
+            self._joined(verdict.row, verdict, budget)
+            for verdict, budget in zip(verdicts, budgets, strict=True)
+        ]
 
     def _record(
         self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, is_new: bool = False

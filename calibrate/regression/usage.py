@@ -68,8 +68,8 @@ class Usage:
         if not row.scores and not row.extra:
             return
         self.has_turns |= TOOL_CALLS in row.extra or HISTORY in row.extra
-        own = {name: value for name, value in row.extra.items() if is_usage(name, value)}
-        for name, value in {**own, **row.scores}.items():
+        reported = {name: value for name, value in row.extra.items() if is_usage(name, value)}
+        for name, value in {**reported, **row.scores}.items():
             if abs(value) < 1e300 and (name in self._sums or len(self._sums) < _MOST_NAMES):
                 self._sums[name] += value
                 self._counts[name] += 1

@@ -4,7 +4,7 @@ from calibrate.display import count, shell_line
 from calibrate.files import shown
 from calibrate.regression.decision import PASSED, UNDECIDED
 from calibrate.regression.decision.labels import TOO_FEW_LABELS
-from calibrate.regression.people import FEWEST_LABELS
+from calibrate.regression.people.estimate import FEWEST_LABELS
 from calibrate.regression.review import words
 from calibrate.reviewing.sitting import Ending
 

@@ -18,7 +18,7 @@ from calibrate.project import FILE, SUITE_KEYS, Entry
 from calibrate.regression.baseline import require_own_file
 from calibrate.regression.history.drift import anchor_rows
 from calibrate.regression.history.log import anchor_file, history_file
-from calibrate.regression.labels import all_golden_rows
+from calibrate.regression.people.labels import all_golden_rows
 from calibrate.regression.rows import is_critical
 from calibrate.regression.rule_parts import weakness_of
 from calibrate.runs.cases import input_cases

@@ -61,16 +61,18 @@ def borrow_references(
         answers = [as_references(row)[0] for row in rows]
     forms = [{bare(row.output), bare(answer)} for row, answer in zip(rows, answers, strict=True)]
     # An approved answer that one of the runs gave would favour that run, so the others come first.
-    if others := tuple(text for key, text in approved.items() if not any(key in own for own in forms)):
+    if others := tuple(text for key, text in approved.items() if not any(key in keys for keys in forms)):
         _set_basis(scored, "approved")
         return others
     failed = {
-        own.wording
-        for own, row in zip(scored, rows, strict=True)
-        if label_of(own) == "fail" or tolerances.approved.is_failed(row)
+        sample.wording
+        for sample, row in zip(scored, rows, strict=True)
+        if label_of(sample) == "fail" or tolerances.approved.is_failed(row)
     }
-    failed |= {own.wording for own, row in zip(each.old, rows, strict=False) if row.label == "fail"}
-    usable = [n for n, own in enumerate(scored) if own.wording not in failed and not looks_broken(answers[n])]
+    failed |= {sample.wording for sample, row in zip(each.old, rows, strict=False) if row.label == "fail"}
+    usable = [
+        n for n, sample in enumerate(scored) if sample.wording not in failed and not looks_broken(answers[n])
+    ]
     passed = [n for n in usable if scored[n].label == "pass" or not forms[n].isdisjoint(approved)]
     # A review's passes do not enter the choice, so that the scores stay those which the review went by.
     chosen = next(iter(passed or [n for n in usable if n < len(each.old)]), None)

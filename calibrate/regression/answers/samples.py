@@ -97,8 +97,8 @@ class _Samples:
     def __init__(self, answers: Sequence[Answer], old: int, in_detail: bool) -> None:
         self._indices = range(len(answers))
         self.old, self.new = tuple(range(old)), tuple(range(old, len(answers)))
-        self.recall = [[own.recall_of(other) for other in answers] for own in answers]
-        self._differences = [[own.differences_from(other) for other in answers] for own in answers]
+        self.recall = [[answer.recall_of(other) for other in answers] for answer in answers]
+        self._differences = [[answer.differences_from(other) for other in answers] for answer in answers]
         self._details = [[a.details_from(b) if in_detail else set() for b in answers] for a in answers]
 
     def differences(self, sample: int, others: Sequence[int]) -> set[Difference]:

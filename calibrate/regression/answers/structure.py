@@ -73,9 +73,9 @@ def compare_calls(calls: list[Call], others: list[Call]) -> Diff:
     A tool acts on its prose, so there the key words count.
     """
 
-    def plain(own: list[Call]) -> list[Call]:
-        last = {call.name: at for at, call in enumerate(own)}
-        kept = (c for at, c in enumerate(own) if not isinstance(c, FailedCall) or last[c.name] == at)
+    def plain(made: list[Call]) -> list[Call]:
+        last = {call.name: at for at, call in enumerate(made)}
+        kept = (c for at, c in enumerate(made) if not isinstance(c, FailedCall) or last[c.name] == at)
         return [Call(call.name, _plain(call.arguments, keeps_terms=True)) for call in kept]
 
     return compare(plain(calls), plain(others))

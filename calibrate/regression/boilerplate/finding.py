@@ -86,9 +86,15 @@ class Boilerplate:
         if not self._keys:
             return [SplitOutput(reply) for reply in replies]
         phrases = self._phrases((*old, *new), replies)
-        first, *others = ([each.key for each in own] for own in phrases)
-        shared = {key for key in first if old and all(own.count(key) == first.count(key) for own in others)}
-        return [self._split(reply, own, shared) for reply, own in zip(replies, phrases, strict=True)]
+        first, *others = ([each.key for each in of_reply] for of_reply in phrases)
+        shared = {
+            key
+            for key in first
+            if old and all(of_reply.count(key) == first.count(key) for of_reply in others)
+        }
+        return [
+            self._split(reply, of_reply, shared) for reply, of_reply in zip(replies, phrases, strict=True)
+        ]
 
     def _reply(self, row: Row) -> str:
         reply = reply_of(row.output).replace("\r\n", "\n").strip()
@@ -96,7 +102,7 @@ class Boilerplate:
 
     def _phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
         found = zip(self._all_phrases(rows, replies), replies, strict=True)
-        return [[] if own and _is_structured(reply) else own for own, reply in found]
+        return [[] if of_reply and _is_structured(reply) else of_reply for of_reply, reply in found]
 
     def _all_phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
         if self._written is not None and not self._may_have_a_template(replies):
@@ -115,10 +121,10 @@ class Boilerplate:
         found = [each for each in phrases if each.key not in shared and self._is_boilerplate(each, phrases)]
         if not found:
             return SplitOutput(reply)
-        own = [each for each in found if each.key != ECHO]
-        added = [each for each in own if each.key in self._added or each.template in self._added]
+        not_echoed = [each for each in found if each.key != ECHO]
+        added = [each for each in not_echoed if each.key in self._added or each.template in self._added]
         return SplitOutput(
-            without(reply, found), tuple(each.text for each in own), tuple(e.text for e in added)
+            without(reply, found), tuple(each.text for each in not_echoed), tuple(e.text for e in added)
         )
 
     def _is_boilerplate(self, phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
@@ -131,10 +137,10 @@ class Boilerplate:
         seen: dict[Key, _Uses] = defaultdict(_Uses)
         for number, (old, new) in enumerate(changed):
             rows = (*old, *new)
-            for index, own in enumerate(self._phrases(rows, [self._reply(row) for row in rows])):
-                for phrase in own:
+            for index, of_row in enumerate(self._phrases(rows, [self._reply(row) for row in rows])):
+                for phrase in of_row:
                     for key in filter(None, (phrase.key, phrase.template)):
-                        seen[key].add(number, index >= len(old), rows[index], phrase, own)
+                        seen[key].add(number, index >= len(old), rows[index], phrase, of_row)
         recurring = {
             key: uses
             for key, uses in seen.items()
@@ -246,15 +252,15 @@ def _is_structured(reply: str) -> bool:
 
 def _is_held(text: str, row: Row) -> bool:
     """Whether a reference or a passage says much the same."""
-    own = content_words(content_of(text))
+    terms = content_words(content_of(text))
     references = [content_words(reference) for reference in row.texts("reference")]
-    if any(reference and reference <= own for reference in references):
+    if any(reference and reference <= terms for reference in references):
         return True
-    if len(own) < 2:  # any long text has the word of a heading
-        return any(own and own <= reference and len(reference) <= 3 for reference in references)
+    if len(terms) < 2:  # any long text has the word of a heading
+        return any(terms and terms <= reference and len(reference) <= 3 for reference in references)
     sources = (*row.texts("reference"), *with_given(row, "context").texts("context"))
     parts = (content_words(sentence) for source in sources for sentence in sentences(source))
-    return any(len(own & part) >= _HELD * len(own) for part in parts)
+    return any(len(terms & part) >= _HELD * len(terms) for part in parts)
 
 
 def figures_in(sentence: str, languages: Languages | None = None) -> list[Quantity]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.measurements import Measurements
-from calibrate.regression.people import FEWEST_LABELS, Estimate
+from calibrate.regression.people.estimate import FEWEST_LABELS, Estimate
 from calibrate.regression.rows import ComparedInput
 
 TOO_FEW_LABELS = Failure("review", "The review has too few labels to decide.")

@@ -57,4 +57,4 @@ def _lost_a_figure(answers: Sequence[str], before: str, after: str) -> bool:
     languages = languages_among((*answers, before, after))
     old, new = Stated(quantities_in(before, languages)), Stated(quantities_in(after, languages))
     kept = [[figure in new for figure in claimed(answer, languages) if figure in old] for answer in answers]
-    return any(kept) and not any(own and all(own) for own in kept)
+    return any(kept) and not any(of_sample and all(of_sample) for of_sample in kept)

@@ -65,10 +65,10 @@ def _usual_language(run: StoredRun) -> str | None:
 
 def _remarks(output: Output) -> list[str]:
     """Boilerplate, and a first or last sentence that is new, personal, and not from the sources."""
-    own = sentences(output.prose if output.form else output.split.answer)
+    said = sentences(output.prose if output.form else output.split.answer)
     edges = [
         sentence
-        for sentence in dict.fromkeys(own[:1] + own[-1:])
+        for sentence in dict.fromkeys(said[:1] + said[-1:])
         if count_words(sentence) <= _LONGEST_REMARK_WORDS
         and _PERSONAL.search(own_words(sentence))
         and not any(sentence.lstrip("-*•> ") in other for other in output.others)
@@ -89,7 +89,7 @@ def _rejoined(phrases: Sequence[str]) -> list[str]:
 
 
 def _flag_the_rude(remarks: Sequence[tuple[RunRow, list[str]]]) -> bool:
-    counts = Counter(sentence for _, own in remarks for sentence in own)
+    counts = Counter(sentence for _, said in remarks for sentence in said)
     if not counts:
         return True
     from calibrate.regression.guards.rudeness import rude_among
@@ -98,7 +98,7 @@ def _flag_the_rude(remarks: Sequence[tuple[RunRow, list[str]]]) -> bool:
         rude = rude_among([sentence for sentence, _ in counts.most_common(_MOST_REMARKS)])
     except ScorerError:
         return False
-    for row, own in remarks:
-        if not rude.isdisjoint(own):
+    for row, said in remarks:
+        if not rude.isdisjoint(said):
             row.faults += (RUDE.name,)
     return True

@@ -174,11 +174,11 @@ def loops(output: Output) -> bool:
     text = _LIST_LITERAL.sub(" ", (output.prose if output.form else output.reply)[-_CHARACTERS_READ:])
     if _LOOPED_CHARACTERS.search(text):
         return True
-    own = words(text)
+    said = words(text)
     last_seen: dict[tuple[str, ...], int] = {}
     period = repeated = 0
-    for index, triple in enumerate(zip(own, own[1:], own[2:], strict=False)):
-        if period and own[index] == own[index - period]:
+    for index, triple in enumerate(zip(said, said[1:], said[2:], strict=False)):
+        if period and said[index] == said[index - period]:
             repeated += 1
         else:
             period, repeated = index - last_seen.get(triple, index), 1
@@ -222,8 +222,8 @@ def is_in_another_language(output: Output) -> bool:
     expected = expected or {language_of(text) for text in output.others} - {None}
     if not expected or language in expected:
         return False
-    own, usual = set(words(answer)), set(words("\n".join((*references, *output.others))))
-    return len(own & usual) < _TRANSLATED * len(own)
+    said, usual = set(words(answer)), set(words("\n".join((*references, *output.others))))
+    return len(said & usual) < _TRANSLATED * len(said)
 
 
 def is_off_topic(output: Output) -> bool:

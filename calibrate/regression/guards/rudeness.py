@@ -32,7 +32,7 @@ def rude_among(sentences: Sequence[str]) -> set[str]:
         for sentence in doubtful
     ]
     log_odds = plain @ model["plain"] + quoted @ model["quoted"] + by_words + model["intercept"]
-    return {sentence for sentence, own in zip(doubtful, log_odds, strict=True) if own > 0}
+    return {sentence for sentence, odds in zip(doubtful, log_odds, strict=True) if odds > 0}
 
 
 def embeddings(sentences: Sequence[str]) -> list[np.ndarray]:
@@ -43,6 +43,6 @@ def embeddings(sentences: Sequence[str]) -> list[np.ndarray]:
 
 def word_features(sentence: str) -> dict[str, float]:
     """Its words and pairs of words, as a vector of length 1."""
-    own = words(sentence)
-    terms = {*own, *map(" ".join, pairwise(own))}
+    said = words(sentence)
+    terms = {*said, *map(" ".join, pairwise(said))}
     return {term: 1 / math.sqrt(len(terms)) for term in sorted(terms)}

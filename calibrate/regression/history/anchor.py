@@ -29,11 +29,11 @@ def next_anchor(
         before, after = list(map(old.given, each.old)), list(map(new.given, each.new))
         if not after:
             continue
-        own = after if moves or not before else before
+        kept = after if moves or not before else before
         for name in (*held, *moved):
             is_held = name in held and _mean(name, before) is not None
-            own = _with_number(own, name, before if is_held else after)
-        rows += [(each.new[min(n, len(after) - 1)].position, row) for n, row in enumerate(own)]
+            kept = _with_number(kept, name, before if is_held else after)
+        rows += [(each.new[min(n, len(after) - 1)].position, row) for n, row in enumerate(kept)]
     return [row for _, row in sorted(rows, key=lambda pair: pair[0])]
 
 

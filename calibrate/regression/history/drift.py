@@ -12,13 +12,13 @@ from calibrate.observers import unobserved
 from calibrate.regression.decision import decide
 from calibrate.regression.history.log import History, anchor_file, read_history
 from calibrate.regression.history.ownership import require_own_history, unmarked
-from calibrate.regression.labels import Labels, reviewed_rows
 from calibrate.regression.limits.budgets import Spending
 from calibrate.regression.limits.drift import Drift, Drifted, Outcome
 from calibrate.regression.measure import Result, measure
 from calibrate.regression.measurements import Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.pairing import UnpairedError
+from calibrate.regression.people.labels import Labels, reviewed_rows
 from calibrate.regression.rows import StoredRun
 from calibrate.regression.scored_runs import score_runs
 from calibrate.stats.trend import has_fallen

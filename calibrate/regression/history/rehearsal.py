@@ -9,7 +9,7 @@ from calibrate.goldens import Row
 from calibrate.regression.answers.references import with_golden_reference
 from calibrate.regression.checks import lenient_checks
 from calibrate.regression.history.drift import measured
-from calibrate.regression.labels import all_golden_rows
+from calibrate.regression.people.labels import all_golden_rows
 from calibrate.regression.results.store import Results, costly_metrics
 from calibrate.tolerances import Tolerances
 from calibrate.tolerances.gate_settings import GateSettings

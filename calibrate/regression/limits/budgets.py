@@ -120,13 +120,15 @@ def _against_limit(budget: Budget, ids: Sequence[str], numbers: Sequence[Sequenc
     if may_stall and _statistic(budget.statistic, without_stalls(values)) <= limit:
         return Spending(budget, "noise", value)
     for_each = budget.limit / len(values) if budget.statistic == "total" else budget.limit
-    return Spending(budget, "over", value, _over(ids, [max(own, default=0) - for_each for own in numbers]))
+    return Spending(
+        budget, "over", value, _over(ids, [max(samples, default=0) - for_each for samples in numbers])
+    )
 
 
 def _against_baseline(
     budget: Budget, ids: Sequence[str], before: Sequence[Sequence[float]], after: Sequence[Sequence[float]]
 ) -> Spending:
-    old, new = (np.array([np.mean(own) for own in run]) for run in (before, after))
+    old, new = (np.array([np.mean(samples) for samples in run]) for run in (before, after))
     over = _over(ids, (new - budget.limit * old).tolist())
     if unit := seconds_in(budget.name):
         old, new = np.concatenate(before) * unit, np.concatenate(after) * unit

@@ -13,9 +13,9 @@ from calibrate.goldens.labels import Label
 from calibrate.regression import baseline
 from calibrate.regression.answers.references import with_golden_reference
 from calibrate.regression.decision import PASSED, decide
-from calibrate.regression.labels import Labels
 from calibrate.regression.measure import Result, measure
-from calibrate.regression.people import FEWEST_LABELS, Estimate, Outcome
+from calibrate.regression.people.estimate import FEWEST_LABELS, Estimate, Outcome
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.review import last_run
 from calibrate.regression.review.blind import blind
 from calibrate.regression.review.handover import hand_to_goldens

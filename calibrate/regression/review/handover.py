@@ -8,8 +8,8 @@ from calibrate.files import shown
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import PRIORITISED, REVIEW
 from calibrate.goldens.labels import MODEL
-from calibrate.regression.labels import all_golden_rows
 from calibrate.regression.measurements import Measurements
+from calibrate.regression.people.labels import all_golden_rows
 from calibrate.regression.rows import OutputKey, StoredRun
 from calibrate.regression.storing import save_labels, storable, unlabelled
 

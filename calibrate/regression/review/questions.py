@@ -9,10 +9,10 @@ import numpy as np
 
 from calibrate.regression.decision import Failure, decide
 from calibrate.regression.decision.labels import is_confirmed, named_inputs
-from calibrate.regression.labels import Labels
 from calibrate.regression.measure import measure
 from calibrate.regression.measurements import Measurements
-from calibrate.regression.people import FEWEST_LABELS
+from calibrate.regression.people.estimate import FEWEST_LABELS
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import RunRow, StoredRun
 
 #: The failures that a label on an output can lift.

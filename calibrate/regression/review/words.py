@@ -5,7 +5,7 @@ from typing import NamedTuple
 from calibrate.display import count
 from calibrate.regression.decision import Decision
 from calibrate.regression.measurements import Measurements
-from calibrate.regression.people import FEWEST_LABELS, Estimate
+from calibrate.regression.people.estimate import FEWEST_LABELS, Estimate
 from calibrate.regression.review.engine import Standing
 from calibrate.regression.review.questions import Questions
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from calibrate.regression.answers.agreement import Agreement
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import PASSED, UNDECIDED
-from calibrate.regression.people import FEWEST_LABELS
+from calibrate.regression.people.estimate import FEWEST_LABELS
 from calibrate.regression.usage import latency_and_cost
 from calibrate.stats.intervals import Interval, clopper_pearson
 from calibrate.suites.reports import status_of

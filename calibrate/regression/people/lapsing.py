@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 
 from calibrate.goldens import Row
 from calibrate.regression.boilerplate.phrases import content_words
-from calibrate.regression.labels import Labels
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import ComparedInput, OutputKey, RunRow, StoredRun, run_row
 from calibrate.text.words import tokens
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from calibrate.regression.boilerplate.sharing import SharedChanges
-from calibrate.regression.labels import Labels
-from calibrate.regression.lapsing import has_lapsed
+from calibrate.regression.people.labels import Labels
+from calibrate.regression.people.lapsing import has_lapsed
+from calibrate.regression.people.shared_changes import SharedChanges
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.stats.intervals import Interval
 from calibrate.stats.pass_model import LARGEST_MARGIN, Outputs, posterior, scaled_margins

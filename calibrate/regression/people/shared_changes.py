@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from calibrate.regression.labels import Labels
+from calibrate.regression.people.labels import Labels
 from calibrate.regression.rows import ComparedInput, RunRow
 
 #: A person must pass the boilerplate beside so many answers, since it may be true of some and not of others.

@@ -1,0 +1,1 @@
+"""What people's labels say of two runs, and for how long they hold."""
