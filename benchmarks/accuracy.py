@@ -108,7 +108,7 @@ def main() -> None:
             confirm_same_as_product(data, args.data, thorough=True)
     default = {name: without_its_family(data) for name, data in shipped.items()}
     methods: dict[str, tuple[Method, dict[str, Scored]]] = {
-        "Embedding": (recipe, default),
+        "Embedding": (recipe, {name: Scored.load(name, by_name=True) for name in FAMILIES}),
         "scikit-learn": (tuned_classifier, default),
         "`--rule best`": (partial(Scored.accuracy, kind="best"), default),
         "Default": (Scored.accuracy, default),

@@ -20,6 +20,10 @@ def write_matrix(data: Path, name: str, thorough: bool) -> None:
     rows = read_rows(data, name)
     usual = [metric.name for metric in choose_metrics(rows, warn=lambda _: None)]
     metrics = choose_metrics(rows, thorough=thorough, warn=lambda _: None)
+    panels = ["default" if metric.name in usual else "thorough" for metric in metrics]
+    if "embedding" not in usual and any(row.context for row in rows):
+        # No panel embeds a long context, but a user may ask for it. It is also the baseline to beat.
+        metrics, panels = [*choose_metrics(rows, ["embedding"]), *metrics], ["by name", *panels]
     sample = sample_of(rows, metrics, score_metrics(metrics, rows))
     with (FOLDER / f"{name}.csv").open("w", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -27,7 +31,7 @@ def write_matrix(data: Path, name: str, thorough: bool) -> None:
         writer.writerow(["", "scorer", *(column.scorer for column in sample.columns)])
         writer.writerow(["", "against", *(column.against for column in sample.columns)])
         writer.writerow(["", "cost", *(round(column.cost) for column in sample.columns)])
-        writer.writerow(["", "thorough", *(int(column.name not in usual) for column in sample.columns)])
+        writer.writerow(["", "panel", *panels])
         for group, label, values in zip(input_groups(rows), sample.labels, sample.values, strict=True):
             writer.writerow([group, int(label), *(f"{value:.4g}" for value in np.round(values, 6))])
 

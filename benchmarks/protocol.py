@@ -53,14 +53,20 @@ class Scored:
     sample: Sample
 
     @classmethod
-    def load(cls, name: str, data: Path | None = None, *, thorough: bool = False) -> "Scored":
-        """From its committed matrix. Wording is learnt only if ``data``, the folder of texts, is given."""
+    def load(
+        cls, name: str, data: Path | None = None, *, thorough: bool = False, by_name: bool = False
+    ) -> "Scored":
+        """From its committed matrix. Wording is learnt only if ``data``, the folder of texts, is given.
+
+        ``by_name`` adds the metrics that a fit has only when it is asked for them.
+        """
+        wanted = {"default": True, "thorough": thorough, "by name": by_name}
         with (FOLDER / f"{name}.csv").open() as file:
             lines = list(csv.reader(file))
         columns, kept, table = [], [], np.array(lines[5:], dtype=float)
         described = zip(*(line[2:] for line in lines[:5]), strict=True)
-        for index, (metric, scorer, against, cost, extra) in enumerate(described):
-            if thorough or extra == "0":
+        for index, (metric, scorer, against, cost, panel) in enumerate(described):
+            if wanted[panel]:
                 built = Metric.build(metric, {"scorer": scorer} | ({"against": against} if against else {}))
                 columns.append(replace(column_of(built), cost=float(cost)))
                 kept.append(2 + index)

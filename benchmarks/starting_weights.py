@@ -34,7 +34,7 @@ def tables_of(name: str) -> list[tuple[list[tuple[str, str]], np.ndarray, np.nda
     """For the default panel, and the thorough one if it differs: keys, standardised scores and labels."""
     tables = {}
     for thorough in (False, True):
-        sample = Scored.load(name, thorough=thorough).sample
+        sample = Scored.load(name, thorough=thorough, by_name=True).sample
         columns = [column for column in sample.columns if not column.blank]
         values = [
             Shape("logit" if column.probability else None).apply(sample.scores[column.name])

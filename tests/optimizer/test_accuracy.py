@@ -62,6 +62,12 @@ def test_wording_gains_where_there_is_some_to_learn(load, shared):
     assert mean_accuracy(learnt, 100, 60) > mean_accuracy(without, 100, 60) + 3
 
 
+def test_the_embedding_of_a_long_context_would_seldom_enter_a_rule(load):
+    data = load("ragtruth_qa", by_name=True)
+    assert "embedding" in data.sample.scores
+    assert sum("embedding" in data.fit(drawn)[0].reads for drawn, _ in data.draws(25, 60)) <= 2
+
+
 def test_the_starting_weights_are_those_that_the_script_fits(load):
     stored, fitted = json.loads(TABLE.read_text()), import_module("starting_weights").fit_weights()
     assert stored == {field: pytest.approx(weights, abs=0.002) for field, weights in fitted.items()}
