@@ -1,7 +1,10 @@
 """What the user's function returned, as the fields of a row."""
 
 from collections.abc import Mapping
+from datetime import date, time
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from calibrate.calling.streams import Pieces, joined
 from calibrate.errors import InputError
@@ -108,11 +111,13 @@ def _plain_keys(value: Any) -> Record:
 
 
 def _data(value: Any) -> Any:
-    """A copy, with pydantic objects and NumPy's numbers as plain data. The function may change its own."""
+    """A copy, with pydantic objects, dates and numbers as plain data. The function may change its own."""
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return {key: _data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_data(item) for item in value]
+    if isinstance(value, date | time | Decimal | UUID):  # as pydantic writes them
+        return value.isoformat() if isinstance(value, date | time) else str(value)
     return value.tolist() if hasattr(value, "tolist") else value

@@ -1,6 +1,8 @@
 """What a function may return, with the providers' own classes."""
 
 import json
+from datetime import date
+from decimal import Decimal
 
 import pytest
 from anthropic.types import Message, RawMessageStreamEvent
@@ -155,3 +157,8 @@ def test_a_list_that_the_function_reuses_is_copied():
 def test_what_is_no_output_is_a_failed_call(value, cause):
     with pytest.raises(InputError, match=cause):
         row_of(lambda question: value)
+
+
+def test_dates_and_decimals_in_a_record_are_written_as_text():
+    row = row_of(lambda question: {"sails": date(2027, 5, 1), "fare": Decimal("9.50")})
+    assert json.loads(row.output) == {"sails": "2027-05-01", "fare": "9.50"}
