@@ -69,6 +69,9 @@ def annotate(row: Row) -> Annotation:
     said = blanked(without_item_numbers(read), [(one.start, one.end) for one in citations])
     claims, links = _against_context(said, citations, sources, given) if sources else ([], [])
     marks = {"context": _joined(said, _marks_of(claims))} if sources else {}
+    if not row.texts("context"):
+        # Earlier turns and tools' results are not meant to bear out every sentence.
+        claims = [claim for claim in claims if claim.evidence or claim.marks]
     first = references[:_MOST_REFERENCES]
     compared = [without_item_numbers(_opening(text, _MOST_READ // len(first))) for text in first]
     # A reply that is compared with many references is read less far, so that the work stays the same.

@@ -256,3 +256,14 @@ def test_marks_and_quotes_lie_in_their_texts_and_change_none(output, source):
         for quote in claim.evidence:
             assert 0 <= quote.start <= quote.end <= len(found.passages[quote.passage].text)
             assert sum(len(piece) for piece, _ in quoted(found, claim, quote, 30)) <= 30
+
+
+def test_a_reply_that_repeats_the_request_is_not_called_unsupported_by_a_tools_result():
+    call = {"name": "hold", "arguments": {}, "result": "ok"}
+    row = {
+        "input": "Reserve a cabin to Oban.",
+        "output": "A cabin to Oban is reserved.",
+        "tool_calls": [call],
+    }
+    assert annotate(Row.from_dict(row)).claims == []
+    assert annotate(Row.from_dict(row | {"context": "Dogs ride free."})).claims
