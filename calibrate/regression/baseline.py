@@ -211,7 +211,7 @@ def _require_no_leak(
         goldens = all_golden_rows(tolerances, settings.goldens) if failing else []
         allowed = checks.allowed_strings(check, goldens)
         if ids := [v.masked_row.id for v in failing if checks.leaks_anew(check, [], [v.row], allowed)]:
-            where = f"{count(len(ids), 'output')}: {some(ids)}"
+            where = f"{count(len(ids), 'output')}: {some(list(dict.fromkeys(ids)))}"
             raise RegressionError(
                 f'The required check "{excerpt(check.name)}" fails on {where}.\n'
                 f"{said}\nWhat the check caught is masked there, and a baseline does not excuse it. "
