@@ -23,6 +23,10 @@ from calibrate.regression.review.questions import Question, Questions
 from calibrate.regression.storing import save_labels, storable
 
 MAX_LABELS = 40
+_ONE_SAMPLE = (
+    "Your model samples, so later runs are undecided until the baseline has two samples of each input. "
+    "Record them now, with `calibrate run --update` or your test's update."
+)
 
 
 class Standing(NamedTuple):
@@ -108,7 +112,8 @@ class Review(Generic[Result]):
             said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
         # The review can then be opened again, to hand its labels to the golden set.
         last_run.keep(self._found, rows, path)
-        return said
+        needs_two = self._found.agreement and self._found.answers.samples
+        return f"{said} {_ONE_SAMPLE}" if needs_two and len(rows) < 2 * len(self._runs.compared) else said
 
     def hand_to_goldens(self, stored: Sequence[Row]) -> str | None:
         return hand_to_goldens(self._found, stored)

@@ -48,6 +48,10 @@ class Questions:
             return
         if self._runs.steady and estimate.labels < FEWEST_LABELS:
             yield from self._behind(self._first_failures, self._found)
+        if self._found.answers.samples:
+            # An estimate from other outputs could pass the run with nobody having read the few in doubt.
+            few = (each for each in self._first_failures if len(each.ids) <= FEWEST_LABELS)
+            yield from self._behind(few, self._found)
         if self._runs.steady and not estimate.outcome:
             yield from (Question(self._runs.new, row) for row in self._outputs.shared.to_read(labels))
         yield from self._critical[:FEWEST_LABELS]
