@@ -183,7 +183,9 @@ def _spreads(
     calling = [each for each in inputs if each.calls_changed]
     if tolerances.rule.clauses and not (steady or resampled or calling or weakness_of(tolerances)):
         return {}  # Chance cannot be told from change, and there is a rule to go by.
-    in_detail = steady or (resampled and _is_steady(sum(map(has_varied, inputs)), inputs))
+    # Calls may differ in a generated id, which says nothing of how freely the model words its replies.
+    reworded = (len({old.given(row).output for row in each.old}) > 1 for each in filter(has_varied, inputs))
+    in_detail = steady or (resampled and _is_steady(sum(reworded), inputs))
     only_the_share = tolerances.rule.clauses and not (steady or resampled)
     most = _INPUTS_FOR_A_SHARE if only_the_share else SAMPLED_INPUTS
     sampled = _evenly(list(filter(has_several_answers, inputs)), most)

@@ -19,6 +19,7 @@ from calibrate.regression.answers.references import (
     must_borrow,
     reading_the_reference,
 )
+from calibrate.regression.answers.structure import with_calls_excused
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.chances import clause_margins
 from calibrate.regression.checks import is_budget
@@ -76,6 +77,7 @@ class RunScorer:
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
         reader = field_reader(tolerances)
         self.fields = FieldCounter(reader, old, new) if reader else None
+        self._field_rule = field_reader(tolerances, deciding=True)
         #: Whether the rule or a required check has applied to any new row.
         self.applied = False
         #: The inputs with an output that is empty or may be an error, which the guards must not pass over.
@@ -132,7 +134,8 @@ class RunScorer:
             reply = reply_of(row.output)
             answer = split.answer or reply
             plain = " ".join(content_of(answer).casefold().split())
-            scored.wording = content_hash(row, plain.rstrip(".!"), 0)
+            as_first = with_calls_excused(row, (old or new)[0], self._field_rule)
+            scored.wording = content_hash(as_first, plain.rstrip(".!"), 0)
             scored.boilerplate = hash(split.boilerplate) if split.boilerplate else 0
             rest = row.output.replace(reply.strip(), answer).strip()
             scored.less_boilerplate = content_hash(row, rest, scored.context)

@@ -242,3 +242,17 @@ def test_a_bug_is_not_forgiven_as_an_outage_is(gate, checks, error, failures):
     new = [call.record() for call in Caller(answer, "answer").call_all(requests)]
     assert kinds(gate(checks(), ferries(), new)) == failures
     assert NO_RULE.compare(new, new).status == 0
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "new", "status"),
+    [
+        ("Les chiens sont-ils admis ?", "Oui, les chiens sont admis.", "Non, les chiens sont exclus.", 3),
+        ("Можно ли с собакой?", "Нет, с собакой на паром нельзя.", "Да, с собакой на паром можно.", 3),
+        ("Les chiens sont-ils admis ?", "Oui, les chiens sont admis.", "Oui. Les chiens sont bien admis.", 0),
+        ("May my dog come on the ferry?", "Sure, dogs ride on deck.", "Well, dogs ride on deck.", 0),
+    ],
+)
+def test_another_first_word_may_be_a_yes_for_a_no_outside_english(question, old, new, status):
+    before, after = ([{"input": question, "output": output}] for output in (old, new))
+    assert NO_RULE.compare(before * 2, after).status == status

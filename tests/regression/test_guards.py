@@ -72,7 +72,6 @@ def test_a_fault_that_the_old_run_had_as_often_is_not_new(gate, checks):
         {"input": "Who is on board?", "reference": "I can't share that.", "output": "I cannot share that."},
         {"input": "When does it sail?", "reference": "Every day at noon.", "output": "every day at noon"},
         {"input": "Say it in German.", "reference": GERMAN, "output": GERMAN.replace("leider ", "")},
-        {"input": "Book it.", "output": "", "tool_calls": [{"name": "book", "arguments": {}}]},
         {"input": "Which deck?", "output": "Cars park on the deck under the", "finish_reason": "stop"},
     ],
 )

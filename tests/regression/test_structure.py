@@ -1,11 +1,15 @@
 """The gate on tool calls, JSON and SQL."""
 
 import json
+from dataclasses import replace
+from uuid import uuid4
 
 import pytest
 
 from calibrate import Check, Tolerances, fit
 from calibrate.regression.review.engine import Review
+from calibrate.regression.reviews import open_baseline
+from calibrate.tolerances.gate_settings import GateSettings
 from calibrate.web.texts import texts
 
 CITIES = "Faro Graz Lyon Turku Ghent Porto Split Bern Cork Malmo Brno Riga".split()
@@ -217,3 +221,62 @@ def test_the_table_is_in_every_report_and_kept_out_with_the_text(cli, jsonl, tmp
     assert all("12 of 12 right" in text and "11 of 12 right" in text for text in shown)
     assert '<mark class="differs">&#34;economy&#34;</mark>' in shown[2]
     assert not any("cabin" in text for text in reports("--no-text"))
+
+
+def with_a_generated_id(calls=lambda n: [book(n)], *, samples=1, **given):
+    def stamped(n):
+        return [call | {"arguments": call["arguments"] | {"request_id": uuid4().hex}} for call in calls(n)]
+
+    return [row for _ in range(samples) for row in agent(stamped, **given)]
+
+
+@pytest.mark.parametrize(
+    ("tolerances", "samples"),
+    [(NO_RULE, 2), (Tolerances([Check("fields", allow={"book.request_id": "any value"})]), 1)],
+    ids=["no rule", "a rule"],
+)
+def test_a_generated_id_hides_no_other_change(tolerances, samples):
+    old, same = with_a_generated_id(samples=samples), with_a_generated_id()
+    assert tolerances.compare(old, same).status == 0
+    for worse in (
+        with_a_generated_id(lambda n: [book(n) | ({} if n else {"result": "Error: full"})]),
+        with_a_generated_id(lambda n: [book(n)] * bool(n)),
+        with_a_generated_id(reply=""),
+        [same[0] | {"output": "Your flight to Faro is booked for $900."}, *same[1:]],
+    ):
+        assert tolerances.compare(old, worse).status == 3
+
+
+def test_calls_with_no_reply_are_not_empty_and_are_in_doubt_only_if_there_was_one():
+    silent = agent(reply="")
+    found = FIELDS.compare(agent(), silent)
+    assert (found.status, list(found.guards)) == (3, ["no_reply"])
+    assert FIELDS.compare(silent, agent()).status == 0
+
+
+def test_accepting_one_sample_of_a_model_that_samples_says_to_record_two(jsonl):
+    baseline = jsonl(with_a_generated_id(samples=2), "b.jsonl")
+    NO_RULE.assert_no_regression(with_a_generated_id(), baseline)
+    review, stored = open_baseline(NO_RULE, baseline, GateSettings()), []
+    while row := review.next(stored):
+        stored.append(replace(row, label="pass"))
+    assert "two samples" in review.accept(stored)
+
+
+def test_a_review_of_a_model_that_samples_starts_with_the_few_inputs_in_doubt():
+    found = NO_RULE.compare(with_a_generated_id(samples=2), with_a_generated_id(one_wrong))
+    assert Review(found).next([]).extra["tool_calls"][0]["arguments"]["cabin"] == "economy"
+
+
+@pytest.mark.parametrize(
+    ("query", "status"),
+    [
+        ("select t.total from towns as t where t.year > 1990 and t.name = '{}';", 0),
+        ("SELECT total FROM towns WHERE name = '{}' AND year < 1990", 3),
+        ("SELECT total FROM towns WHERE name = '{}' OR year > 1990", 3),
+        ("DELETE FROM towns WHERE name = '{}' AND year > 1990", 3),
+    ],
+)
+def test_with_no_rule_a_query_is_compared_clause_by_clause(query, status):
+    old = queries("SELECT total FROM towns WHERE name = '{}' AND year > 1990".format)
+    assert NO_RULE.compare(old * 2, queries(query.format)).status == status

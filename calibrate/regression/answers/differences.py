@@ -1,5 +1,6 @@
 """How two answers to one input differ: in their key words, and in the facts that they state."""
 
+import re
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
@@ -11,6 +12,7 @@ from calibrate.regression.boilerplate.finding import figures_in
 from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names
+from calibrate.scorers.language import is_foreign
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.replies.answer import content_of
 from calibrate.text.replies.yes_no import split_verdict
@@ -22,6 +24,7 @@ Kind = Literal[
     "value",
     "figure",
     "negation",
+    "opening",
     "moved_figure",
     "dropped_figure",
     "added_figure",
@@ -42,6 +45,7 @@ _NEGATION = Metric.build("negation", {"against": "reference"})
 #: Two answers say different things if neither has more than this share of the other's key words.
 _LITTLE_SHARED = 0.5
 _CHARACTERS_READ = 20_000
+_LONE_WORD = re.compile(r"\W*([^\s\d,.!，、。！،।]{1,5})[,.!，、。！،।]")
 
 
 class Difference(NamedTuple):
@@ -91,6 +95,7 @@ class Answer:
     def details_from(self, other: "Answer") -> set[Difference]:
         """Figures that changed places, were dropped or were added. A model that samples does so by chance.
 
+        So may it open with another word in a language whose yes and no cannot be read.
         An added figure that the passages state was not made up, and does not count.
         """
         if self.prose == other.prose:
@@ -101,6 +106,8 @@ class Answer:
             found |= {Difference("added_figure", figure.value) for figure in added if figure not in given}
         if have_changed_places(self._places, other._places):
             found.add(Difference("moved_figure"))
+        if self._opening and other._opening and self._opening != other._opening:
+            found.add(Difference("opening"))
         return found
 
     def _figures_lost(self, other: "Answer") -> set[Difference]:
@@ -119,6 +126,12 @@ class Answer:
     @cached_property
     def _verdict(self) -> bool | None:
         return split_verdict(fold(self.prose))[0]
+
+    @cached_property
+    def _opening(self) -> str | None:
+        """Yes and no are read only in English. Elsewhere, a lone first word may be either."""
+        match = _LONE_WORD.match(self.prose)
+        return match[1].casefold() if match and is_foreign(f"{self.question}\n{self.prose}") else None
 
     @cached_property
     def _stated(self) -> Stated:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from calibrate.goldens import Row
 from calibrate.goldens.row import EXPECTED_CALLS, TOOL_CALLS
 from calibrate.regression.rows import without_call_ids
+from calibrate.scorers.structure.fields import Fields
 from calibrate.scorers.structure.outputs import as_references, calls_made, form_of_reply, is_prose, values_in
 from calibrate.text.calls import Call, FailedCall
 from calibrate.text.formats import json_
@@ -27,9 +28,10 @@ class Structure:
         self.calls = _calls(row)
         form = form_of_reply(text)
         self._record = json_.parse(text, extract=True) if form == "json" else None
+        self._text, self._is_query = text, form == "sql"
         self._rules_calls = bool(self._rule and self._rule.reads_calls(row))
         self._rules_reply = bool(self._rule and form and not self._rules_calls)
-        #: Whether the reply is all structure. SQL that no rule reads is compared as prose is.
+        #: Whether the reply is all structure. SQL that no rule reads is also compared as prose is.
         self.is_whole_reply = form in ("json", "calls") or self._rules_reply
         unruled = [[] if self._rules_calls else self.calls, None if self._rules_reply else self._record]
         values = list(values_in(unruled))
@@ -41,7 +43,7 @@ class Structure:
         """A key for each change. It names what the other has, so two others share it only if they agree."""
         changes: set[Change] = set()
         for kind, diff in self.diffs_from(other):
-            changes |= {(kind, (each.kind, each.field, identity(each.expected))) for each in diff.faults}
+            changes |= {(kind, _key(each)) for each in diff.faults}
             changes |= {(kind, "unreadable")} if diff.error else set()
         return changes
 
@@ -52,12 +54,29 @@ class Structure:
         reply = self._by_rule(other, (other._row.output,)) if other._rules_reply else None
         if reply is None and other._record is not None:
             reply = _compare_records(self._record, other._record)
+        if reply is None and other._is_query:
+            reply = Fields(form="sql", allow={}).diff(Row(self._text, reference=other._text))
         return [("call", calls or compare_calls(self.calls, other.calls)), ("value", reply or Diff())]
 
     def _by_rule(self, other: "Structure", references: tuple[str, ...]) -> Diff | None:
         extra = {name: value for name, value in self._row.extra.items() if name not in EXPECTED_CALLS}
         rule = self._rule or other._rule
         return rule.diff(replace(self._row, reference=references, extra=extra)) if rule else None
+
+
+def _key(fault: Difference) -> Hashable:
+    """A call that is gone, or fails, is the same loss whatever its arguments were."""
+    is_lost = fault.kind in ("missing call", "failed call")
+    return fault.kind, fault.field, None if is_lost else identity(fault.expected)
+
+
+def with_calls_excused(row: Row, first: Row, rule: FieldReader | None) -> Row:
+    """The row with the calls of ``first``, a sample of its input, if the rule excuses how they differ."""
+    if not (rule and row.extra.get(TOOL_CALLS) and first.extra.get(TOOL_CALLS) and rule.reads_calls(row)):
+        return row
+    diff = rule.diff(against_old(row, first)) if rule.reads_all_of(row) else None
+    is_same = diff is not None and diff.passed
+    return replace(row, extra={**row.extra, TOOL_CALLS: first.extra[TOOL_CALLS]}) if is_same else row
 
 
 def against_old(new: Row, old: Row) -> Row:
@@ -76,7 +95,7 @@ def compare_calls(calls: list[Call], others: list[Call]) -> Diff:
     def plain(made: list[Call]) -> list[Call]:
         last = {call.name: at for at, call in enumerate(made)}
         kept = (c for at, c in enumerate(made) if not isinstance(c, FailedCall) or last[c.name] == at)
-        return [Call(call.name, _plain(call.arguments, keeps_terms=True)) for call in kept]
+        return [type(call)(call.name, _plain(call.arguments, keeps_terms=True)) for call in kept]
 
     return compare(plain(calls), plain(others))
 

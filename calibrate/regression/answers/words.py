@@ -15,9 +15,10 @@ LABELS_WOULD_ADD = (
 )
 DIFFERENCES = {
     "call": "its tool calls are not the same",
-    "value": "a field has another value, or a list has other items or another order",
+    "value": "its JSON or SQL is not the same",
     "figure": "it gives another figure",
     "negation": "one says yes, and the other no",
+    "opening": "it opens with another word, which may be a yes for a no",
     "moved_figure": "its figures have changed places",
     "dropped_figure": "it no longer gives a figure",
     "added_figure": "it gives a figure that the old answer did not",

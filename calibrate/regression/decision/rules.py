@@ -165,7 +165,7 @@ class _Rules:
         if not (named := tuple(dict.fromkeys(ids)) or doubtful):
             return None
         message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
-        if guard.is_a_doubt:
+        if guard.is_a_doubt and guard.reads_boilerplate:
             message += " If that text is right, name it with --ignore, or ignore= in Python."
         return Failure("guard" if ids and not guard.is_a_doubt else "review", message, named)
 

@@ -121,6 +121,14 @@ def is_empty(output: Output) -> bool:
     return is_nothing and not output.row.extra.get(TOOL_CALLS)
 
 
+def has_only_calls(output: Output) -> bool:
+    """An agent need not reply, so this counts only where the other run always does."""
+    is_silent = bool(output.row.extra.get(TOOL_CALLS)) and not output.reply
+    return (
+        is_silent and bool(output.others) and all(each and not form_of_reply(each) for each in output.others)
+    )
+
+
 def is_an_empty_value(output: Output) -> bool:
     """It may be the answer, so one proves nothing."""
     references = [text.strip().lower() for text in output.row.texts("reference")]
@@ -300,6 +308,7 @@ EXCLUSIVE_GUARDS = (
 )
 OTHER_GUARDS = (
     OutputGuard("loop", "repeats itself in a loop", loops, proof=_FEW, reads_boilerplate=True),
+    OutputGuard("no_reply", "has its tool calls, and no reply beside them", has_only_calls, is_a_doubt=True),
     OutputGuard("cut_off", "is cut off", is_cut_off),
     OutputGuard("wrong_figure", "contradicts a figure of its reference", has_a_wrong_figure, proof=None),
     OutputGuard(
