@@ -121,6 +121,7 @@ def _entries(
 
 
 def _show(result: "Result", how_to_update: str, *, is_one_of_several: bool, quiet: bool) -> None:
+    from calibrate.regression.gate import how_to_accept
     from calibrate.regression.reports import terminal
     from calibrate.suites.reports import call_lines
 
@@ -128,7 +129,7 @@ def _show(result: "Result", how_to_update: str, *, is_one_of_several: bool, quie
     if outcome.comparison and not quiet:
         say("\n".join(terminal(outcome.comparison)))
         if outcome.status and not result.resumes:
-            say(f"To accept the new outputs: {how_to_update}")
+            say(how_to_accept(outcome.comparison, how_to_update))
         say()
     for line in call_lines(result):
         show(line)

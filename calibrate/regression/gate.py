@@ -176,9 +176,15 @@ def not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Except
     opening = "are worse than in" if comparison.has_pass_rate else "do not pass against"
     if comparison.status != FAILED:
         opening = "could not be shown to be as good as in"
-    advice = f"To accept the new outputs: {how_to_update}"
+    advice = how_to_accept(comparison, how_to_update)
     messages = ("\n".join([f"The outputs {opening} {shown(path)}.", each, advice]) for each in accounts)
     return error_with_context(RegressionError, *messages)
+
+
+def how_to_accept(comparison: Comparison, how_to_update: str) -> str:
+    if any(comparison.runs.leaks.values()):
+        return "An update does not excuse a leak. If the text may be shown, add it to the check's `ignore`."
+    return f"To accept the new outputs: {how_to_update}"
 
 
 def tell(line: str) -> None:

@@ -160,6 +160,7 @@ def test_a_baseline_neither_holds_nor_excuses_a_leak(update, checks, tmp_path):
     with pytest.raises(AssertionError, match='"emails" newly fails on 1 input') as caught:
         load_tolerances(checks(Check("emails"))).assert_no_regression(leaking, path)
     assert "bosun" not in str(caught.value) + "".join(file.read_text() for file in tmp_path.glob("*.jsonl"))
+    assert "To accept" not in str(caught.value)
 
 
 def test_a_good_golden_row_excuses_only_its_own_address(checks, jsonl):
