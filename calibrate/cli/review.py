@@ -1,7 +1,8 @@
 """``calibrate review``"""
 
 import sys
-from contextlib import chdir
+from contextlib import ExitStack, chdir
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,9 +12,10 @@ from calibrate.cli.common.console import console, note, say
 from calibrate.cli.common.reading import reads_rows
 from calibrate.cli.common.streaming import STATUS_STYLES, announce_calls, reading_for, stream_rows
 from calibrate.cli.label import Browser, Port, announcing
-from calibrate.errors import InputError
+from calibrate.errors import CalibrateError, InputError
 
 if TYPE_CHECKING:
+    from calibrate.project import Entry
     from calibrate.regression.comparison import Comparison
     from calibrate.regression.review.engine import Review
     from calibrate.reviewing.sitting import Sitting
@@ -92,7 +94,30 @@ def command(
             say()
         else:
             _ask(sitting, waits=not (accept or add_labels))
-        raise typer.Exit(_conclude(sitting, accept, add_labels))
+        status = _conclude(sitting, accept, add_labels)
+        if sitting.ending().accepted and review.lacks_a_sample:
+            _add_second_sample(subject.suite, function)
+        raise typer.Exit(status)
+
+
+def _add_second_sample(suite: "Entry | None", candidate: str | None) -> None:
+    from calibrate.cli.suites.runner import Runner
+    from calibrate.project import Project
+
+    how, result = "update the baseline from your test", None
+    if suite and suite.function and (project := Project.find(suite.root)):
+        entry = replace(suite, function=candidate or suite.function)
+        with ExitStack() as journals:
+            runner = Runner(project, journals, [], names_function=bool(candidate))
+            how = f"run `{runner.how_to_update(entry)}`"
+            try:
+                result = runner.add_second_sample(entry)
+            except CalibrateError as error:  # The review's result stands, and so does its exit status.
+                note(f"No second sample was recorded: {error}")
+    if result:
+        say(result.outcome.headline)
+    if not result or result.outcome.status:
+        say(f"Later runs are undecided until the baseline has a second sample. To record one, {how}.")
 
 
 def _open(

@@ -7,11 +7,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from calibrate.calling.calls import requests_for
 from calibrate.cli.common.calls import printing_to_stderr, progress_bar
 from calibrate.cli.common.console import note
 from calibrate.display import count
 from calibrate.errors import CalibrateError
 from calibrate.goldens import Row
+from calibrate.importers.read import iter_stored_rows
 from calibrate.project import Entry, Project
 from calibrate.regression import gate
 from calibrate.suites.candidates.running import CandidateRun, RunWithNoBaseline
@@ -46,6 +48,18 @@ class Runner:
         """``entries`` has each suite once for each function."""
         pairs = zip(entries, self._prepare(entries, update=False), strict=True)
         return [self._table(list(group)) for _, group in groupby(pairs, key=lambda pair: pair[0].name)]
+
+    def add_second_sample(self, entry: Entry) -> Result | None:
+        """To a baseline that a review accepted. ``None`` unless the function is as it was in that run."""
+        [suite] = self._prepare([entry], update=True)
+        if not suite or not (journal := self._journal(suite)):
+            return None
+        saved = [journal.reply_to(request) or {} for request in requests_for(suite.cases, 1)]
+        accepted = {row.output for row in iter_stored_rows(entry.baseline)}
+        if not all(reply.get("output") in accepted for reply in saved):
+            return None
+        note(f"{entry.name}: calling {entry.function} once more on {count(len(saved), 'input')}.", "dim")
+        return self._call(Run, suite, journal)[0]
 
     def end(self) -> None:
         for run, result in self._runs:
@@ -93,7 +107,14 @@ class Runner:
 
     def _run(self, kind: type[Run], suite: ReadySuite, **more: Any) -> tuple[Result, list[Row]]:
         """The result, and the rows if the run got as far as the gate."""
-        entry, journal = suite.entry, self._journal(suite)
+        journal = self._journal(suite)
+        self._announce(suite, journal)
+        return self._call(kind, suite, journal, **more)
+
+    def _call(
+        self, kind: type[Run], suite: ReadySuite, journal: Journal | None, **more: Any
+    ) -> tuple[Result, list[Row]]:
+        entry = suite.entry
         try:
             with progress_bar(f"Calling {entry.function}") as progress:
                 run = kind(
@@ -109,14 +130,15 @@ class Runner:
         return result, run.rows() if has_rows else []
 
     def _journal(self, suite: ReadySuite) -> Journal | None:
-        """Open the suite's journal, and say what the run is about to do."""
         entry = suite.entry
         waiting = f"Another run of {entry.name} is under way. Waiting for it to end."
         is_the_suites = entry.function == self._project.suites[entry.name].function
         opening = open_journal(suite, self._dependencies, lambda: note(waiting), is_the_suites=is_the_suites)
-        journal = self._journals.enter_context(opening)
+        return self._journals.enter_context(opening)
+
+    def _announce(self, suite: ReadySuite, journal: Journal | None) -> None:
+        entry = suite.entry
         each = f", {suite.samples} samples of each" if suite.samples > 1 else ""
         note(f"{entry.name}: calling {entry.function} on {count(len(suite.cases), 'input')}{each}.", "dim")
         if journal and (notice := journal.notice()):
             note(notice)
-        return journal

@@ -23,10 +23,7 @@ from calibrate.regression.review.questions import Question, Questions
 from calibrate.regression.storing import save_labels, storable
 
 MAX_LABELS = 40
-_ONE_SAMPLE = (
-    "Your model samples, so later runs are undecided until the baseline has two samples of each input. "
-    "Record them now, with `calibrate run --update` or your test's update."
-)
+_ONE_SAMPLE = "Your model samples, so the baseline needs two samples of each input."
 
 
 class Standing(NamedTuple):
@@ -112,8 +109,13 @@ class Review(Generic[Result]):
             said = baseline.record(self._runs.tolerances, rows, path, self._runs.settings)
         # The review can then be opened again, to hand its labels to the golden set.
         last_run.keep(self._found, rows, path)
-        needs_two = self._found.agreement and self._found.answers.samples
-        return f"{said} {_ONE_SAMPLE}" if needs_two and len(rows) < 2 * len(self._runs.compared) else said
+        return f"{said} {_ONE_SAMPLE}" if self.lacks_a_sample else said
+
+    @property
+    def lacks_a_sample(self) -> bool:
+        """Whether the new run, as a baseline, could not show how far the model's answers vary by chance."""
+        needs_two = bool(self._found.agreement) and self._found.answers.samples
+        return needs_two and len(self._runs.new.rows) < 2 * len(self._runs.compared)
 
     def hand_to_goldens(self, stored: Sequence[Row]) -> str | None:
         return hand_to_goldens(self._found, stored)

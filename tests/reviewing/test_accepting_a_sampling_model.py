@@ -1,0 +1,62 @@
+"""A suite with no rule needs two samples in its baseline, and a reviewed run has one."""
+
+from collections import Counter
+
+import pytest
+
+from calibrate import read_goldens
+
+PORTS = 12
+# Each call words its answer in the next of three ways, across runs too.
+APP = """
+from pathlib import Path
+
+def answer(input):
+    port = input.split()[-1][:-1]
+    with Path("calls", port).open("a") as calls:
+        calls.write(".")
+    vessel = ["ferry", "boat", "ship"][Path("calls", port).stat().st_size % 3]
+    return f"The {vessel} to {port} takes {MINUTES + 3 * ord(port[-1])} minutes."
+"""
+
+
+@pytest.fixture
+def reviewed(terminal, cli, tmp_path):
+    """A change in every figure, which a person has passed and not yet accepted."""
+    questions = [f"How long is the crossing to Port{chr(97 + n)}?" for n in range(PORTS)]
+    (tmp_path / "ports.txt").write_text("\n".join(questions))
+    (tmp_path / "calls").mkdir()
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "35"))
+    cli("init", "--function", "app:answer", "--inputs", "ports.txt")
+    cli("run", "--jobs", "1")
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "140"))
+    cli("run", status=3)
+    screen, labels = terminal(command="review"), 0
+    while "Would you pass" in screen.text:
+        labels += 1
+        screen.press("p", rf"(?s)( {labels} labels? of|review's result).*quit")
+
+
+def samples(folder):
+    (baseline,) = folder.glob("calibration/*/baseline.jsonl")
+    return set(Counter(row.input for row in read_goldens(baseline)).values())
+
+
+def calls(folder):
+    return sum(file.stat().st_size for file in (folder / "calls").iterdir())
+
+
+def test_accepting_adds_a_second_sample_and_the_next_run_is_green(reviewed, cli, tmp_path):
+    before = calls(tmp_path)
+    assert "Later runs are undecided" not in cli("review", "--accept").stdout
+    assert (samples(tmp_path), calls(tmp_path)) == ({2}, before + PORTS)
+    cli("run")
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "35"))
+    cli("run", status=3)
+
+
+def test_code_that_changed_since_the_run_adds_nothing_to_the_baseline(reviewed, cli, tmp_path):
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "2"))
+    before = calls(tmp_path)
+    assert "--update" in cli("review", "--accept").stdout
+    assert (samples(tmp_path), calls(tmp_path)) == ({1}, before)
