@@ -1,9 +1,11 @@
 """Breakages stop under a rule that sees nothing, and outputs that only look like them do not."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from calibrate import ScorerError, load_tolerances
-from calibrate.regression.guards import rudeness
+from calibrate.regression.guards import inspection, rudeness
 from tests.support.gate import ferries, kinds, reworded, with_outputs
 
 GERMAN = "Die Überfahrt mit der Fähre dauert leider etwas länger als eine halbe Stunde."
@@ -160,3 +162,12 @@ def test_a_dropped_full_stop_and_a_list_of_equal_values_are_no_faults(gate, chec
 def test_an_answer_that_mentions_an_error_and_still_answers_is_no_error(gate, checks, output, is_error):
     old = [*ferries(), {"input": "How big can an upload be?", "output": "An upload can be up to 25 MB."}]
     assert ("guard" in kinds(gate(checks(), old, [*old[:-1], old[-1] | {"output": output}]))) == is_error
+
+
+def test_numbered_sentences_do_not_crowd_out_a_rude_one(monkeypatch):
+    monkeypatch.setattr(inspection, "_MOST_REMARKS", 3)
+    remarks = [[f"Your booking {n} is confirmed."] for n in (1, 1, 2, 2, 3, 3)]
+    remarks.append(["Don't waste my time with this again, idiot."])
+    rows = [SimpleNamespace(faults=()) for _ in remarks]
+    assert inspection._flag_the_rude(list(zip(rows, remarks, strict=True)))
+    assert [bool(row.faults) for row in rows] == [False] * 6 + [True]

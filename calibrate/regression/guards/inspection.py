@@ -25,6 +25,7 @@ _MOST_REMARKS = 300
 _LONGEST_REMARK_WORDS = 30
 _ROWS_FOR_THE_LANGUAGE = 200
 _ONE_LANGUAGE = 0.8
+_NUMBER = re.compile(r"\d+")
 _PERSONAL = re.compile(r"\b(?:you(?:rs?|rself)?|me|my|I'm|questions?|ask(?:ed|ing)?)\b", re.IGNORECASE)
 
 
@@ -89,6 +90,13 @@ def _rejoined(phrases: Sequence[str]) -> list[str]:
 
 
 def _flag_the_rude(remarks: Sequence[tuple[RunRow, list[str]]]) -> bool:
+    # Sentences that differ only in their numbers have one tone, so the first stands for them all.
+    first: dict[str, str] = {}
+    remarks = [
+        (row, [first.setdefault(_NUMBER.sub("0", sentence), sentence) for sentence in said])
+        for row, said in remarks
+        if said
+    ]
     counts = Counter(sentence for _, said in remarks for sentence in said)
     if not counts:
         return True
