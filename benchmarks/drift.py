@@ -72,6 +72,8 @@ def main() -> None:
     options, rng, bounds = parser.parse_args(), random.Random(0), Bounds(0.5)
     thresholds = {COLUMN: Threshold.of(Metric.build(COLUMN, None), bounds)}
     by_column = Tolerances(rule=Rule.of_bounds("single", {COLUMN: bounds}), thresholds=thresholds)
+    # It stands for a rule that its labels bear out. Under an unproven one, changed answers stop the run.
+    by_column.fitted = replace(by_column.fitted, status="usable")
     cases = [("Unchanged, 20 times; half of 40 inputs sample", (40, 0.5, 0.0, 21))]
     cases += [
         (f"Six steps of 2.5 points; {name} of 80 inputs sample", (80, share, 0.025, 7))
