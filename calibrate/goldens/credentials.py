@@ -70,7 +70,9 @@ def with_credentials_masked(row: "Row") -> "Row":
 
 def with_credentials_of(others: Iterable["Row"], row: "Row") -> "Row":
     """The row with its hashed masks turned back, as far as ``others`` hold the same credentials."""
-    secrets = credentials_in([other.extra for other in others])
+    if not (fields := [other.extra for other in others if other.extra]):
+        return row
+    secrets = credentials_in(fields)
     plain = (text for text in secrets if json.dumps(text)[1:-1] == text)
     return _row_swapped(row, {_hashed_mask(text): text for text in plain})
 

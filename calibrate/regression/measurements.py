@@ -139,9 +139,9 @@ class Measurements:
         """How many new answers ``change`` leaves out, since one run has nothing but the reference."""
         return sum(
             each.has_a_new_answer
-            and each.new[0].basis != "nothing"
             and not all(any(row.is_scored for row in rows) for rows in (each.old, each.new))
             for each in self.inputs
+            if each.new[0].basis not in ("", "nothing")
         )
 
     @property

@@ -65,7 +65,7 @@ class RunRow:
 
     #: What the model said: its calls and its answer, less boilerplate, markup, letter case and full stops.
     wording: int = 0
-    #: Hashes of a changed output's boilerplate (0 with none), and of the rest of its ``content``.
+    #: If its input has boilerplate, hashes of its own (0 with none), and of the rest of its ``content``.
     boilerplate: int = 0
     less_boilerplate: int = 0
     passed: bool | None = None
@@ -163,7 +163,9 @@ class ComparedInput:
     @property
     def has_a_new_answer(self) -> bool:
         """Unlike ``answer_changed``, this is false where the new run repeats one of several old samples."""
-        return self.answer_changed and not set(map(_WORDING, self.new)) <= set(map(_WORDING, self.old))
+        if len(self.old) == len(self.new) == 1:
+            return self.old[0].wording != self.new[0].wording
+        return not set(map(_WORDING, self.new)) <= set(map(_WORDING, self.old))
 
     @property
     def passages_changed(self) -> bool:

@@ -20,7 +20,7 @@ from calibrate.regression.answers.references import (
     reading_the_reference,
 )
 from calibrate.regression.answers.structure import with_calls_excused
-from calibrate.regression.boilerplate.finding import Boilerplate
+from calibrate.regression.boilerplate.finding import Boilerplate, SplitOutput
 from calibrate.regression.chances import clause_margins
 from calibrate.regression.checks import is_budget
 from calibrate.regression.guards.outputs import looks_broken
@@ -119,35 +119,43 @@ class RunScorer:
         """For the old rows that need scoring, and for the new rows."""
         new = [self._new.given(row) for row in each.new]
         if each.old and not each.changed:
-            for scored in (*each.old, *each.new):
-                scored.wording = scored.content
-            same = [_Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)]
-            if not self._borrows(new):
-                return [], same
-            given = [(scored, self._old.given(scored)) for scored in each.old]
-            earlier = [_Job(scored, row, row, scored.content) for scored, row in given]
-            return [], self._with_references(each, [*earlier, *same])[len(earlier) :]
+            return [], self._unchanged_jobs(each, new)
         old = [with_credentials_of(new, self._old.given(row)) for row in each.old]
-        jobs = []
-        splits = self._boilerplate.split(old, new)
-        for scored, row, split in zip((*each.old, *each.new), (*old, *new), splits, strict=True):
-            reply = reply_of(row.output)
-            answer = split.answer or reply
-            plain = " ".join(content_of(answer).casefold().split())
-            as_first = with_calls_excused(row, (old or new)[0], self._field_rule)
-            scored.wording = content_hash(as_first, plain.rstrip(".!"), 0)
-            scored.boilerplate = hash(split.boilerplate) if split.boilerplate else 0
-            rest = row.output.replace(reply.strip(), answer).strip()
-            scored.less_boilerplate = content_hash(row, rest, scored.context)
-            stripped = row if answer == reply.strip() else replace(row, output=answer)
-            jobs.append(_Job(scored, row, stripped, content_hash(row, plain, scored.context)))
+        rows, splits = [*old, *new], self._boilerplate.split(old, new)
+        jobs = [
+            self._job(scored, row, split, rows[0])
+            for scored, row, split in zip((*each.old, *each.new), rows, splits, strict=True)
+        ]
+        if any(split.boilerplate for split in splits):
+            _hash_boilerplate(jobs, splits)
         answers = [job.answer.output for job in jobs]
         if not _are_alike(answers) and any(map(looks_broken, answers)):
             self.suspects.append(each)
-        if self._borrows(new if self._tolerances.needs_approved_answers else [*old, *new]):
+        if self._borrows(new if self._tolerances.needs_approved_answers else rows):
             jobs = self._with_references(each, jobs)
         kept = {row.content for row in each.new}
         return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
+
+    def _unchanged_jobs(self, each: ComparedInput, new: Sequence[Row]) -> list[_Job]:
+        for scored in (*each.old, *each.new):
+            scored.wording = scored.content
+        same = [_Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)]
+        if not self._borrows(new):
+            return same
+        given = [(scored, self._old.given(scored)) for scored in each.old]
+        earlier = [_Job(scored, row, row, scored.content) for scored, row in given]
+        return self._with_references(each, [*earlier, *same])[len(earlier) :]
+
+    def _job(self, scored: RunRow, row: Row, split: SplitOutput, first: Row) -> _Job:
+        """``first`` is the first sample of the row's input."""
+        stripped = row
+        if (answer := split.answer) != row.output:
+            reply = reply_of(row.output)
+            answer = answer or reply
+            stripped = row if answer == reply.strip() else replace(row, output=answer)
+        plain = " ".join(content_of(answer).casefold().split())
+        scored.wording = content_hash(with_calls_excused(row, first, self._field_rule), plain.rstrip(".!"), 0)
+        return _Job(scored, row, stripped, content_hash(row, plain, scored.context))
 
     def _borrows(self, rows: Sequence[Row]) -> bool:
         return all(must_borrow(self._tolerances, row) for row in rows)
@@ -285,6 +293,16 @@ def _to_spare(tolerances: Tolerances, inputs: Sequence[ComparedInput]) -> list[C
         return []
     cancelling = [each for each in inputs if each.cancels]
     return cancelling if 2 * len(cancelling) > len(inputs) and all(each.old for each in inputs) else []
+
+
+def _hash_boilerplate(jobs: Sequence[_Job], splits: Sequence[SplitOutput]) -> None:
+    """By these, a review finds the outputs that differ in nothing else."""
+    for job, split in zip(jobs, splits, strict=True):
+        output, scored = job.row.output, job.scored
+        reply = reply_of(output)
+        rest = output.replace(reply.strip(), split.answer or reply).strip()
+        scored.boilerplate = hash(split.boilerplate) if split.boilerplate else 0
+        scored.less_boilerplate = content_hash(job.row, rest, scored.context)
 
 
 def _without_masked_failures(verdict: Verdict) -> Verdict:
