@@ -120,7 +120,8 @@ def _score_runs(
     gaps = Gaps.of(everything)
     answered = gaps.without_failed_calls(everything)
 
-    sample = _evenly([each for each in answered if each.changed], SAMPLED_INPUTS)
+    changed = [each for each in answered if each.changed]
+    sample = _evenly(changed, SAMPLED_INPUTS)
     texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
     boilerplate = Boilerplate(texts, len(answered), settings.ignore)
     scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, results, text=settings.text)
@@ -150,7 +151,7 @@ def _score_runs(
         spendings=[measure_budget(budget, answered, old, new) for budget in settings.budgets],
         leaps=unbudgeted_leaps(tolerances, settings.budgets, answered, old, new),
         spreads=_spreads(tolerances, compared, old, new, boilerplate),
-        boilerplate=boilerplate.sentences,
+        boilerplate=[each.scaled(len(sample), len(changed)) for each in boilerplate.sentences],
         gaps=gaps,
         applied=scorer.applied,
         tone_read=tone_read,

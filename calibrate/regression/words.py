@@ -174,9 +174,9 @@ def _boilerplate(found: Measurements) -> str:
 
 def _shared_sentence(sentence: SharedSentence) -> str:
     what = "the question, repeated," if sentence.text is None else f'"{excerpt(sentence.text, 100)}"'
-    if sentence.new_inputs > sentence.old_inputs:
-        return f"{what} is new in {count(sentence.new_inputs - sentence.old_inputs, 'input')}"
-    return f"{what} is gone from {count(sentence.old_inputs - sentence.new_inputs, 'input')}"
+    gained = sentence.new_inputs - sentence.old_inputs
+    inputs = ("about " if sentence.estimated else "") + count(abs(gained), "input")
+    return f"{what} is new in {inputs}" if gained > 0 else f"{what} is gone from {inputs}"
 
 
 def sensitivity_of_comparison(found: Measurements) -> str:

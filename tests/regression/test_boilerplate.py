@@ -139,3 +139,24 @@ def test_a_citation_is_no_figure(gate, precise):
 def test_a_star_ignores_a_word_that_varies(gate, precise):
     new = ferries(output=lambda row, n: f"{row['output']} Our request code is {n}x{n * 91}")
     assert gate(precise, ferries(), new, ignore="Our request code is *")["worse"] == []
+
+
+def test_a_sentence_that_runs_on_from_the_answer_is_not_gone(gate, precise):
+    old = edited(ferries(), "{} " + FOOTER)
+    new = [row | {"output": row["output"].replace("minutes. ", "minutes and ")} for row in old]
+    assert gate(precise, old, new)["boilerplate"] == []
+    pairs = [
+        ([Row.from_dict(before)], [Row.from_dict(after)]) for before, after in zip(old, new, strict=True)
+    ]
+    # Where another input makes it boilerplate, it stays in both outputs of this one.
+    gained = [([Row.from_dict(row)], before) for row, (before, _) in zip(ferries(), pairs, strict=True)]
+    assert all(split.answer.endswith(FOOTER) for split in Boilerplate(gained, 20).split(*pairs[0]))
+
+
+def test_counts_from_a_sample_say_so(checks):
+    old = [{"input": f"Stop {n}?", "output": f"Stop {n} is open."} for n in range(1500)]
+    new = [row | {"output": f"{row['output']} Mind the gap."} for row in old]
+    rule = load_tolerances(checks())
+    assert '"Mind the gap." is new in about 1,500 inputs' in str(rule.compare(old, new))
+    closed = [row | {"output": row["output"].replace("is open", "is not open")} for row in old]
+    assert "1,000 inputs in a sample of 1,000" in str(rule.compare(old, closed))

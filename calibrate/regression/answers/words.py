@@ -49,14 +49,20 @@ def unchanged(agreement: Agreement, inputs: int) -> str:
 def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
     """Two lines, which name no input."""
     changed = len(agreement.changed)
-    change = f"{changed or 'none'} {'say' if changed > 1 else 'says'} something different"
+    verb = "say" if changed > 1 else "says"
+    change = f"{changed or 'none'}{_in_a_sample(agreement)} {verb} something different"
     if agreement.varied and changed:
         change += f"; sampling alone would explain about {agreement.changed_by_chance:.0f}"
     return [("Answers", f"{agreement.new_answers:,} of {inputs:,} are new"), ("Changed", change)]
 
 
 def changed_line(agreement: Agreement) -> tuple[str, str]:
-    return "Says something else", f"{count(len(agreement.changed), 'input')}: {some(agreement.changed)}"
+    inputs = count(len(agreement.changed), "input") + _in_a_sample(agreement)
+    return "Says something else", f"{inputs}: {some(agreement.changed)}"
+
+
+def _in_a_sample(agreement: Agreement) -> str:
+    return f" in a sample of {agreement.read:,}" if agreement.read < agreement.new_answers else ""
 
 
 def weak_rule_line(weakness: str) -> tuple[str, str]:

@@ -50,6 +50,14 @@ class SharedSentence(NamedTuple):
     text: str | None
     old_inputs: int
     new_inputs: int
+    #: Whether the counts are worked out from a sample of the changed inputs.
+    estimated: bool = False
+
+    def scaled(self, sampled: int, changed: int) -> "SharedSentence":
+        if sampled == changed:
+            return self
+        old, new = (round(inputs * changed / sampled) for inputs in (self.old_inputs, self.new_inputs))
+        return SharedSentence(self.text, old, new, estimated=True)
 
 
 class SplitOutput(NamedTuple):
@@ -86,12 +94,9 @@ class Boilerplate:
         if not self._keys:
             return [SplitOutput(reply) for reply in replies]
         phrases = self._phrases((*old, *new), replies)
-        first, *others = ([each.key for each in of_reply] for of_reply in phrases)
-        shared = {
-            key
-            for key in first
-            if old and all(of_reply.count(key) == first.count(key) for of_reply in others)
-        }
+        if not any(phrases):
+            return [SplitOutput(reply) for reply in replies]
+        shared = _in_every_reply(phrases, replies) if old else set()
         return [
             self._split(reply, of_reply, shared) for reply, of_reply in zip(replies, phrases, strict=True)
         ]
@@ -101,20 +106,18 @@ class Boilerplate:
         return self._ignored.sub("", reply).strip() if self._ignored else reply
 
     def _phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
-        found = zip(self._all_phrases(rows, replies), replies, strict=True)
-        return [[] if of_reply and _is_structured(reply) else of_reply for of_reply, reply in found]
-
-    def _all_phrases(self, rows: Sequence[Row], replies: Sequence[str]) -> list[list[Phrase]]:
-        if self._written is not None and not self._may_have_a_template(replies):
-            return [known_phrases(reply, self._written) for reply in replies]
         shortest = min(replies, key=len)
-        return [
-            phrases_of(reply, row.input or "", other=shortest, endings=self._endings)
-            for row, reply in zip(rows, replies, strict=True)
-        ]
+        return [self._phrases_of(reply, row, shortest) for row, reply in zip(rows, replies, strict=True)]
 
-    def _may_have_a_template(self, replies: Sequence[str]) -> bool:
-        text = "\n".join(replies).casefold() if self._templates else ""
+    def _phrases_of(self, reply: str, row: Row, other: str) -> list[Phrase]:
+        if self._written is not None and not self._may_have_a_template(reply):
+            phrases = known_phrases(reply, self._written)
+        else:
+            phrases = phrases_of(reply, row.input or "", other=other, endings=self._endings)
+        return [] if phrases and _is_structured(reply) else phrases
+
+    def _may_have_a_template(self, reply: str) -> bool:
+        text = reply.casefold() if self._templates else ""
         return any(all(map(text.__contains__, template)) for template in self._templates)
 
     def _split(self, reply: str, phrases: Sequence[Phrase], shared: set[Key]) -> SplitOutput:
@@ -137,8 +140,11 @@ class Boilerplate:
         seen: dict[Key, _Uses] = defaultdict(_Uses)
         for number, (old, new) in enumerate(changed):
             rows = (*old, *new)
-            for index, of_row in enumerate(self._phrases(rows, [self._reply(row) for row in rows])):
-                for phrase in of_row:
+            replies = [self._reply(row) for row in rows]
+            phrases = self._phrases(rows, replies)
+            run_on = _written_alike(phrases, replies) - _parted_alike(phrases)
+            for index, of_row in enumerate(phrases):
+                for phrase in (each for each in of_row if each.key not in run_on):
                     for key in filter(None, (phrase.key, phrase.template)):
                         seen[key].add(number, index >= len(old), rows[index], phrase, of_row)
         recurring = {
@@ -219,6 +225,22 @@ class _Uses:
     def may_rotate(self) -> bool:
         is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
         return is_short and not any(self.places.values()) and not figures_in(self.text)
+
+
+def _in_every_reply(phrases: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> set[Key]:
+    """The phrases that each reply of one input has equally often."""
+    return _parted_alike(phrases) | _written_alike(phrases, replies)
+
+
+def _parted_alike(phrases: Sequence[Sequence[Phrase]]) -> set[Key]:
+    first, *others = ([each.key for each in of_reply] for of_reply in phrases)
+    return {key for key in first if all(keys.count(key) == first.count(key) for keys in others)}
+
+
+def _written_alike(phrases: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> set[Key]:
+    """What stands alone in one reply may stand, word for word, within a longer sentence of another."""
+    written = {each.text: each.key for of_reply in phrases for each in of_reply}
+    return {key for text, key in written.items() if len({reply.count(text) for reply in replies}) == 1}
 
 
 def _pattern(ignored: str) -> str:
