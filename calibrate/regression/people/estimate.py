@@ -10,7 +10,7 @@ import numpy as np
 from calibrate.regression.people.labels import Labels
 from calibrate.regression.people.lapsing import has_lapsed
 from calibrate.regression.people.shared_changes import SharedChanges
-from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
+from calibrate.regression.rows import ComparedInput, OutputKey, RunRow, StoredRun
 from calibrate.stats.intervals import Interval
 from calibrate.stats.pass_model import LARGEST_MARGIN, Outputs, posterior, scaled_margins
 
@@ -107,29 +107,19 @@ class ChangedOutputs:
 
     def estimate(self, labels: Labels) -> tuple[Estimate, np.ndarray]:
         """With it, for each of ``rows``, how much a label on it would narrow the estimate."""
-        given = [labels.of(row) for row in self.rows]
-        passes = np.array([label == "pass" if label else np.nan for label in given])
-        differing, gains = self.differing(labels), np.zeros(len(given))
+        passes = np.array([label == "pass" if label else np.nan for label in map(labels.of, self.rows)])
+        differing, gains = self.differing(labels), np.zeros(len(self.rows))
         found = posterior(Outputs(*(column[differing] for column in self._outputs)), passes[differing])
         gains[differing] = found.gains
         unread = int((differing & np.isnan(passes) & (self._outputs.weights > 0)).sum())
-        is_over = unread > 0 and has_lapsed(labels, self._inputs, self._old, self._new, steady=self._steady)
-        in_force = set() if is_over else labels.of_these_runs
-        # The golden set labels old outputs. That informs the estimate, and says nothing of the new run.
-        counted = [
-            row.key
-            for row, label, is_new in zip(self.rows, given, self.is_new, strict=True)
-            if label and (is_new or row.key in in_force)
-        ]
-        # Passes on shared boilerplate say nothing of the outputs that changed in other ways.
-        differing_keys = {row.key for row in compress(self.rows, differing)}
-        vouching = [key for key in counted if key in differing_keys and key not in labels.outdated]
+        in_force = self._in_force(labels, unread)
+        counted = self._counted(labels, in_force)
         estimate = Estimate(
             found.mean,
             found.deviation,
             labels=len(counted),
             by_model=len(labels.by_model.intersection(counted)),
-            vouching=len(vouching if unread else counted),
+            vouching=len(self._vouching(counted, differing, labels) if unread else counted),
             reviewed=labels.is_under_way or not in_force.isdisjoint(counted),
             unread=unread,
             steady=self._steady,
@@ -138,6 +128,22 @@ class ChangedOutputs:
             # An earlier run passed its review. This one has had none, and is left to its scores.
             estimate = estimate._replace(reviewed=False)
         return estimate, gains
+
+    def _in_force(self, labels: Labels, unread: int) -> set[OutputKey]:
+        """The outputs of the reviews that still bear on these runs."""
+        if unread and has_lapsed(labels, self._inputs, self._old, self._new, steady=self._steady):
+            return set()
+        return labels.of_these_runs
+
+    def _counted(self, labels: Labels, in_force: set[OutputKey]) -> list[OutputKey]:
+        """The golden set labels old outputs. That informs the estimate, and says nothing of the new run."""
+        rows = zip(self.rows, self.is_new, strict=True)
+        return [row.key for row, is_new in rows if labels.of(row) and (is_new or row.key in in_force)]
+
+    def _vouching(self, counted: list[OutputKey], differing: np.ndarray, labels: Labels) -> list[OutputKey]:
+        """Passes on shared boilerplate say nothing of the outputs that changed in other ways."""
+        differing_keys = {row.key for row in compress(self.rows, differing)}
+        return [key for key in counted if key in differing_keys and key not in labels.outdated]
 
 
 def _shares(each: ComparedInput) -> list[tuple[RunRow, float]]:
