@@ -81,6 +81,49 @@ def test_a_changed_fact_among_unchanged_answers_needs_review(any_rule, samples, 
     assert (result.status, result.summary()["changed"]) == (status, ["q0"] if status else [])
 
 
+def sampled(question, answers):
+    """The old and the new run of a model that samples, but that one input has these texts."""
+    rows = [worded(word) for word in ("boat", "ship", "ferry")]
+    for one_run, text in zip(rows, answers, strict=True):
+        one_run[0] |= {"input": question, "output": text}
+    return rows[0] + rows[1], rows[2]
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "new", "status"),
+    [
+        ("Kostet es etwas?", "Für Räder fällt eine Gebühr an.", "Für Räder fällt keine Gebühr an.", 3),
+        ("Geht das?", "Ein Umtausch ist jederzeit möglich.", "Ein Umtausch ist jederzeit unmöglich.", 3),
+        ("Geht das?", "Ein Umtausch ist leider nicht möglich.", "Ein Umtausch ist leider unmöglich.", 0),
+        ("Wann fährt sie?", "Sie fährt am Montag.", "Sie fährt am Montag. Sie fährt am Sonntag nicht.", 0),
+        ("Geht das?", "Ja, das steht in den Bedingungen.", "Nein, das steht in den Bedingungen.", 3),
+        (
+            "Est-ce inclus ?",
+            "Le repas est inclus dans le prix.",
+            "Le repas n’est pas inclus dans le prix.",
+            3,
+        ),
+        ("Onde fica?", "A loja fica em frente ao porto.", "A loja fica no porto, em frente.", 0),
+        ("Можно вернуть?", "Этот товар можно вернуть в магазин.", "Этот товар нельзя вернуть в магазин.", 3),
+        ("Lze to vrátit?", "Toto zboží můžete vrátit v obchodě.", "Toto zboží nemůžete vrátit v obchodě.", 3),
+        ("İade olur mu?", "Bu ürünü mağazaya iade edebilirsiniz.", "Bu ürünü mağazaya iade edemezsiniz.", 3),
+        ("可以退货吗？", "这件商品可以退货。", "这件商品不可以退货。", 3),
+        ("可以退货吗？", "这件商品可以退货。", "不过这件商品可以退货。", 0),
+        ("返品できますか？", "この商品は返品できます。", "この商品は返品できません。", 3),
+        ("반품 되나요?", "이 상품은 반품할 수 있습니다.", "이 상품은 반품할 수 없습니다.", 3),
+        ("क्या वापस होगा?", "आप यह सामान वापस कर सकते हैं।", "आप यह सामान वापस नहीं कर सकते हैं।", 3),
+        ("Where is order 4417?", "Order 4417 ships on Monday.", "Order 4471 will ship on Monday.", 3),
+        ("Refund my $40.", "I have refunded $40 to your card.", "I've refunded $400 to your card.", 3),
+        ("Where is order 4417?", "Order 4417 ships on Monday.", "It ships on Monday, in 2 boxes.", 0),
+    ],
+)
+def test_a_negation_in_any_language_or_a_misquoted_figure_counts_while_the_model_samples(
+    any_rule, question, old, new, status
+):
+    assert any_rule.compare(*sampled(question, (old, old, new))).status == status
+    assert any_rule.compare(*sampled(question, (old, old, old))).status == 0
+
+
 def test_an_added_figure_is_excused_by_the_passages_or_by_sampling():
     def with_fee(rows):
         return with_outputs(rows, "{} A fee of $25 applies.")

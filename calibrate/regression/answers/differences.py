@@ -1,18 +1,20 @@
 """How two answers to one input differ: in their key words, and in the facts that they state."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from calibrate.goldens import Row
 from calibrate.goldens.conversation import asked, with_given
-from calibrate.regression.answers.figures import Place, have_changed_places, places_in
+from calibrate.regression.answers.figures import Place, have_changed_places, places_in, takes_the_place_of
 from calibrate.regression.answers.structure import Structure
 from calibrate.regression.boilerplate.finding import figures_in
 from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.scorers.language import is_foreign
+from calibrate.text.foreign.negation import negates_otherwise
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.replies.answer import content_of
 from calibrate.text.replies.yes_no import split_verdict
@@ -88,7 +90,7 @@ class Answer:
             found.add(Difference("words"))
         # A "not" in an answer about something else contradicts nothing.
         can_contradict = self.prose and (is_alike or None not in (self._verdict, other._verdict))
-        if can_contradict and not self._score(_NEGATION, self.prose, other.prose, 1.0):
+        if can_contradict and self._negates(other):
             found.add(Difference("negation"))
         return found
 
@@ -110,12 +112,28 @@ class Answer:
             found.add(Difference("opening"))
         return found
 
+    def _negates(self, other: "Answer") -> bool:
+        languages = self._languages.likely + other._languages.likely
+        if negates_otherwise(self.prose, other.prose, languages):
+            return True
+        if "pt" in languages and is_foreign(self.prose):  # its "no" means "in the"
+            return False
+        return not self._score(_NEGATION, self.prose, other.prose, 1.0)
+
     def _figures_lost(self, other: "Answer") -> set[Difference]:
         """An answer that drops one of several figures, and gives no other, was only shortened."""
         lost = [figure for figure in other._figures if figure not in self._stated]
-        if any(figure not in other._stated for figure in self._figures):
-            return {Difference("figure", figure.value) for figure in lost}
+        if added := [figure for figure in self._figures if figure not in other._stated]:
+            return {
+                Difference("figure", figure.value) for figure in lost or self._echoes_replaced(other, added)
+            }
         return {Difference("lost_figure")} if lost and len(lost) == len(other._figures) else set()
+
+    def _echoes_replaced(self, other: "Answer", added: Sequence[Quantity]) -> list[Quantity]:
+        """An answer need not repeat the question's figure, but must not put another in its place."""
+        gone = [place for place in other._places if place.figure not in self._stated]
+        new = [place for place in self._places if place.figure in Stated(added)] if gone else []
+        return [old.figure for old in gone if any(takes_the_place_of(place, old) for place in new)]
 
     def _names_lost(self, other: "Answer") -> set[Difference]:
         lost = unknown_names(other._names, [self.prose])
@@ -129,7 +147,7 @@ class Answer:
 
     @cached_property
     def _opening(self) -> str | None:
-        """Yes and no are read only in English. Elsewhere, a lone first word may be either."""
+        """Yes and no are not read in every language, so outside English a lone first word may be either."""
         match = _LONE_WORD.match(self.prose)
         return match[1].casefold() if match and is_foreign(f"{self.question}\n{self.prose}") else None
 

@@ -39,6 +39,16 @@ def have_changed_places(new: Sequence[Place], old: Sequence[Place]) -> bool:
     return sum(_has_moved(place, old) for place in new) >= 2
 
 
+def takes_the_place_of(new: Place, old: Place) -> bool:
+    """Whether two figures are of a kind, and follow the same word or come before it."""
+    return _are_of_a_kind(new.figure, old.figure) and not _neighbours(new).isdisjoint(_neighbours(old))
+
+
+def _neighbours(place: Place) -> set[tuple[str, str]]:
+    nearest = {"before": _BEFORE, "after": _AFTER}
+    return {(side, word) for (side, word), weight in place.beside.items() if weight == nearest.get(side)}
+
+
 def _has_moved(place: Place, old: Sequence[Place]) -> bool:
     fits: dict[bool, list[float]] = {True: [], False: []}
     for earlier in old:
