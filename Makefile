@@ -10,9 +10,10 @@ demo: .venv/.core
 	$(BIN)/calibrate export calibration/support/tolerances.toml --to pytest --out calibration/support/test_support.py --force
 	$(BIN)/pytest -q calibration/support/test_support.py
 
+# The tests start hundreds of processes. With no bytecode, as in many CI images, each would compile the package.
 test: .venv/.dev
 	$(BIN)/calibrate prefetch --thorough
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -p no:calibrate -n auto --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -p no:calibrate -n auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
