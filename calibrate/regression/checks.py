@@ -7,6 +7,11 @@ from calibrate.scorers.custom.column import Column
 from calibrate.scorers.pairs import PairScorer
 from calibrate.tolerances import Check
 
+HOW_TO_ALLOW_A_LEAK = (
+    "If the text may be shown, add a regular expression for it to the check's `ignore`, or narrow the "
+    "`pattern` of a `regex` check. Or label an output that has it pass, in the golden set."
+)
+
 
 def is_estimate(check: Check) -> bool:
     """Whether it judges agreement with a reference or a context, which a healthy model misses now and then.

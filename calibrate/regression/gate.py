@@ -17,6 +17,7 @@ from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.read import as_rows, iter_rows, iter_stored_rows
 from calibrate.observers import LISTENERS, UPDATE
 from calibrate.regression import baseline, words
+from calibrate.regression.checks import HOW_TO_ALLOW_A_LEAK
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
 from calibrate.regression.history import seen
@@ -183,7 +184,7 @@ def not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Except
 
 def how_to_accept(comparison: Comparison, how_to_update: str) -> str:
     if any(comparison.runs.leaks.values()):
-        return "An update does not excuse a leak. If the text may be shown, add it to the check's `ignore`."
+        return f"An update does not excuse a leak. {HOW_TO_ALLOW_A_LEAK}"
     return f"To accept the new outputs: {how_to_update}"
 
 

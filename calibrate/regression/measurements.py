@@ -124,6 +124,12 @@ class Measurements:
         """With no rule and no required check, no output passes or fails, and ``overall`` means nothing."""
         return self.tolerances.judges_outputs
 
+    @property
+    def lacks_a_sample(self) -> bool:
+        """Whether the new run, as a baseline, could not show how far the model's answers vary by chance."""
+        needs_two = bool(self.agreement) and self.answers.samples
+        return needs_two and len(self.runs.new.rows) < 2 * len(self.runs.compared)
+
     @cached_property
     def unasked(self) -> list[str]:
         """The ids of the unchanged inputs that the second stage was spared."""

@@ -75,7 +75,7 @@ class Journal:
         """What becomes of an earlier run's calls, if there were any."""
         requests = requests_for(self._suite.cases, self._suite.samples)
         if saved := sum(bool(self.reply_to(request)) for request in requests):
-            which = "that did not pass" if self.is_of_a_finished_run else "that did not finish"
+            which = "before this one" if self.is_of_a_finished_run else "that did not finish"
             which = "of several candidates" if self.is_of_a_candidate else which
             afresh = f"To make them again, delete {shown(self.path)}"
             return f"Reusing {count(saved, 'call')} of the run {which}. {afresh}"

@@ -81,7 +81,10 @@ class Run:
         """Once the result is reported, no later run may compare its calls, unless it is to resume."""
         if self.journal and self.is_finished and not result.resumes:
             is_red = result.outcome.status != PASSED and not self.suite.records
-            may_be_accepted = self.suite.is_candidate or is_red
+            # A review that accepts a green run adds a second sample to these calls.
+            comparison = result.outcome.comparison
+            lacks_a_sample = comparison is not None and comparison.lacks_a_sample
+            may_be_accepted = self.suite.is_candidate or is_red or lacks_a_sample
             self.journal.end(may_be_accepted=may_be_accepted and not self._has_leaked())
 
     def _resumes(self, outcome: Outcome) -> bool:

@@ -11,17 +11,26 @@ PORTS = 12
 APP = """
 from pathlib import Path
 
+FAULTS = []
+
 def answer(input):
     port = input.split()[-1][:-1]
     with Path("calls", port).open("a") as calls:
         calls.write(".")
+    if FAULTS and Path("calls", port).stat().st_size == 4:  # the sample that accepting adds
+        return FAULTS[0].format(port, ord(port[-1]))
     vessel = ["ferry", "boat", "ship"][Path("calls", port).stat().st_size % 3]
     return f"The {vessel} to {port} takes {MINUTES + 3 * ord(port[-1])} minutes."
 """
 
 
 @pytest.fixture
-def reviewed(terminal, cli, tmp_path):
+def faults():
+    return []
+
+
+@pytest.fixture
+def reviewed(terminal, cli, tmp_path, faults):
     """A change in every figure, which a person has passed and not yet accepted."""
     questions = [f"How long is the crossing to Port{chr(97 + n)}?" for n in range(PORTS)]
     (tmp_path / "ports.txt").write_text("\n".join(questions))
@@ -29,8 +38,12 @@ def reviewed(terminal, cli, tmp_path):
     (tmp_path / "app.py").write_text(APP.replace("MINUTES", "35"))
     cli("init", "--function", "app:answer", "--inputs", "ports.txt")
     cli("run", "--jobs", "1")
-    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "140"))
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", "140").replace("[]", repr(faults)))
     cli("run", status=3)
+    pass_all(terminal)
+
+
+def pass_all(terminal):
     screen, labels = terminal(command="review"), 0
     while "Would you pass" in screen.text:
         labels += 1
@@ -60,3 +73,20 @@ def test_code_that_changed_since_the_run_adds_nothing_to_the_baseline(reviewed, 
     before = calls(tmp_path)
     assert "--update" in cli("review", "--accept").stdout
     assert (samples(tmp_path), calls(tmp_path)) == ({1}, before)
+
+
+def test_a_run_that_passed_gets_its_second_sample_too(reviewed, terminal, cli, tmp_path):
+    cli("review", "--accept")
+    cli("run")
+    pass_all(terminal)
+    assert "Later runs are undecided" not in cli("review", "--accept").stdout
+    assert samples(tmp_path) == {2}
+
+
+@pytest.mark.parametrize(
+    ("faults", "cause"), [([""], "is empty"), (["The ferry to {} takes {} minutes."], "contradicts")]
+)
+def test_a_second_sample_that_is_broken_is_not_recorded(reviewed, cli, tmp_path, cause):
+    said = cli("review", "--accept").stdout
+    assert "was not recorded" in said and cause in said and samples(tmp_path) == {1}
+    assert "Reusing" not in cli("run", "--update").stderr

@@ -137,3 +137,10 @@ def test_no_candidate_passes_that_would_not_pass_alone(tuned, tmp_path):
     assert [each.outcome.status == 0 for each in results] == [status == 0 for status in alone]
     doubted = [each.outcome for each in results if "Alone, it would not" in str(each.outcome.comparison)]
     assert doubted and all(each.status == 3 and each.headline.startswith("UNDECIDED") for each in doubted)
+
+
+def test_no_update_is_offered_for_a_candidate_that_leaks(recorded):
+    recorded.configure('[[suites.app.checks]]\nscorer = "emails"\n')
+    recorded.edit("app.py", "def other(question):", 'def other(question):\n    return "Ask ana@mail.org."')
+    good, leaking = recorded.json(*BOTH, status=1)["suites"]["app"]["candidates"]
+    assert good["how_to_accept"] and not leaking["how_to_accept"]

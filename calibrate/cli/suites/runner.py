@@ -22,6 +22,7 @@ from calibrate.suites.dependencies import Dependencies
 from calibrate.suites.journal import Journal, open_journal
 from calibrate.suites.preparing import ReadySuite, command_for, prepare
 from calibrate.suites.running import Result, Run
+from calibrate.suites.second_sample import SecondSample
 
 
 class Runner:
@@ -59,7 +60,7 @@ class Runner:
         if not all(reply.get("output") in accepted for reply in saved):
             return None
         note(f"{entry.name}: calling {entry.function} once more on {count(len(saved), 'input')}.", "dim")
-        return self._call(Run, suite, journal)[0]
+        return self._call(SecondSample, suite, journal)[0]
 
     def end(self) -> None:
         for run, result in self._runs:
@@ -99,7 +100,9 @@ class Runner:
                 else:
                     result, rows = self._run(RunWithNoBaseline, suite, among=among, first=stand_in)
                     stand_in = stand_in or rows
-            if rows and not result.resumes:
+            comparison = result.outcome.comparison
+            has_leaked = comparison is not None and any(comparison.runs.leaks.values())
+            if rows and not result.resumes and not has_leaked:
                 how_to_accept[str(entry.function)] = self.how_to_update(entry)
             results.append(replace(result, name=str(entry.function)))
         old = first.baseline.name if has_baseline else str(first.function)

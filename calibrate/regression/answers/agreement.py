@@ -40,10 +40,15 @@ class Agreement(NamedTuple):
     #: Whether most inputs have several old samples, and for how many those are worded differently.
     is_resampled: bool
     varied: int
-    #: How many old samples say something else than all the other samples of their input.
+    #: How many old samples contradict all the other samples of their input.
     odd_old: int
     #: How many inputs would have changed in fact, on average, if any of their samples were the new ones.
     changed_by_chance: float
+
+    @property
+    def contradictions_in_all(self) -> float:
+        """Of a long run, only a sample was read."""
+        return self.contradictions * self.new_answers / max(self.read, 1)
 
     @property
     def samples(self) -> bool:

@@ -113,9 +113,7 @@ class Review(Generic[Result]):
 
     @property
     def lacks_a_sample(self) -> bool:
-        """Whether the new run, as a baseline, could not show how far the model's answers vary by chance."""
-        needs_two = bool(self._found.agreement) and self._found.answers.samples
-        return needs_two and len(self._runs.new.rows) < 2 * len(self._runs.compared)
+        return self._found.lacks_a_sample
 
     def hand_to_goldens(self, stored: Sequence[Row]) -> str | None:
         return hand_to_goldens(self._found, stored)
