@@ -115,6 +115,24 @@ def sampled(question, answers):
         ("Where is order 4417?", "Order 4417 ships on Monday.", "Order 4471 will ship on Monday.", 3),
         ("Refund my $40.", "I have refunded $40 to your card.", "I've refunded $400 to your card.", 3),
         ("Where is order 4417?", "Order 4417 ships on Monday.", "It ships on Monday, in 2 boxes.", 0),
+        ("Move $200 to savings.", "I moved $200 to savings.", "$2,000 has been moved to savings.", 3),
+        ("Cancel 2 of my 5 seats.", "I cancelled 2 seats for you.", "I cancelled 5 seats for you.", 3),
+        (
+            "Puis-je résilier ?",
+            "Vous pouvez résilier sans frais.",
+            "Vous ne pouvez pas résilier sans frais.",
+            3,
+        ),
+        ("Geht das?", "Der Umtausch geht mit Kassenbon.", "Der Umtausch geht ohne Kassenbon.", 3),
+        ("Wann kommt es?", "Das Paket kommt am Montag.", "Das Paket kommt am Montag ohne Verzögerung.", 0),
+        ("Où livrez-vous ?", "Nous livrons uniquement en France.", "Nous ne livrons qu'en France.", 0),
+        ("Ce plan existe ?", "Nous proposons encore ce forfait.", "Nous ne proposons plus ce forfait.", 3),
+        (
+            "¿Dónde lo cambio?",
+            "Puede cambiarlo en su cuenta.",
+            "No se preocupe, puede cambiarlo en su cuenta.",
+            0,
+        ),
     ],
 )
 def test_a_negation_in_any_language_or_a_misquoted_figure_counts_while_the_model_samples(
@@ -122,6 +140,18 @@ def test_a_negation_in_any_language_or_a_misquoted_figure_counts_while_the_model
 ):
     assert any_rule.compare(*sampled(question, (old, old, new))).status == status
     assert any_rule.compare(*sampled(question, (old, old, old))).status == 0
+
+
+@pytest.mark.parametrize("wrong_inputs", [0, 1, 12])
+def test_old_samples_that_only_differ_in_words_excuse_no_changed_figure(wrong_inputs):
+    def sample(wording, wrong=0):
+        return run(12, output=lambda _, n: wording.format(35 + n + 20 * (n < wrong)))
+
+    wordings = "A single ticket costs ${}.", "You pay ${} per adult at the pier."
+    old = sample(wordings[0]) + sample(wordings[1])
+    assert NO_RULE.compare(old, sample("A single fare costs ${}.", wrong_inputs)).status == 3 * bool(
+        wrong_inputs
+    )
 
 
 def test_an_added_figure_is_excused_by_the_passages_or_by_sampling():

@@ -14,7 +14,7 @@ from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.scorers.language import is_foreign
-from calibrate.text.foreign.negation import negates_otherwise
+from calibrate.scorers.meaning.negation import are_opposed
 from calibrate.text.quantities import Quantity, Stated, quantities_in
 from calibrate.text.replies.answer import content_of
 from calibrate.text.replies.yes_no import split_verdict
@@ -43,7 +43,6 @@ CONTRADICTIONS = KINDS[: KINDS.index("lost_figure")]
 REWORDING = 2 / 3
 
 _KEY_RECALL = Metric.build("key_recall", {"against": "reference"})
-_NEGATION = Metric.build("negation", {"against": "reference"})
 #: Two answers say different things if neither has more than this share of the other's key words.
 _LITTLE_SHARED = 0.5
 _CHARACTERS_READ = 20_000
@@ -76,7 +75,7 @@ class Answer:
         """The share of the other's key words that this one has."""
         if other.text not in self._recalls:
             same = other.text in ("", self.text)
-            self._recalls[other.text] = 1.0 if same else self._score(_KEY_RECALL, self.text, other.text, 0.0)
+            self._recalls[other.text] = 1.0 if same else self._key_recall(other)
         return self._recalls[other.text]
 
     def differences_from(self, other: "Answer") -> set[Difference]:
@@ -84,13 +83,14 @@ class Answer:
         found = {Difference(*change) for change in self.structure.changes_from(other.structure)}
         if self.prose == other.prose or not other.prose:
             return found
-        found |= self._figures_lost(other) | self._names_lost(other)
+        found |= self._figures_lost(other) | self._figures_misquoted(other) | self._names_lost(other)
         is_alike = max(self.recall_of(other), other.recall_of(self)) > _LITTLE_SHARED
         if not is_alike:
             found.add(Difference("words"))
         # A "not" in an answer about something else contradicts nothing.
         can_contradict = self.prose and (is_alike or None not in (self._verdict, other._verdict))
-        if can_contradict and self._negates(other):
+        languages = self._languages.likely + other._languages.likely
+        if can_contradict and are_opposed(self.prose, other.prose, languages, self.question):
             found.add(Difference("negation"))
         return found
 
@@ -112,28 +112,24 @@ class Answer:
             found.add(Difference("opening"))
         return found
 
-    def _negates(self, other: "Answer") -> bool:
-        languages = self._languages.likely + other._languages.likely
-        if negates_otherwise(self.prose, other.prose, languages):
-            return True
-        if "pt" in languages and is_foreign(self.prose):  # its "no" means "in the"
-            return False
-        return not self._score(_NEGATION, self.prose, other.prose, 1.0)
-
     def _figures_lost(self, other: "Answer") -> set[Difference]:
         """An answer that drops one of several figures, and gives no other, was only shortened."""
         lost = [figure for figure in other._figures if figure not in self._stated]
-        if added := [figure for figure in self._figures if figure not in other._stated]:
-            return {
-                Difference("figure", figure.value) for figure in lost or self._echoes_replaced(other, added)
-            }
+        if lost and any(figure not in other._stated for figure in self._figures):
+            return {Difference("figure", figure.value) for figure in lost}
         return {Difference("lost_figure")} if lost and len(lost) == len(other._figures) else set()
 
-    def _echoes_replaced(self, other: "Answer", added: Sequence[Quantity]) -> list[Quantity]:
-        """An answer need not repeat the question's figure, but must not put another in its place."""
-        gone = [place for place in other._places if place.figure not in self._stated]
-        new = [place for place in self._places if place.figure in Stated(added)] if gone else []
-        return [old.figure for old in gone if any(takes_the_place_of(place, old) for place in new)]
+    def _figures_misquoted(self, other: "Answer") -> set[Difference]:
+        """An answer need not repeat a figure of the question, but must not put another in its place."""
+        if not self._asked:
+            return set()
+        asked = Stated(self._asked)
+        gone = [
+            place for place in other._places if place.figure in asked and place.figure not in self._stated
+        ]
+        new = [place for place in self._places if place.figure not in other._stated] if gone else []
+        replaced = [old for old in gone if any(takes_the_place_of(place, old) for place in new)]
+        return {Difference("figure", place.figure.value) for place in replaced}
 
     def _names_lost(self, other: "Answer") -> set[Difference]:
         lost = unknown_names(other._names, [self.prose])
@@ -156,8 +152,12 @@ class Answer:
         return Stated(quantities_in(self.prose, self._languages))
 
     @cached_property
+    def _asked(self) -> Sequence[Quantity]:
+        return quantities_in(self.question, self._languages)
+
+    @cached_property
     def _figures(self) -> list[Quantity]:
-        given = Stated(quantities_in(self.question, self._languages))
+        given = Stated(self._asked)
         return [figure for figure in figures_in(self.prose, self._languages) if figure not in given]
 
     @cached_property
@@ -168,6 +168,5 @@ class Answer:
     def _names(self) -> list[str]:
         return unknown_names(names_in(self.prose), [self.question])
 
-    def _score(self, metric: Metric, output: str, reference: str, default: float) -> float:
-        value = metric.score([Row(output, input=self.question, reference=reference)])[0].value
-        return default if value is None else value
+    def _key_recall(self, other: "Answer") -> float:
+        return _KEY_RECALL.score([Row(self.text, input=self.question, reference=other.text)])[0].value or 0.0

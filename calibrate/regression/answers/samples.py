@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from calibrate.regression.answers.differences import KINDS, REWORDING, Answer, Difference
+from calibrate.regression.answers.differences import CONTRADICTIONS, KINDS, REWORDING, Answer, Difference
 from calibrate.regression.answers.settling import is_borne_out
 from calibrate.regression.boilerplate.finding import Boilerplate
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
@@ -23,7 +23,7 @@ class Spread(NamedTuple):
     fall_in_recall: Permuted
     #: For each choice of the new samples, the share of them that say something else than all the rest.
     shares_changed: Sequence[float]
-    #: How many old samples say something else than all the other samples, if there are several.
+    #: How many old samples contradict all the other samples, if there are several.
     odd_old: int
     #: Whether two samples of one run contradict each other.
     unstable: bool
@@ -70,7 +70,7 @@ def read_spread(
     return Spread(
         Permuted(samples.fall_in_recall(samples.new), list(map(samples.fall_in_recall, choices))),
         list(map(samples.share_changed, choices)),
-        odd_old=sum(map(bool, odd)),
+        odd_old=sum(any(found.kind in CONTRADICTIONS for found in differences) for differences in odd),
         unstable=samples.disagree(samples.old) or samples.disagree(samples.new),
         matches_reference=is_borne_out(
             after[0], earlier, later, changes, in_detail=in_detail, is_right=is_right

@@ -50,7 +50,8 @@ def summary_lines(agreement: Agreement, inputs: int) -> list[tuple[str, str]]:
     """Two lines, which name no input."""
     changed = len(agreement.changed)
     verb = "say" if changed > 1 else "says"
-    change = f"{changed or 'none'}{_in_a_sample(agreement)} {verb} something different"
+    amount = f"{changed:,}" if changed else "none"
+    change = f"{amount}{_in_a_sample(agreement)} {verb} something different"
     if agreement.varied and changed:
         change += f"; sampling alone would explain about {agreement.changed_by_chance:.0f}"
     return [("Answers", f"{agreement.new_answers:,} of {inputs:,} are new"), ("Changed", change)]

@@ -10,7 +10,7 @@ from calibrate.tolerances.gate_settings import RULE_SHARE
 
 #: Without samples that differ, any rewording is beyond chance, so it must lose this share of the key words.
 _MORE_THAN_REWORDING = 0.1
-#: Each old sample that differs in fact from the others excuses so many new answers that do.
+#: Each old sample that contradicts the others excuses so many new answers that do. Other words excuse none.
 _EXCUSED_BY_EACH_OLD = 2
 _ONE_SAMPLE = (
     " If the model samples, record two samples of each input, so that chance can be told from change."
@@ -43,7 +43,8 @@ def _with_no_rule(found: Measurements, agreement: Agreement) -> Failure | None:
 def _changed_in_fact(found: Measurements, agreement: Agreement) -> Failure | None:
     """It holds under any rule, since one that is right about most answers may pass a changed fact."""
     if _beyond_sampling(found, agreement) if agreement.samples else _beyond_rewording(found, agreement):
-        return failure_on("review", "The answer says something different for", found.changed)
+        at_least = " at least" if agreement.read < agreement.new_answers else ""
+        return failure_on("review", f"The answer says something different for{at_least}", found.changed)
     return None
 
 
@@ -61,9 +62,7 @@ def _beyond_rewording(found: Measurements, agreement: Agreement) -> bool:
     if _may_sample(found) and found.has_pass_rate:
         # The suite has a rule or checks to go by. A rule that may not read facts excuses only so many.
         is_weak = weakness_of(found.tolerances) is not None
-        # Of a long run, only a sample was read.
-        contradictions = agreement.contradictions * agreement.new_answers / max(agreement.read, 1)
-        return is_weak and found.is_in_doubt(int(contradictions), 0)
+        return is_weak and found.is_in_doubt(int(agreement.contradictions_in_all), 0)
     return is_common or agreement.contradictions > 0
 
 

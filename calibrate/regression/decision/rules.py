@@ -164,7 +164,9 @@ class _Rules:
         doubtful = tally.newly if self.found.is_in_doubt(len(tally.newly), tally.mended_inputs) else ()
         if not (named := tuple(dict.fromkeys(ids)) or doubtful):
             return None
-        message = f"For {count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
+        inputs = (*self.found.inputs, *self.found.added)
+        at_least = "at least " if any(each.changed and not each.inspected for each in inputs) else ""
+        message = f"For {at_least}{count(len(named), 'input')}, the output {guard.fault}: {some(named)}."
         if guard.is_a_doubt and guard.reads_boilerplate:
             message += " If that text is right, name it with --ignore, or ignore= in Python."
         return Failure("guard" if ids and not guard.is_a_doubt else "review", message, named)

@@ -9,6 +9,8 @@ from calibrate.goldens.row import Row
 from calibrate.scorers.base import YES, Score
 from calibrate.scorers.pairs import PairScorer
 from calibrate.text.clauses import clauses
+from calibrate.text.foreign.negation import negation_reader
+from calibrate.text.language import foreign_language
 from calibrate.text.nearest import TermIndex
 from calibrate.text.negation import NEGATION, NEGATION_HINT, may_negate, negated_words
 from calibrate.text.replies.yes_no import split_verdict
@@ -78,6 +80,16 @@ class Negation(PairScorer):
         if we_deny == they_deny or (they_deny and self.against == "context"):
             return Score(1.0)
         return Score(0.0, f"only the {'output' if we_deny else self.against or 'reference'} has a negation")
+
+
+def are_opposed(text: str, other: str, languages: tuple[str, ...], question: str = "") -> bool:
+    """Whether only one of two texts says "not", in English or in one of these languages."""
+    reader = negation_reader(languages)
+    if reader and reader.are_opposed(text, other):
+        return True
+    if reader and foreign_language(text) and foreign_language(other):
+        return False  # their "no" may mean something else
+    return not Negation(against="reference").compare(text, other, question).value
 
 
 def _clauses(folded: str, other: str) -> list[_Clause]:
