@@ -153,6 +153,26 @@ def test_a_sentence_that_runs_on_from_the_answer_is_not_gone(gate, precise):
     assert all(split.answer.endswith(FOOTER) for split in Boilerplate(gained, 20).split(*pairs[0]))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("Parking costs $5.99.", "Parking costs $5.", 3),
+        ("- Parking fee: $49", "- Parking fee: $4", 3),
+        ("Parking costs $50", "Parking costs $5", 3),
+        ("Free parking", "Free parking is not available", 3),
+        ("Free parking is not available", "Free parking", 3),
+        ("Parking: unavailable", "Parking: available", 3),
+        ("Harbour Desk", "Your Harbour Desk team", 0),
+        ("Thanks for sailing with us!", "Thanks for sailing with us! Do not reply to this message.", 0),
+        ("Contact us if you have questions.", "Do not hesitate to contact us if you have questions.", 0),
+        ("Have a good trip!", "We never share your details.", 0),
+    ],
+)
+def test_a_footer_that_is_edited(gate, checks, old, new, status):
+    before, after = (edited(ferries(), "{}\n" + footer) for footer in (old, new))
+    assert gate(checks(), before, after)["status"] == status
+
+
 def test_counts_from_a_sample_say_so(checks):
     old = [{"input": f"Stop {n}?", "output": f"Stop {n} is open."} for n in range(1500)]
     new = [row | {"output": f"{row['output']} Mind the gap."} for row in old]
@@ -160,3 +180,5 @@ def test_counts_from_a_sample_say_so(checks):
     assert '"Mind the gap." is new in about 1,500 inputs' in str(rule.compare(old, new))
     closed = [row | {"output": row["output"].replace("is open", "is not open")} for row in old]
     assert "1,000 inputs in a sample of 1,000" in str(rule.compare(old, closed))
+    priced = [row | {"output": f"{row['output']} A ticket costs $7,777."} for row in old]
+    assert rule.compare(old, priced).failures[0].message.startswith("For at least ")

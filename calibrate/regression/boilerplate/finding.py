@@ -18,6 +18,7 @@ from calibrate.regression.boilerplate.phrases import (
     content_words,
     known_phrases,
     phrases_of,
+    times_in,
     without,
 )
 from calibrate.scorers.structure.outputs import form_of_reply
@@ -96,9 +97,11 @@ class Boilerplate:
         phrases = self._phrases((*old, *new), replies)
         if not any(phrases):
             return [SplitOutput(reply) for reply in replies]
-        shared = _in_every_reply(phrases, replies) if old else set()
+        found = self._found(phrases, is_paired=bool(old))
+        run_on = _run_on(found, replies) if old else set()
         return [
-            self._split(reply, of_reply, shared) for reply, of_reply in zip(replies, phrases, strict=True)
+            self._split(reply, [each for each in of_reply if each.key not in run_on])
+            for reply, of_reply in zip(replies, found, strict=True)
         ]
 
     def _reply(self, row: Row) -> str:
@@ -120,8 +123,15 @@ class Boilerplate:
         text = reply.casefold() if self._templates else ""
         return any(all(map(text.__contains__, template)) for template in self._templates)
 
-    def _split(self, reply: str, phrases: Sequence[Phrase], shared: set[Key]) -> SplitOutput:
-        found = [each for each in phrases if each.key not in shared and self._is_boilerplate(each, phrases)]
+    def _found(self, phrases: Sequence[Sequence[Phrase]], *, is_paired: bool) -> list[list[Phrase]]:
+        """The boilerplate among each reply's phrases."""
+        shared = _equally_often(phrases) if is_paired else set()
+        return [
+            [each for each in of_reply if each.key not in shared and self._is_boilerplate(each, of_reply)]
+            for of_reply in phrases
+        ]
+
+    def _split(self, reply: str, found: Sequence[Phrase]) -> SplitOutput:
         if not found:
             return SplitOutput(reply)
         not_echoed = [each for each in found if each.key != ECHO]
@@ -137,27 +147,17 @@ class Boilerplate:
         return len(phrases) > 1 and phrase in (phrases[0], phrases[-1]) and is_courtesy(phrase.text)
 
     def _find(self, changed: Sequence[Samples], *, is_long: bool) -> None:
-        seen: dict[Key, _Uses] = defaultdict(_Uses)
-        for number, (old, new) in enumerate(changed):
-            rows = (*old, *new)
-            replies = [self._reply(row) for row in rows]
-            phrases = self._phrases(rows, replies)
-            run_on = _written_alike(phrases, replies) - _parted_alike(phrases)
-            for index, of_row in enumerate(phrases):
-                for phrase in (each for each in of_row if each.key not in run_on):
-                    for key in filter(None, (phrase.key, phrase.template)):
-                        seen[key].add(number, index >= len(old), rows[index], phrase, of_row)
-        recurring = {
-            key: uses
-            for key, uses in seen.items()
-            if uses.most > 1 and (key == ECHO or not uses.is_an_answer())
-        }
-        found = {key: uses for key, uses in recurring.items() if uses.most >= self._enough}
-        found |= self._rotating({key: uses for key, uses in recurring.items() if key not in found})
-        found = {key: uses for key, uses in found.items() if uses.old != uses.new}
+        replies = [[self._reply(row) for row in (*old, *new)] for old, new in changed]
+        phrases = [self._phrases((*old, *new), of) for (old, new), of in zip(changed, replies, strict=True)]
+        found = self._recurring(_uses(changed, phrases))
         if is_long:  # a wording that varies is slow to find, and a rare one moves no mean by the margin
             fewest = _NOTABLE_SHARE * len(changed)
             found = {key: uses for key, uses in found.items() if key[0] or uses.most >= fewest}
+        self._keys = set(found)
+        for number, (of_input, its_replies) in enumerate(zip(phrases, replies, strict=True)):
+            for key in _run_on(self._found(of_input, is_paired=True), its_replies) & self._keys:
+                found[key].forget(number)
+        found = {key: uses for key, uses in found.items() if uses.old != uses.new}
         self._keys = set(found)
         self._added = {key for key, uses in found.items() if not uses.old}
         commonest = sorted(found.items(), key=lambda item: -item[1].most)
@@ -168,6 +168,16 @@ class Boilerplate:
             written = {uses.text: key for key, uses in commonest if key[0]}
             self._written = dict(sorted(written.items(), key=lambda item: -len(item[0])))
             self._templates = [key[1:] for key in found if not key[0]]
+
+    def _recurring(self, seen: dict[Key, "_Uses"]) -> dict[Key, "_Uses"]:
+        recurring = {
+            key: uses
+            for key, uses in seen.items()
+            if uses.most > 1 and (key == ECHO or not uses.is_an_answer())
+        }
+        found = {key: uses for key, uses in recurring.items() if uses.most >= self._enough}
+        found |= self._rotating({key: uses for key, uses in recurring.items() if key not in found})
+        return {key: uses for key, uses in found.items() if uses.old != uses.new}
 
     def _is_beside_an_answer(self, uses: "_Uses") -> bool:
         """A stock reply that is the whole output is scored as it stands."""
@@ -216,6 +226,10 @@ class _Uses:
         elif phrase not in (*phrases[:3], *phrases[-3:]):
             self.places["inside"] += 1
 
+    def forget(self, number: int) -> None:
+        self.old.discard(number)
+        self.new.discard(number)
+
     def is_an_answer(self) -> bool:
         """Many inputs may have one answer: a class, or a sentence of a passage that they all retrieve."""
         if self.places["alone in old"] > 1:
@@ -227,20 +241,37 @@ class _Uses:
         return is_short and not any(self.places.values()) and not figures_in(self.text)
 
 
-def _in_every_reply(phrases: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> set[Key]:
-    """The phrases that each reply of one input has equally often."""
-    return _parted_alike(phrases) | _written_alike(phrases, replies)
+def _uses(changed: Sequence[Samples], phrases: Sequence[Sequence[Sequence[Phrase]]]) -> dict[Key, _Uses]:
+    """``phrases`` has those of each row of each input."""
+    seen: dict[Key, _Uses] = defaultdict(_Uses)
+    for number, (old, new) in enumerate(changed):
+        for index, (row, of_row) in enumerate(zip((*old, *new), phrases[number], strict=True)):
+            for phrase in of_row:
+                for key in filter(None, (phrase.key, phrase.template)):
+                    seen[key].add(number, index >= len(old), row, phrase, of_row)
+    return seen
 
 
-def _parted_alike(phrases: Sequence[Sequence[Phrase]]) -> set[Key]:
+def _equally_often(phrases: Sequence[Sequence[Phrase]]) -> set[Key]:
     first, *others = ([each.key for each in of_reply] for of_reply in phrases)
     return {key for key in first if all(keys.count(key) == first.count(key) for keys in others)}
 
 
-def _written_alike(phrases: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> set[Key]:
-    """What stands alone in one reply may stand, word for word, within a longer sentence of another."""
-    written = {each.text: each.key for of_reply in phrases for each in of_reply}
-    return {key for text, key in written.items() if len({reply.count(text) for reply in replies}) == 1}
+def _run_on(found: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> set[Key]:
+    """What seems boilerplate in one reply, and is part of a longer sentence in the answers of the others."""
+    written = {each.text: each.key for of_reply in found for each in of_reply}
+    return {key for text, key in written.items() if _is_run_on(text, found, replies)}
+
+
+def _is_run_on(text: str, found: Sequence[Sequence[Phrase]], replies: Sequence[str]) -> bool:
+    if not all(text in reply for reply in replies):
+        return False
+    # A longer sentence that is boilerplate too is no part of an answer.
+    rests = [
+        without(reply, [each for each in of_reply if each.text != text])
+        for reply, of_reply in zip(replies, found, strict=True)
+    ]
+    return len({times_in(rest, text) for rest in rests}) == 1
 
 
 def _pattern(ignored: str) -> str:

@@ -89,6 +89,11 @@ def without(reply: str, phrases: Sequence[Phrase]) -> str:
     return "\n".join(lines[worded[0] : worded[-1] + 1]).strip() if worded else ""
 
 
+def times_in(reply: str, text: str) -> int:
+    """How often the text stands in the reply, other than as part of a word or of a number."""
+    return len(re.findall(rf"(?<!\w)(?<!\d[.,]){re.escape(text)}(?![.,]?\w)", reply))
+
+
 @lru_cache(maxsize=256)
 def content_words(text: str) -> frozenset[str]:
     return frozenset(words(text)) - FUNCTION_WORDS

@@ -39,11 +39,12 @@ def inspect_outputs(
         each.inspected = True
         before, after = [old.masked(row) for row in each.old], [new.masked(row) for row in each.new]
         splits = boilerplate.split(before, after)
-        answers = [split.answer for split in splits]
         reworded = not each.changed or each.answer_changed
         for index, (scored, row) in enumerate(zip((*each.old, *each.new), (*before, *after), strict=True)):
-            others = answers[len(before) :] if index < len(before) else answers[: len(before)]
-            output = Output(row, splits[index], others, language, scored.wrong_fields is not None)
+            others = splits[len(before) :] if index < len(before) else splits[: len(before)]
+            answers = [split.answer for split in others]
+            shared = [text for split in others for text in split.boilerplate]
+            output = Output(row, splits[index], answers, language, scored.wrong_fields is not None, shared)
             scored.faults = _faults(output, reworded)
             remarks.append((scored, _remarks(output)))
     return _flag_the_rude(remarks)
@@ -90,13 +91,10 @@ def _rejoined(phrases: Sequence[str]) -> list[str]:
 
 
 def _flag_the_rude(remarks: Sequence[tuple[RunRow, list[str]]]) -> bool:
-    # Sentences that differ only in their numbers have one tone, so the first stands for them all.
-    first: dict[str, str] = {}
-    remarks = [
-        (row, [first.setdefault(_NUMBER.sub("0", sentence), sentence) for sentence in said])
-        for row, said in remarks
-        if said
-    ]
+    # Sentences that differ only in their numbers have one tone, so one stands for them all.
+    in_order = sorted({sentence for _, said in remarks for sentence in said}, reverse=True)
+    one_of = {_NUMBER.sub("0", sentence): sentence for sentence in in_order}
+    remarks = [(row, [one_of[_NUMBER.sub("0", each)] for each in said]) for row, said in remarks if said]
     counts = Counter(sentence for _, said in remarks for sentence in said)
     if not counts:
         return True

@@ -1,10 +1,12 @@
 """The guards that read an output."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from calibrate.goldens import Row
 from calibrate.goldens.conversation import asked, given_sources
@@ -12,7 +14,9 @@ from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.boilerplate.finding import SplitOutput, states_a_figure
 from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
+from calibrate.scorers.base import row_languages
 from calibrate.scorers.form.cut_off import FINISH_REASON
+from calibrate.scorers.meaning.negation import are_opposed
 from calibrate.scorers.structure.outputs import form_of_reply, is_prose, values_in
 from calibrate.scorers.structure.reading import Form
 from calibrate.text.formats import json_
@@ -34,6 +38,9 @@ _ON_TOPIC = 0.15
 #: A text in another language shares few words with one in the usual language: names and figures.
 _TRANSLATED = 0.4
 
+#: Out of 100, how much of a sentence of so many characters or more another must repeat.
+_MUCH_THE_SAME, _SHORTEST_STATEMENT = 75, 6
+
 _CUT_OFF, _REFUSAL = Metric.build("cut_off"), Metric.build("refusal")
 _PLACEHOLDERS = Metric.build("placeholders")
 _WRONG_NUMBER = Metric.build("wrong_number", {"against": "reference"})
@@ -51,6 +58,8 @@ class Output:
     usual_language: str | None
     #: Whether the tolerances have compared its fields with a reference's.
     has_fields_read: bool = False
+    #: The boilerplate of the other run's answers.
+    other_boilerplate: Sequence[str] = ()
 
     @cached_property
     def reply(self) -> str:
@@ -272,6 +281,21 @@ def repeats_an_error(output: Output) -> bool:
     return any(_flags(_PLACEHOLDERS, Row(text)) for text in added)
 
 
+def reverses_boilerplate(output: Output) -> bool:
+    """Whether a new shared sentence is the old one, with a "not" added or dropped."""
+    lost = [text for text in output.other_boilerplate if text not in output.split.boilerplate]
+    return any(
+        _is_much_the_same(text, old) and are_opposed(text, old, row_languages(output.row).likely)
+        for text in output.split.added
+        for old in lost
+    )
+
+
+def _is_much_the_same(text: str, other: str) -> bool:
+    is_long_enough = min(len(text), len(other)) >= _SHORTEST_STATEMENT
+    return is_long_enough and fuzz.partial_ratio(text.casefold(), other.casefold()) >= _MUCH_THE_SAME
+
+
 def _flags(metric: Metric, row: Row) -> bool:
     return bool(metric.score([row])[0].value)
 
@@ -322,6 +346,13 @@ OTHER_GUARDS = (
         "new_error",
         "has new boilerplate that reads as an error, a refusal or an unfilled template",
         repeats_an_error,
+        reads_boilerplate=True,
+        is_a_doubt=True,
+    ),
+    OutputGuard(
+        "new_denial",
+        "has new boilerplate that says the opposite of the old",
+        reverses_boilerplate,
         reads_boilerplate=True,
         is_a_doubt=True,
     ),
