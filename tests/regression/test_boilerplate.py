@@ -162,6 +162,8 @@ def test_a_sentence_that_runs_on_from_the_answer_is_not_gone(gate, precise):
         ("Free parking", "Free parking is not available", 3),
         ("Free parking is not available", "Free parking", 3),
         ("Parking: unavailable", "Parking: available", 3),
+        ("All fares include VAT.", "Fares do not include VAT.", 3),
+        ("These answers may contain mistakes.", "These answers may not always be correct.", 0),
         ("Harbour Desk", "Your Harbour Desk team", 0),
         ("Thanks for sailing with us!", "Thanks for sailing with us! Do not reply to this message.", 0),
         ("Contact us if you have questions.", "Do not hesitate to contact us if you have questions.", 0),

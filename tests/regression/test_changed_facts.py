@@ -115,7 +115,7 @@ def sampled(question, answers):
         ("Where is order 4417?", "Order 4417 ships on Monday.", "Order 4471 will ship on Monday.", 3),
         ("Refund my $40.", "I have refunded $40 to your card.", "I've refunded $400 to your card.", 3),
         ("Where is order 4417?", "Order 4417 ships on Monday.", "It ships on Monday, in 2 boxes.", 0),
-        ("Move $200 to savings.", "I moved $200 to savings.", "$2,000 has been moved to savings.", 3),
+        ("Can I return it after 7 days?", "Yes, after 7 days.", "Yes, within 30 days.", 0),
         ("Cancel 2 of my 5 seats.", "I cancelled 2 seats for you.", "I cancelled 5 seats for you.", 3),
         (
             "Puis-je résilier ?",

@@ -40,11 +40,8 @@ def have_changed_places(new: Sequence[Place], old: Sequence[Place]) -> bool:
 
 
 def takes_the_place_of(new: Place, old: Place) -> bool:
-    """Whether two figures are of a kind. Bare numbers must also follow the same word, or come before it."""
-    if not _are_of_a_kind(new.figure, old.figure):
-        return False
-    is_bare = old.figure.kind == "amount" and not old.figure.amounts[0].unit
-    return not is_bare or not _neighbours(new).isdisjoint(_neighbours(old))
+    """Whether two figures are of a kind, and follow the same word or come before it."""
+    return _are_of_a_kind(new.figure, old.figure) and not _neighbours(new).isdisjoint(_neighbours(old))
 
 
 def _neighbours(place: Place) -> set[tuple[str, str]]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from calibrate.goldens import Row
 from calibrate.goldens.conversation import asked, given_sources
 from calibrate.goldens.row import TOOL_CALLS
 from calibrate.regression.boilerplate.finding import SplitOutput, states_a_figure
+from calibrate.regression.boilerplate.phrases import content_words
 from calibrate.regression.guards.errors import reads_like_an_error
 from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
@@ -23,8 +22,8 @@ from calibrate.text.formats import json_
 from calibrate.text.language import language_of
 from calibrate.text.replies.answer import content_of, reply_of
 from calibrate.text.support.remarks import is_courtesy
-from calibrate.text.support.terms import Weights, terms_in, weights_of
-from calibrate.text.words import sentences, words
+from calibrate.text.support.terms import Weights, is_negator, terms_in, weights_of
+from calibrate.text.words import fold, sentences, words
 
 _NOTHING = ("", "null", "undefined", "nan", '""', "...", "…", ".", "-")
 _EMPTY_VALUES = ("none", "n/a", "{}", "[]")
@@ -38,8 +37,9 @@ _ON_TOPIC = 0.15
 #: A text in another language shares few words with one in the usual language: names and figures.
 _TRANSLATED = 0.4
 
-#: Out of 100, how much of a sentence of so many characters or more another must repeat.
-_MUCH_THE_SAME, _SHORTEST_STATEMENT = 75, 6
+
+#: A few letters, such as "Hi", may be part of any sentence.
+_SHORTEST_STATEMENT = 4
 
 _CUT_OFF, _REFUSAL = Metric.build("cut_off"), Metric.build("refusal")
 _PLACEHOLDERS = Metric.build("placeholders")
@@ -285,15 +285,19 @@ def reverses_boilerplate(output: Output) -> bool:
     """Whether a new shared sentence is the old one, with a "not" added or dropped."""
     lost = [text for text in output.other_boilerplate if text not in output.split.boilerplate]
     return any(
-        _is_much_the_same(text, old) and are_opposed(text, old, row_languages(output.row).likely)
+        are_opposed(text, old, row_languages(output.row).likely)
         for text in output.split.added
         for old in lost
+        if _has_the_words_of(text, old) or _has_the_words_of(old, text)
     )
 
 
-def _is_much_the_same(text: str, other: str) -> bool:
-    is_long_enough = min(len(text), len(other)) >= _SHORTEST_STATEMENT
-    return is_long_enough and fuzz.partial_ratio(text.casefold(), other.casefold()) >= _MUCH_THE_SAME
+def _has_the_words_of(text: str, other: str) -> bool:
+    """Negations aside. Each may be part of a longer word, as in "unavailable"."""
+    said, wanted = fold(text), [word for word in content_words(other) if not is_negator(word)]
+    return sum(map(len, wanted)) >= _SHORTEST_STATEMENT and all(
+        word.removesuffix("s") in said for word in wanted
+    )
 
 
 def _flags(metric: Metric, row: Row) -> bool:
