@@ -96,11 +96,11 @@ def command(
             _ask(sitting, waits=not (accept or add_labels))
         status = _conclude(sitting, accept, add_labels)
         if sitting.ending().accepted and review.lacks_a_sample:
-            _add_second_sample(subject.suite, function)
+            _add_second_sample(subject.suite, function, review.usual_contradictions)
         raise typer.Exit(status)
 
 
-def _add_second_sample(suite: "Entry | None", candidate: str | None) -> None:
+def _add_second_sample(suite: "Entry | None", candidate: str | None, usual_contradictions: int) -> None:
     from calibrate.cli.suites.runner import Runner
     from calibrate.project import Project
 
@@ -111,13 +111,15 @@ def _add_second_sample(suite: "Entry | None", candidate: str | None) -> None:
             runner = Runner(project, journals, [], names_function=bool(candidate))
             how = f"run `{runner.how_to_update(entry)}`"
             try:
-                result = runner.add_second_sample(entry)
+                result = runner.add_second_sample(entry, usual_contradictions)
+                if not result:
+                    say("No call was made: the run is over an hour old, or its code or files have changed.")
             except CalibrateError as error:  # The review's result stands, and so does its exit status.
                 note(f"No second sample was recorded: {error}")
     if result:
         say(result.outcome.headline)
     if not result or result.outcome.status:
-        say(f"Later runs are undecided until the baseline has a second sample. To record one, {how}.")
+        say(f"Later runs may be undecided until the baseline has a second sample. To record one, {how}.")
 
 
 def _open(

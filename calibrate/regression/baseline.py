@@ -215,5 +215,5 @@ def _require_no_leak(
             raise RegressionError(
                 f'The required check "{excerpt(check.name)}" fails on {where}.\n'
                 f"{said}\nWhat the check caught is masked there, and a baseline does not excuse it. "
-                f"{checks.HOW_TO_ALLOW_A_LEAK}"
+                f"{checks.how_to_allow(check)}"
             )

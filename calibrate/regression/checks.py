@@ -7,11 +7,6 @@ from calibrate.scorers.custom.column import Column
 from calibrate.scorers.pairs import PairScorer
 from calibrate.tolerances import Check
 
-HOW_TO_ALLOW_A_LEAK = (
-    "If the text may be shown, add a regular expression for it to the check's `ignore`, or narrow the "
-    "`pattern` of a `regex` check. Or label an output that has it pass, in the golden set."
-)
-
 
 def is_estimate(check: Check) -> bool:
     """Whether it judges agreement with a reference or a context, which a healthy model misses now and then.
@@ -47,6 +42,12 @@ def lenient_checks(checks: Sequence[Check], goldens: Sequence[Row]) -> dict[str,
         if ids := [row.id for row, found in findings if found and found.passed is False]:
             rejected[check.name] = ids
     return rejected
+
+
+def how_to_allow(leak: Check) -> str:
+    has_ignore = hasattr(leak.metric.scorer, "ignore")
+    how = "add a regular expression for it to the check's `ignore`" if has_ignore else "narrow the check"
+    return f"If the text may be shown, {how}, or label a golden output that has it pass."
 
 
 def allowed_strings(check: Check, goldens: Sequence[Row]) -> set[str]:

@@ -17,7 +17,7 @@ from calibrate.importers.gaps import with_failed_call_marked
 from calibrate.importers.read import as_rows, iter_rows, iter_stored_rows
 from calibrate.observers import LISTENERS, UPDATE
 from calibrate.regression import baseline, words
-from calibrate.regression.checks import HOW_TO_ALLOW_A_LEAK
+from calibrate.regression.checks import how_to_allow
 from calibrate.regression.comparison import Comparison
 from calibrate.regression.decision import FAILED, PASSED, UNDECIDED
 from calibrate.regression.history import seen
@@ -183,8 +183,8 @@ def not_passed(comparison: Comparison, path: Path, how_to_update: str) -> Except
 
 
 def how_to_accept(comparison: Comparison, how_to_update: str) -> str:
-    if any(comparison.runs.leaks.values()):
-        return f"An update does not excuse a leak. {HOW_TO_ALLOW_A_LEAK}"
+    if leaks := [check for check in comparison.tolerances.checks if comparison.runs.leaks.get(check.name)]:
+        return f"An update does not excuse a leak. {how_to_allow(leaks[0])}"
     return f"To accept the new outputs: {how_to_update}"
 
 

@@ -75,7 +75,7 @@ class Journal:
         """What becomes of an earlier run's calls, if there were any."""
         requests = requests_for(self._suite.cases, self._suite.samples)
         if saved := sum(bool(self.reply_to(request)) for request in requests):
-            which = "before this one" if self.is_of_a_finished_run else "that did not finish"
+            which = "that did not pass" if self.is_of_a_finished_run else "that did not finish"
             which = "of several candidates" if self.is_of_a_candidate else which
             afresh = f"To make them again, delete {shown(self.path)}"
             return f"Reusing {count(saved, 'call')} of the run {which}. {afresh}"
@@ -99,14 +99,20 @@ class Journal:
         kept = {key: value for key, value in reply.items() if key in FIELDS} | extra
         self._append({"key": _key(call.request), "reply": as_json(kept)})
 
-    def end(self, *, may_be_accepted: bool) -> None:
+    def end(self, *, may_be_accepted: bool, only_by_review: bool = False) -> None:
         """The run is complete, so no later one compares these calls. `--update` may still record them."""
         if may_be_accepted:
             self._save_dependencies()
-            self._append({"ended": time.time(), "candidate": self._suite.is_candidate})
+            about = {"candidate": self._suite.is_candidate, "only_by_review": only_by_review}
+            self._append({"ended": time.time(), **about})
         if not may_be_accepted or self._is_broken:
-            with suppress(OSError):
-                self.path.unlink()
+            self.discard()
+
+    def discard(self) -> None:
+        self._about, self._depends, self._replies = {}, {}, {}
+        self.is_of_a_finished_run = False
+        with suppress(OSError):
+            self.path.unlink()
 
     def _save_dependencies(self) -> None:
         """Any call may import a module, or open a file, that none did before it."""
@@ -119,7 +125,8 @@ class Journal:
         if about.get("code") != self._code:
             why = f"{self._suite.entry.function} has changed"
         if "ended" in about:
-            return self._suite.update and not why and time.time() - about["ended"] < _ACCEPT_SECONDS
+            may_accept = self._suite.follows_a_review if about.get("only_by_review") else self._suite.update
+            return may_accept and not why and time.time() - about["ended"] < _ACCEPT_SECONDS
         self._why_outdated = why
         return not why and time.time() - about.get("started", 0) < _RESUME_SECONDS
 

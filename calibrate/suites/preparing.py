@@ -45,6 +45,8 @@ class ReadySuite:
     #: Whether it is one of several, which never record; and whether its rows stand in for a missing baseline.
     is_candidate: bool = False
     stands_in: bool = False
+    #: Whether the update adds a sample to a run that a review has accepted.
+    follows_a_review: bool = False
 
     @property
     def records(self) -> bool:

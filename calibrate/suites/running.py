@@ -1,5 +1,6 @@
 """One run of a suite: the calls, more of them where a critical input is in doubt, and the gate's answer."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from calibrate.calling.caller import Caller, Progress
 from calibrate.calling.calls import Call, Request, describe_failures, named_by, requests_for
+from calibrate.display import some
 from calibrate.errors import InputError
 from calibrate.goldens import Row
 from calibrate.importers.read import iter_stored_rows
@@ -26,6 +28,10 @@ from calibrate.tolerances.masking import masked_row
 
 # pytest leaves these frames out of a failure's traceback.
 __tracebackhide__ = True
+
+_BREAKAGES = ("regression", "check", "guard", "retrieval")
+
+logger = logging.getLogger("calibrate")
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,11 @@ class Run:
         # A rerun that meets a new fault, such as a missing key, must not use up the calls that were saved.
         if gave_up or ((suite.records or self._reused) and failed > MOST_MISSING * len(requests)):
             outcome = self._unfinished()
+        elif self.journal and self._has_stale_calls():
+            logger.warning("The new calls disagree with those of the last run, so all are made afresh.")
+            self.journal.discard()
+            self._calls, self._reused = [], 0
+            return self.result()
         else:
             again = [] if suite.records else self._ask_again()
             outcome, self.is_finished = self._held_to_baseline(), True
@@ -81,11 +92,31 @@ class Run:
         """Once the result is reported, no later run may compare its calls, unless it is to resume."""
         if self.journal and self.is_finished and not result.resumes:
             is_red = result.outcome.status != PASSED and not self.suite.records
-            # A review that accepts a green run adds a second sample to these calls.
-            comparison = result.outcome.comparison
-            lacks_a_sample = comparison is not None and comparison.lacks_a_sample
-            may_be_accepted = self.suite.is_candidate or is_red or lacks_a_sample
-            self.journal.end(may_be_accepted=may_be_accepted and not self._has_leaked())
+            by_update, comparison = self.suite.is_candidate or is_red, result.outcome.comparison
+            # A review that accepts a green run may add a second sample to these calls.
+            by_review = comparison is not None and comparison.lacks_a_sample
+            may_be_accepted = (by_update or by_review) and not self._has_leaked()
+            self.journal.end(may_be_accepted=may_be_accepted, only_by_review=not by_update)
+
+    def _has_stale_calls(self) -> bool:
+        """A model may change unseen. Samples from before and after would excuse any answer as chance."""
+        is_mixed = self.journal and self.journal.is_of_a_finished_run and 0 < self._reused < len(self._calls)
+        return bool(is_mixed and self._why_samples_disagree(0))
+
+    def _why_samples_disagree(self, excused: int) -> str:
+        """How the later samples fail against the first. A doubt alone is no cause."""
+        first: list[Row] = []
+        later: list[Row] = []
+        for call in filter(lambda call: call.reply, self._calls):
+            (first if call.request.sample == 1 else later).append(Row.from_dict(call.record()))
+        if not (first and later):
+            return ""
+        found = gate.compare(self.suite.tolerances, first, later, self.suite.entry.settings())
+        if failures := [each for each in found.failures if each.kind in _BREAKAGES]:
+            return failures[0].message
+        if found.answers.contradictions_in_all > excused:
+            return f"It contradicts the first for {some(found.answers.changed_facts)}."
+        return ""
 
     def _resumes(self, outcome: Outcome) -> bool:
         if not (self.journal and self.journal.keeps_calls) or all(call.reply for call in self._calls):

@@ -18,7 +18,8 @@ def answer(input):
     with Path("calls", port).open("a") as calls:
         calls.write(".")
     if FAULTS and Path("calls", port).stat().st_size == 4:  # the sample that accepting adds
-        return FAULTS[0].format(port, ord(port[-1]))
+        if port[-1] in "abc":
+            return FAULTS[0].format(port, ord(port[-1]))
     vessel = ["ferry", "boat", "ship"][Path("calls", port).stat().st_size % 3]
     return f"The {vessel} to {port} takes {MINUTES + 3 * ord(port[-1])} minutes."
 """
@@ -61,7 +62,7 @@ def calls(folder):
 
 def test_accepting_adds_a_second_sample_and_the_next_run_is_green(reviewed, cli, tmp_path):
     before = calls(tmp_path)
-    assert "Later runs are undecided" not in cli("review", "--accept").stdout
+    assert "undecided until" not in cli("review", "--accept").stdout
     assert (samples(tmp_path), calls(tmp_path)) == ({2}, before + PORTS)
     cli("run")
     (tmp_path / "app.py").write_text(APP.replace("MINUTES", "35"))
@@ -79,7 +80,7 @@ def test_a_run_that_passed_gets_its_second_sample_too(reviewed, terminal, cli, t
     cli("review", "--accept")
     cli("run")
     pass_all(terminal)
-    assert "Later runs are undecided" not in cli("review", "--accept").stdout
+    assert "undecided until" not in cli("review", "--accept").stdout
     assert samples(tmp_path) == {2}
 
 
@@ -89,4 +90,23 @@ def test_a_run_that_passed_gets_its_second_sample_too(reviewed, terminal, cli, t
 def test_a_second_sample_that_is_broken_is_not_recorded(reviewed, cli, tmp_path, cause):
     said = cli("review", "--accept").stdout
     assert "was not recorded" in said and cause in said and samples(tmp_path) == {1}
+    assert "Reusing" not in cli("run", "--update").stderr
+
+
+def test_an_update_does_not_mix_samples_from_before_and_after_an_unseen_change(cli, tmp_path):
+    (tmp_path / "ports.txt").write_text("\n".join(f"How far is Port{chr(97 + n)}?" for n in range(PORTS)))
+    (tmp_path / "calls").mkdir()
+    # The figures change after the two calls of the baseline, and again after the one of the next run.
+    minutes = "[0, 35, 35, 140, 700, 700, 700, 9][Path('calls', port).stat().st_size]"
+    (tmp_path / "app.py").write_text(APP.replace("MINUTES", minutes))
+    cli("init", "--function", "app:answer", "--inputs", "ports.txt")
+    cli("run")
+    cli("run", status=3)
+    assert "made afresh" in cli("run", "--update").stderr
+    cli("run", status=3)
+
+
+def test_only_a_review_takes_up_the_calls_of_a_run_that_passed(reviewed, cli):
+    cli("review", "--accept")
+    cli("run")
     assert "Reusing" not in cli("run", "--update").stderr

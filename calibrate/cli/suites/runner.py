@@ -50,17 +50,17 @@ class Runner:
         pairs = zip(entries, self._prepare(entries, update=False), strict=True)
         return [self._table(list(group)) for _, group in groupby(pairs, key=lambda pair: pair[0].name)]
 
-    def add_second_sample(self, entry: Entry) -> Result | None:
+    def add_second_sample(self, entry: Entry, usual_contradictions: int) -> Result | None:
         """To a baseline that a review accepted. ``None`` unless the function is as it was in that run."""
         [suite] = self._prepare([entry], update=True)
-        if not suite or not (journal := self._journal(suite)):
+        if not suite or not (journal := self._journal(replace(suite, follows_a_review=True))):
             return None
         saved = [journal.reply_to(request) or {} for request in requests_for(suite.cases, 1)]
         accepted = {row.output for row in iter_stored_rows(entry.baseline)}
         if not all(reply.get("output") in accepted for reply in saved):
             return None
         note(f"{entry.name}: calling {entry.function} once more on {count(len(saved), 'input')}.", "dim")
-        return self._call(SecondSample, suite, journal)[0]
+        return self._call(SecondSample, suite, journal, usual_contradictions=usual_contradictions)[0]
 
     def end(self) -> None:
         for run, result in self._runs:

@@ -115,6 +115,11 @@ class Review(Generic[Result]):
     def lacks_a_sample(self) -> bool:
         return self._found.lacks_a_sample
 
+    @property
+    def usual_contradictions(self) -> int:
+        """How many of the old run's samples contradict the others of their input."""
+        return self._found.answers.odd_old
+
     def hand_to_goldens(self, stored: Sequence[Row]) -> str | None:
         return hand_to_goldens(self._found, stored)
 
