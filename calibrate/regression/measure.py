@@ -12,7 +12,7 @@ from calibrate.regression.answers.references import reading_the_reference
 from calibrate.regression.answers.words import DIFFERENCES, changes_in_words
 from calibrate.regression.chances import as_unchanged, scored_samples, with_labels
 from calibrate.regression.guards.facts import answer_lost_a_fact
-from calibrate.regression.guards.outputs import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
+from calibrate.regression.guards.table import GUARDS, GUESSES_AT_TRUTH, NO_ANSWER
 from calibrate.regression.measurements import Critical, Example, Measurements
 from calibrate.regression.origin import Origin
 from calibrate.regression.people.estimate import FEWEST_LABELS, Estimate

@@ -9,7 +9,7 @@ from calibrate.goldens import Row
 from calibrate.goldens.conversation import asked, with_given
 from calibrate.regression.answers.figures import Place, have_changed_places, places_in, takes_the_place_of
 from calibrate.regression.answers.structure import Structure
-from calibrate.regression.boilerplate.finding import figures_in
+from calibrate.regression.boilerplate.uses import figures_in
 from calibrate.scorers import Metric
 from calibrate.scorers.base import row_languages
 from calibrate.scorers.grounding.names import names_in, unknown_names

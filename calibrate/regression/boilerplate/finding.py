@@ -5,43 +5,31 @@ It is found from the runs: it recurs, and the references and passages of its row
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from calibrate.goldens import Row
-from calibrate.goldens.conversation import asked, with_given
 from calibrate.regression.boilerplate.phrases import (
     ECHO,
     Key,
     Phrase,
-    content_words,
     known_phrases,
     phrases_of,
     times_in,
     without,
 )
+from calibrate.regression.boilerplate.uses import Samples, Uses, uses_in
 from calibrate.scorers.structure.outputs import form_of_reply
-from calibrate.text.foreign.identify import Languages
 from calibrate.text.formats import json_
-from calibrate.text.quantities import Quantity, Stated, claimed, quantities_in
-from calibrate.text.replies.answer import content_of, reply_of
+from calibrate.text.replies.answer import reply_of
 from calibrate.text.support.remarks import is_courtesy
-from calibrate.text.words import count_words, sentences
+from calibrate.text.words import count_words
 
 #: A sentence is boilerplate once this many inputs have it, or one of several wordings that take turns.
 MIN_INPUTS = 5
 _MIN_INPUTS_OF_A_SMALL_SUITE = 3
-#: A source holds a sentence if one of its own has this share of that sentence's words.
-_HELD = 0.75
-_TAG_OR_STEP = re.compile(r"</?\w+[^<>]*>|\[\^?[\d, –-]+\]|^\W*(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE)
-_ROWS_LOOKED_AT = 12
 _MOST_ENDINGS = 20
 _LONG_RUN, _MOST_WRITTEN, _NOTABLE_SHARE = 5000, 200, 0.05
-_LONGEST_ROTATING_WORDS = 40
-
-#: One input's rows in the old run and in the new.
-Samples = tuple[Sequence[Row], Sequence[Row]]
 
 
 class SharedSentence(NamedTuple):
@@ -149,7 +137,7 @@ class Boilerplate:
     def _find(self, changed: Sequence[Samples], *, is_long: bool) -> None:
         replies = [[self._reply(row) for row in (*old, *new)] for old, new in changed]
         phrases = [self._phrases((*old, *new), of) for (old, new), of in zip(changed, replies, strict=True)]
-        found = self._recurring(_uses(changed, phrases))
+        found = self._recurring(uses_in(changed, phrases))
         if is_long:  # a wording that varies is slow to find, and a rare one moves no mean by the margin
             fewest = _NOTABLE_SHARE * len(changed)
             found = {key: uses for key, uses in found.items() if key[0] or uses.most >= fewest}
@@ -169,7 +157,7 @@ class Boilerplate:
             self._written = dict(sorted(written.items(), key=lambda item: -len(item[0])))
             self._templates = [key[1:] for key in found if not key[0]]
 
-    def _recurring(self, seen: dict[Key, "_Uses"]) -> dict[Key, "_Uses"]:
+    def _recurring(self, seen: dict[Key, Uses]) -> dict[Key, Uses]:
         recurring = {
             key: uses
             for key, uses in seen.items()
@@ -179,77 +167,17 @@ class Boilerplate:
         found |= self._rotating({key: uses for key, uses in recurring.items() if key not in found})
         return {key: uses for key, uses in found.items() if uses.old != uses.new}
 
-    def _is_beside_an_answer(self, uses: "_Uses") -> bool:
+    def _is_beside_an_answer(self, uses: Uses) -> bool:
         """A stock reply that is the whole output is scored as it stands."""
         return any(self.split([], [row])[0].answer for row, _ in uses.examples[:3])
 
-    def _rotating(self, recurring: dict[Key, "_Uses"]) -> dict[Key, "_Uses"]:
+    def _rotating(self, recurring: dict[Key, Uses]) -> dict[Key, Uses]:
         """Wordings that are each too rare, and together open or close the outputs of enough inputs."""
         rotating = {key: uses for key, uses in recurring.items() if uses.may_rotate()}
         for side in ("old", "new"):
             if len(set().union(*(getattr(uses, side) for uses in rotating.values()))) >= self._enough:
                 return rotating
         return {}
-
-
-class _Uses:
-    """Where one phrase stands."""
-
-    __slots__ = ("examples", "follows", "new", "old", "places", "text")
-
-    def __init__(self) -> None:
-        self.text = ""
-        #: The phrase before it, where it was first seen.
-        self.follows: Key = ()
-        #: The inputs that have it in each run.
-        self.old: set[int] = set()
-        self.new: set[int] = set()
-        self.examples: list[tuple[Row, str]] = []
-        self.places: Counter[str] = Counter()
-
-    @property
-    def most(self) -> int:
-        return max(len(self.old), len(self.new))
-
-    def add(self, number: int, is_new: bool, row: Row, phrase: Phrase, phrases: Sequence[Phrase]) -> None:
-        inputs = self.new if is_new else self.old
-        if number in inputs:
-            return
-        inputs.add(number)
-        if not self.text:
-            place = phrases.index(phrase)
-            self.text, self.follows = phrase.text, phrases[place - 1].key if place else ()
-        if len(self.examples) < _ROWS_LOOKED_AT:
-            self.examples.append((row, phrase.text))
-        if len(phrases) == 1:
-            self.places["alone in new" if is_new else "alone in old"] += 1
-        elif phrase not in (*phrases[:3], *phrases[-3:]):
-            self.places["inside"] += 1
-
-    def forget(self, number: int) -> None:
-        self.old.discard(number)
-        self.new.discard(number)
-
-    def is_an_answer(self) -> bool:
-        """Many inputs may have one answer: a class, or a sentence of a passage that they all retrieve."""
-        if self.places["alone in old"] > 1:
-            return True
-        return 3 * sum(_is_held(text, row) for row, text in self.examples) >= len(self.examples)
-
-    def may_rotate(self) -> bool:
-        is_short = count_words(self.text) <= _LONGEST_ROTATING_WORDS
-        return is_short and not any(self.places.values()) and not figures_in(self.text)
-
-
-def _uses(changed: Sequence[Samples], phrases: Sequence[Sequence[Sequence[Phrase]]]) -> dict[Key, _Uses]:
-    """``phrases`` has those of each row of each input."""
-    seen: dict[Key, _Uses] = defaultdict(_Uses)
-    for number, (old, new) in enumerate(changed):
-        for index, (row, of_row) in enumerate(zip((*old, *new), phrases[number], strict=True)):
-            for phrase in of_row:
-                for key in filter(None, (phrase.key, phrase.template)):
-                    seen[key].add(number, index >= len(old), row, phrase, of_row)
-    return seen
 
 
 def _equally_often(phrases: Sequence[Sequence[Phrase]]) -> set[Key]:
@@ -279,7 +207,7 @@ def _pattern(ignored: str) -> str:
     return r"\s+".join(r"\S+" if word == "*" else re.escape(word) for word in ignored.split())
 
 
-def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
+def _named(found: dict[Key, Uses]) -> list[SharedSentence]:
     """What one run has far more of, the commonest first. Phrases that always stand together are one."""
     named: list[SharedSentence] = []
     places: dict[Key, int] = {}
@@ -301,29 +229,3 @@ def _named(found: dict[Key, _Uses]) -> list[SharedSentence]:
 def _is_structured(reply: str) -> bool:
     """A clause or a field that many outputs share is part of each answer, even of one that is cut off."""
     return bool(form_of_reply(reply)) or json_.is_unfinished(reply)
-
-
-def _is_held(text: str, row: Row) -> bool:
-    """Whether a reference or a passage says much the same."""
-    terms = content_words(content_of(text))
-    references = [content_words(reference) for reference in row.texts("reference")]
-    if any(reference and reference <= terms for reference in references):
-        return True
-    if len(terms) < 2:  # any long text has the word of a heading
-        return any(terms and terms <= reference and len(reference) <= 3 for reference in references)
-    sources = (*row.texts("reference"), *with_given(row, "context").texts("context"))
-    parts = (content_words(sentence) for source in sources for sentence in sentences(source))
-    return any(len(terms & part) >= _HELD * len(terms) for part in parts)
-
-
-def figures_in(sentence: str, languages: Languages | None = None) -> list[Quantity]:
-    """A lone "one" is far more often a pronoun."""
-    figures = claimed(content_of(_TAG_OR_STEP.sub(" ", sentence)), languages)
-    return [figure for figure in figures if figure.text.casefold() != "one"]
-
-
-def states_a_figure(sentence: str, row: Row) -> bool:
-    """Whether it has a figure that the question and the earlier turns do not."""
-    figures = figures_in(sentence)
-    given = Stated(quantities_in(asked(row))) if figures else ()
-    return any(figure not in given for figure in figures)

@@ -12,7 +12,7 @@ from calibrate.regression.decision.failures import Failure, failure_on
 from calibrate.regression.decision.fields import wrong_fields
 from calibrate.regression.decision.labels import after_labels
 from calibrate.regression.decision.limits import budget_failures, floor_failures
-from calibrate.regression.guards.outputs import GUARDS, NO_ANSWER, OutputGuard
+from calibrate.regression.guards.table import GUARDS, NO_ANSWER, OutputGuard
 from calibrate.regression.measurements import ALARMING_SHARE, Measurements
 from calibrate.regression.rows import ComparedInput
 from calibrate.regression.tally import FaultTally

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from calibrate.goldens import Row
-from calibrate.regression.guards.outputs import share_in, terms_of
+from calibrate.regression.guards.view import share_in, terms_of
 from calibrate.scorers.grounding.names import names_in, unknown_names
 from calibrate.text.foreign.identify import languages_among
 from calibrate.text.quantities import Stated, claimed, quantities_in

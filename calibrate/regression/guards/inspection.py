@@ -6,15 +6,8 @@ from collections.abc import Sequence
 
 from calibrate.errors import ScorerError
 from calibrate.regression.boilerplate.finding import Boilerplate, SplitOutput
-from calibrate.regression.guards.outputs import (
-    EXCLUSIVE_GUARDS,
-    OTHER_GUARDS,
-    RUDE,
-    Output,
-    OutputGuard,
-    share_in,
-    terms_of,
-)
+from calibrate.regression.guards.table import EXCLUSIVE_GUARDS, OTHER_GUARDS, RUDE, OutputGuard
+from calibrate.regression.guards.view import Output, share_in, terms_of
 from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.text.language import language_of
 from calibrate.text.replies.answer import own_words
