@@ -30,9 +30,10 @@ def write_runs(folder: Path, amount: int) -> None:
 
 
 def cost(folder: Path, command: str) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
+    """CPU seconds and peak megabytes. A cache would spare the guard of tone its model, so there is none."""
     arguments = [sys.executable, "-m", "calibrate", *command.split()]
-    process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    env, quiet = os.environ | {"CALIBRATE_CACHE_MB": "0"}, subprocess.DEVNULL
+    process = subprocess.Popen(arguments, cwd=folder, env=env, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
         sys.exit(f"`{command}` gave no verdict.")
