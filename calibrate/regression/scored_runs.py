@@ -25,7 +25,8 @@ from calibrate.regression.people.labels import Labels, all_golden_rows, apply_la
 from calibrate.regression.results.store import Results, costly_metrics
 from calibrate.regression.rows import ComparedInput, StoredRun
 from calibrate.regression.rule_parts import weakness_of
-from calibrate.regression.scoring import RunScorer
+from calibrate.regression.scoring.jobs import JobPlanner
+from calibrate.regression.scoring.scorer import RunScorer
 from calibrate.tolerances import Check, Tolerances
 from calibrate.tolerances.fields import field_reader
 from calibrate.tolerances.gate_settings import GateSettings
@@ -124,14 +125,15 @@ def _score_runs(
     sample = _evenly(changed, SAMPLED_INPUTS)
     texts = [(list(map(old.masked, each.old)), list(map(new.masked, each.new))) for each in sample]
     boilerplate = Boilerplate(texts, len(answered), settings.ignore)
-    scorer = RunScorer(tolerances, old, new, boilerplate, labels.of, results, text=settings.text)
+    planner = JobPlanner(tolerances, old, new, boilerplate, labels.of)
+    scorer = RunScorer(tolerances, old, new, planner, results, text=settings.text)
     scorer.score(answered, needs_pass_rate=needs_pass_rate)
 
     _label_the_unscored(answered, labels)
     answered = gaps.without_unscored(answered, results.has_failed_on)
     compared, added = [each for each in answered if each.old], [each for each in answered if not each.old]
     set_chances(compared)
-    inspected = _for_the_guards(compared, added, scorer.suspects)
+    inspected = _for_the_guards(compared, added, planner.suspects)
     tone_read = inspect_outputs(inspected, old, new, boilerplate)
     for each in compared:
         each.lost_its_answer = _lost_its_answer(each, old, new)

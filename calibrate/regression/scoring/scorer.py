@@ -1,33 +1,23 @@
-"""Scoring the rows of both runs. The metrics of fact read each output less its boilerplate."""
+"""Judging the rows of both runs, in batches, and keeping what a comparison needs of each verdict."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
-
-from rapidfuzz import fuzz
 
 from calibrate.display import Progress, excerpt
 from calibrate.goldens import Row
 from calibrate.goldens.bookkeeping import BOOKKEEPING, PASSED_UNMASKED
-from calibrate.goldens.credentials import with_credentials_of
 from calibrate.observers import notify
 from calibrate.regression.answers.fields import FieldCounter
 from calibrate.regression.answers.references import (
-    LabelOf,
-    borrow_references,
-    must_borrow,
     reading_the_reference,
 )
-from calibrate.regression.answers.structure import with_calls_excused
-from calibrate.regression.boilerplate.finding import Boilerplate, SplitOutput
 from calibrate.regression.chances import clause_margins
 from calibrate.regression.checks import is_budget
-from calibrate.regression.guards.outputs import looks_broken
 from calibrate.regression.results.store import Results
-from calibrate.regression.rows import ComparedInput, RunRow, StoredRun, content_hash
+from calibrate.regression.rows import ComparedInput, RunRow, StoredRun
 from calibrate.regression.rule_parts import facts_and_form
-from calibrate.text.replies.answer import content_of, reply_of
+from calibrate.regression.scoring.jobs import Job, JobPlanner
 from calibrate.tolerances import Tolerances, Verdict
 from calibrate.tolerances.escalation import escalate, near_the_cut
 from calibrate.tolerances.fields import field_reader
@@ -35,22 +25,6 @@ from calibrate.tolerances.tolerances import BATCH_ROWS, second_stage_metric
 from calibrate.tolerances.verdict import is_checked, within_bounds
 
 _REASON_CHARACTERS = 600
-_ALIKE, _ALIKE_CHARACTERS = 75, 200
-
-
-class _Job(NamedTuple):
-    """A row to score, and the row that the metrics of fact read in its place."""
-
-    scored: RunRow
-    row: Row
-    answer: Row
-    #: Rows of one input that share it get the same scores of fact.
-    key: int
-    #: What serves as the reference of a row that has none.
-    references: tuple[str, ...] = ()
-
-    def to_score(self, row: Row) -> Row:
-        return replace(row, reference=self.references) if self.references and self.scored.is_scored else row
 
 
 class RunScorer:
@@ -61,14 +35,13 @@ class RunScorer:
         tolerances: Tolerances,
         old: StoredRun,
         new: StoredRun,
-        boilerplate: Boilerplate,
-        label_of: LabelOf,
+        planner: JobPlanner,
         results: Results,
         *,
         text: bool,
     ) -> None:
         self._tolerances, self._old, self._new = tolerances, old, new
-        self._boilerplate, self._label_of, self._text = boilerplate, label_of, text
+        self._planner, self._text = planner, text
         self._results = results
         #: The positions of the new rows that the second stage is not asked about.
         self._spared: set[int] = set()
@@ -77,11 +50,8 @@ class RunScorer:
         self._budgets = tolerances.part([], [check for check in tolerances.checks if is_budget(check)])
         reader = field_reader(tolerances)
         self.fields = FieldCounter(reader, old, new) if reader else None
-        self._field_rule = field_reader(tolerances, deciding=True)
         #: Whether the rule or a required check has applied to any new row.
         self.applied = False
-        #: The inputs with an output that is empty or may be an error, which the guards must not pass over.
-        self.suspects: list[ComparedInput] = []
 
     def score(self, inputs: Sequence[ComparedInput], *, needs_pass_rate: bool) -> None:
         """Unless the pass rate is needed, a costly second stage may be spared the unchanged outputs."""
@@ -93,13 +63,13 @@ class RunScorer:
             progress.advance(len(batch))
 
     def _score_batch(self, inputs: Sequence[ComparedInput]) -> None:
-        jobs = [self._jobs(each) for each in inputs]
+        jobs = [self._planner.jobs_of(each) for each in inputs]
         new_jobs = [job for _, new in jobs for job in new]
         facts = self._judge(self._facts, [job.to_score(job.answer) for job in new_jobs])
         verdicts = self._record(new_jobs, facts, is_new=True)
 
         known = iter(facts)
-        reworded: list[tuple[_Job, Verdict | None]] = []
+        reworded: list[tuple[Job, Verdict | None]] = []
         for each, (old, new) in zip(inputs, jobs, strict=True):
             by_answer = {job.key: next(known) for job in new}
             if self.fields:
@@ -114,56 +84,6 @@ class RunScorer:
         self.applied = self.applied or any(map(is_checked, verdicts))
         decided = zip(new_jobs, verdicts, strict=True)
         notify(self._tolerances, [verdict for job, verdict in decided if not job.scored.unasked])
-
-    def _jobs(self, each: ComparedInput) -> tuple[list[_Job], list[_Job]]:
-        """For the old rows that need scoring, and for the new rows."""
-        new = [self._new.given(row) for row in each.new]
-        if each.old and not each.changed:
-            return [], self._unchanged_jobs(each, new)
-        old = [with_credentials_of(new, self._old.given(row)) for row in each.old]
-        rows, splits = [*old, *new], self._boilerplate.split(old, new)
-        jobs = [
-            self._job(scored, row, split, rows[0])
-            for scored, row, split in zip((*each.old, *each.new), rows, splits, strict=True)
-        ]
-        if any(split.boilerplate for split in splits):
-            _hash_boilerplate(jobs, splits)
-        answers = [job.answer.output for job in jobs]
-        if not _are_alike(answers) and any(map(looks_broken, answers)):
-            self.suspects.append(each)
-        if self._borrows(new if self._tolerances.needs_approved_answers else rows):
-            jobs = self._with_references(each, jobs)
-        kept = {row.content for row in each.new}
-        return [job for job in jobs[: len(old)] if job.scored.content not in kept], jobs[len(old) :]
-
-    def _unchanged_jobs(self, each: ComparedInput, new: Sequence[Row]) -> list[_Job]:
-        for scored in (*each.old, *each.new):
-            scored.wording = scored.content
-        same = [_Job(scored, row, row, scored.content) for scored, row in zip(each.new, new, strict=True)]
-        if not self._borrows(new):
-            return same
-        given = [(scored, self._old.given(scored)) for scored in each.old]
-        earlier = [_Job(scored, row, row, scored.content) for scored, row in given]
-        return self._with_references(each, [*earlier, *same])[len(earlier) :]
-
-    def _job(self, scored: RunRow, row: Row, split: SplitOutput, first: Row) -> _Job:
-        """``first`` is the first sample of the row's input."""
-        stripped = row
-        if (answer := split.answer) != row.output:
-            reply = reply_of(row.output)
-            answer = answer or reply
-            stripped = row if answer == reply.strip() else replace(row, output=answer)
-        plain = " ".join(content_of(answer).casefold().split())
-        scored.wording = content_hash(with_calls_excused(row, first, self._field_rule), plain.rstrip(".!"), 0)
-        return _Job(scored, row, stripped, content_hash(row, plain, scored.context))
-
-    def _borrows(self, rows: Sequence[Row]) -> bool:
-        return all(must_borrow(self._tolerances, row) for row in rows)
-
-    def _with_references(self, each: ComparedInput, jobs: Sequence[_Job]) -> list[_Job]:
-        rows, answers = [job.row for job in jobs], [job.answer.output for job in jobs]
-        references = borrow_references(self._tolerances, each, rows, answers, self._label_of)
-        return [job._replace(references=references) for job in jobs]
 
     def _copy_unchanged(self, each: ComparedInput, rescored: set[int]) -> None:
         """Both copies of an output get one judgement, so that an edited reference makes neither worse."""
@@ -190,7 +110,7 @@ class RunScorer:
             if not self._results.has_failed_on(new.id)
             or _has_more(self._old.given(old), self._new.given(new))
         ]
-        jobs = [_Job(old, row, row, old.content) for old, _ in pairs for row in [self._old.given(old)]]
+        jobs = [Job(old, row, row, old.content) for old, _ in pairs for row in [self._old.given(old)]]
         self._record(jobs, self._judge(self._facts, [job.row for job in jobs]))
         for old, new in pairs:
             _copy_judgement(old, new)
@@ -217,7 +137,7 @@ class RunScorer:
         ]
 
     def _record(
-        self, jobs: Sequence[_Job], facts: Sequence[Verdict | None], *, is_new: bool = False
+        self, jobs: Sequence[Job], facts: Sequence[Verdict | None], *, is_new: bool = False
     ) -> list[Verdict]:
         forms = self._judge(self._form, [job.to_score(job.row) for job in jobs])
         verdicts = [self._joined(job.row, *parts) for job, *parts in zip(jobs, facts, forms, strict=True)]
@@ -242,7 +162,7 @@ class RunScorer:
         return verdicts
 
     def _escalated(
-        self, jobs: Sequence[_Job], verdicts: list[Verdict], spared: Collection[int]
+        self, jobs: Sequence[Job], verdicts: list[Verdict], spared: Collection[int]
     ) -> list[Verdict]:
         """The second stage comes after both parts, since either may decide a row.
 
@@ -295,16 +215,6 @@ def _to_spare(tolerances: Tolerances, inputs: Sequence[ComparedInput]) -> list[C
     return cancelling if 2 * len(cancelling) > len(inputs) and all(each.old for each in inputs) else []
 
 
-def _hash_boilerplate(jobs: Sequence[_Job], splits: Sequence[SplitOutput]) -> None:
-    """By these, a review finds the outputs that differ in nothing else."""
-    for job, split in zip(jobs, splits, strict=True):
-        output, scored = job.row.output, job.scored
-        reply = reply_of(output)
-        rest = output.replace(reply.strip(), split.answer or reply).strip()
-        scored.boilerplate = hash(split.boilerplate) if split.boilerplate else 0
-        scored.less_boilerplate = content_hash(job.row, rest, scored.context)
-
-
 def _without_masked_failures(verdict: Verdict) -> Verdict:
     """Less the checks that a stored row passed before its credentials were masked."""
     if not (passed := verdict.row.extra.get(PASSED_UNMASKED)):
@@ -327,13 +237,6 @@ def _has_more(old: Row, new: Row) -> bool:
     """Whether the old row has a field that a scorer may read, and that the new one lacks."""
     lost = any(old.texts(name) and not new.texts(name) for name in ("input", "reference", "context"))
     return lost or bool({*old.extra, *old.scores}.difference(new.extra, new.scores, BOOKKEEPING))
-
-
-def _are_alike(answers: Sequence[str]) -> bool:
-    """An error stands in place of an answer, so two that are much alike need not be searched for one."""
-    if len(answers) != 2:
-        return False
-    return fuzz.ratio(answers[0][:_ALIKE_CHARACTERS], answers[1][:_ALIKE_CHARACTERS]) >= _ALIKE
 
 
 def _copy_judgement(source: RunRow, target: RunRow) -> None:
