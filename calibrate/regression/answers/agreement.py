@@ -46,6 +46,11 @@ class Agreement(NamedTuple):
     changed_by_chance: float
 
     @property
+    def has_unread(self) -> bool:
+        """Whether its counts are of a sample of the new answers."""
+        return self.read < self.new_answers
+
+    @property
     def contradictions_in_all(self) -> float:
         """Of a long run, only a sample was read."""
         return self.contradictions * self.new_answers / max(self.read, 1)

@@ -63,7 +63,7 @@ def changed_line(agreement: Agreement) -> tuple[str, str]:
 
 
 def _in_a_sample(agreement: Agreement) -> str:
-    return f" in a sample of {agreement.read:,}" if agreement.read < agreement.new_answers else ""
+    return f" in a sample of {agreement.read:,}" if agreement.has_unread else ""
 
 
 def weak_rule_line(weakness: str) -> tuple[str, str]:

@@ -43,7 +43,7 @@ def _with_no_rule(found: Measurements, agreement: Agreement) -> Failure | None:
 def _changed_in_fact(found: Measurements, agreement: Agreement) -> Failure | None:
     """It holds under any rule, since one that is right about most answers may pass a changed fact."""
     if _beyond_sampling(found, agreement) if agreement.samples else _beyond_rewording(found, agreement):
-        at_least = " at least" if agreement.read < agreement.new_answers else ""
+        at_least = " at least" if agreement.has_unread else ""
         return failure_on("review", f"The answer says something different for{at_least}", found.changed)
     return None
 

@@ -44,6 +44,5 @@ def reverses_boilerplate(output: Output) -> bool:
 def _has_the_words_of(text: str, other: str) -> bool:
     """Negations aside. Each may be part of a longer word, as in "unavailable"."""
     said, wanted = fold(text), [word for word in content_words(other) if not is_negator(word)]
-    return sum(map(len, wanted)) >= _SHORTEST_STATEMENT and all(
-        word.removesuffix("s") in said for word in wanted
-    )
+    is_a_statement = sum(map(len, wanted)) >= _SHORTEST_STATEMENT
+    return is_a_statement and all(word.removesuffix("s") in said for word in wanted)

@@ -82,6 +82,9 @@ class Negation(PairScorer):
         return Score(0.0, f"only the {'output' if we_deny else self.against or 'reference'} has a negation")
 
 
+_IN_ENGLISH = Negation(against="reference")
+
+
 def are_opposed(text: str, other: str, languages: tuple[str, ...], question: str = "") -> bool:
     """Whether only one of two texts says "not", in English or in one of these languages."""
     reader = negation_reader(languages)
@@ -89,7 +92,7 @@ def are_opposed(text: str, other: str, languages: tuple[str, ...], question: str
         return True
     if reader and foreign_language(text) and foreign_language(other):
         return False  # their "no" may mean something else
-    return not Negation(against="reference").compare(text, other, question).value
+    return not _IN_ENGLISH.compare(text, other, question).value
 
 
 def _clauses(folded: str, other: str) -> list[_Clause]:
